@@ -1,0 +1,1 @@
+//! The flags that choose and configure a model.

@@ -1,0 +1,1 @@
+//! Checks a graph against the text that it was written from, with no model.

@@ -1,0 +1,34 @@
+//! Makes a language model's reasoning checkable.
+
+#![warn(missing_docs)]
+
+mod checker;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod eval;
+#[cfg(feature = "reasoning")]
+mod fidelity;
+mod limits;
+#[cfg(feature = "reasoning")]
+pub mod model;
+mod packs;
+#[cfg(feature = "reasoning")]
+pub mod reasoning;
+#[cfg(feature = "cli")]
+mod report;
+mod text;
+mod verdict;
+#[cfg(feature = "cli")]
+mod view;
+#[cfg(feature = "reasoning")]
+mod worker;
+
+pub use checker::{Checker, Detail};
+pub use limits::Limits;
+pub use packs::Packs;
+pub use verdict::{
+    Diagnostic, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Severity, Span, Status, Verdict,
+    World,
+};

@@ -1,0 +1,126 @@
+//! Language models behind one trait.
+
+use serde::{Deserialize, Serialize};
+
+/// A language model. Implement it to run the loop with a model of your own.
+#[async_trait::async_trait]
+pub trait Model: Send + Sync {
+    /// Answers one request.
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError>;
+
+    /// Whether this is a small model that needs to be guided sentence by sentence.
+    async fn is_small(&self) -> bool {
+        false
+    }
+}
+
+/// Who wrote a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    /// Standing instructions.
+    System,
+    /// The caller.
+    User,
+    /// The model.
+    Assistant,
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// Who wrote it.
+    pub role: Role,
+    /// Its text.
+    pub content: String,
+}
+
+impl Message {
+    /// A message.
+    pub fn new(role: Role, content: impl Into<String>) -> Self {
+        Self { role, content: content.into() }
+    }
+}
+
+/// What is asked of a model. Settings left out are the client's to choose.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The conversation so far.
+    pub messages: Vec<Message>,
+    /// A JSON Schema that the reply must match.
+    pub schema: Option<serde_json::Value>,
+    /// A limit on the reply's length.
+    pub max_tokens: Option<u32>,
+    /// The sampling temperature.
+    pub temperature: Option<f64>,
+    /// How many alternatives to report for each token of the reply.
+    pub top_logprobs: Option<u8>,
+    /// Tells apart repeated samples of one request, in seeds and cache keys.
+    pub sample: u32,
+}
+
+/// What a model answered.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The reply's text.
+    pub text: String,
+    /// Reasoning that the server reported apart from the text.
+    pub thinking: Option<String>,
+    /// Whether the reply stopped before the model had finished.
+    pub cut_off: bool,
+    /// The tokens spent.
+    pub usage: Usage,
+    /// The reply's tokens, where log probabilities were asked for and given.
+    pub tokens: Vec<Token>,
+}
+
+impl Reply {
+    /// A complete reply.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Token counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Tokens read.
+    pub input_tokens: u64,
+    /// Tokens written, reasoning included.
+    pub output_tokens: u64,
+}
+
+/// One token of a reply, with the likeliest alternatives.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Token {
+    /// Its text.
+    pub text: String,
+    /// Its log probability.
+    pub logprob: f64,
+    /// Other tokens at this place, with theirs.
+    pub alternatives: Vec<(String, f64)>,
+}
+
+/// Why a model gave no reply. Each message is one line that says what to do.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// The prompt does not fit the model's context.
+    #[error("{0}")]
+    Overflow(String),
+    /// No later request can succeed either: a wrong key, an unknown model, a server that is down, a spent quota.
+    #[error("{0}")]
+    Fatal(String),
+    /// This request failed, even after retries.
+    #[error("{0}")]
+    Failed(String),
+}

@@ -1,0 +1,1 @@
+//! Methods that do without the checker.

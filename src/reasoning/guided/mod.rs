@@ -1,0 +1,1 @@
+//! Translation in small, constrained steps, for weak models.

@@ -1,0 +1,105 @@
+//! A problem, and the record of solving it. Run folders store these types, so fields are only ever added.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Reply, Request};
+use crate::verdict::Verdict;
+
+/// A problem in words.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The text before the question.
+    pub passage: String,
+    /// Titled paragraphs, for questions over documents.
+    pub documents: Vec<Document>,
+    /// The question.
+    pub question: String,
+    /// The options' texts, which are labelled A, B, C and so on.
+    pub options: Vec<String>,
+}
+
+/// One paragraph of a question over documents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Document {
+    /// Its title.
+    pub title: String,
+    /// Its text.
+    pub text: String,
+}
+
+/// A sentence or paragraph of a problem, with the label that statements cite it by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sentence {
+    /// `s1`, `s2` and so on.
+    pub label: String,
+    /// Its text.
+    pub text: String,
+}
+
+/// What an answer rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AnswerStatus {
+    /// The checker proved it from the graph.
+    Proved,
+    /// The checker proved it from the graph and a pack's defaults.
+    Assumed,
+    /// It is the model's own answer.
+    Unverified,
+    /// There was no proof, and guessing was not allowed.
+    Abstained,
+    /// The model's reply held no answer.
+    Unreadable,
+    /// The model's reply was cut off.
+    CutOff,
+}
+
+/// One graph, what the checker found, and what the model was told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Round {
+    /// The graph's text.
+    pub graph: String,
+    /// The checker's verdict; none for a method that has no checker.
+    pub verdict: Option<Verdict>,
+    /// What went back to the model; none in the last round.
+    pub feedback: Option<String>,
+}
+
+/// One request to the model, and its reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// The 1-based round that it served, or 0 if it belongs to none.
+    pub round: usize,
+    /// What it was for, in a word or two.
+    pub purpose: String,
+    /// The request.
+    pub request: Request,
+    /// The reply.
+    pub reply: Reply,
+}
+
+/// The answer to a problem, with everything that led to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Solution {
+    /// An option's label, or a value.
+    pub answer: Option<String>,
+    /// What the answer rests on.
+    pub status: AnswerStatus,
+    /// The problem as the model saw it.
+    #[serde(default)]
+    pub sentences: Vec<Sentence>,
+    /// The graphs, in order.
+    #[serde(default)]
+    pub rounds: Vec<Round>,
+    /// Every request and reply, in order.
+    #[serde(default)]
+    pub calls: Vec<Call>,
+}

@@ -1,0 +1,41 @@
+//! Small helpers for text that several layers share.
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark, and removes the mark.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, String> {
+    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = body.chunks(2).map(|pair| pair.try_into().map(unit).ok()).collect::<Option<Vec<u16>>>();
+        units.and_then(|units| String::from_utf16(&units).ok()).ok_or_else(|| "it is broken UTF-16".to_owned())
+    };
+    match bytes {
+        [0xFF, 0xFE, body @ ..] => utf16(body, u16::from_le_bytes),
+        [0xFE, 0xFF, body @ ..] => utf16(body, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, body @ ..] | body => std::str::from_utf8(body).map(str::to_owned).map_err(|error| {
+            let line = body[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() + 1;
+            format!("line {line} is not UTF-8; save the file as UTF-8")
+        }),
+    }
+}
+
+/// Joins items as English does: "a, b and c".
+pub(crate) fn join_words<S: AsRef<str>>(items: &[S], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let length = name.chars().count();
+    let tolerance = (length / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .filter(|candidate| length <= 64 && candidate.chars().count().abs_diff(length) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < length)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}

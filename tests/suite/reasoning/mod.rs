@@ -1,0 +1,1 @@
+//! Tests of the loop and the checks against the text.

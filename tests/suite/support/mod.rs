@@ -1,0 +1,1 @@
+//! What the tests share: the binary and a scripted model server.
