@@ -38,6 +38,9 @@ pub struct Sentence {
     pub label: String,
     /// Its text.
     pub text: String,
+    /// Whether it is part of the question.
+    #[serde(default)]
+    pub in_question: bool,
 }
 
 /// What an answer rests on.

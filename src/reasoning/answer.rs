@@ -1,0 +1,147 @@
+//! Finds the final answer in a model's free reply.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::sentences::{pattern, split};
+use super::{AnswerStatus, Problem, option_label};
+use crate::fidelity::Words;
+use crate::fidelity::tokens::{has_phrase, lower_words};
+use crate::model::Reply;
+
+static THINKING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<(/?)(?:think|thinking|reasoning|scratchpad)>"));
+static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)\\boxed\s*\{|<answer>|\b(?:answer|(?:correct|right|best) (?:option|choice))[*_\x22 ]*(?:[:=：]|$|(?:is|would be|must be)\b:?)",
+    )
+});
+static MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\\(?:boxed|text|textbf|mathbf|mathrm)\b|\\[()\[\]]|</?answer>|[*`{}$]|__"));
+static BOLD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\*\*([^*\n]+)\*\*"));
+static LEADING_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?i:(?:option|choice)\s+)?[(\[]?([A-Za-z])(?:$|[)\].:,;]|\s+[-–—(]|\s+(?:is|because|since|as)\b)")
+});
+static NAMED_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\(([A-Z])\)|(?i:option|choice)\s+([A-Z])\b|(?:\*\*|\$)([A-Z])[.)]?(?:\*\*|\$)|\b(?:is|be|choose|pick) ([A-Z])\.?$",
+    )
+});
+static HEDGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\W*[A-Z]\W*(?:or|and|/|,)\W*[A-Z]\b\W*(?:$|or\b|and\b)"));
+
+/// A reply without its thinking blocks. A block that never closes takes the rest with it.
+pub(crate) fn without_thinking(text: &str) -> String {
+    let mut visible = String::new();
+    let mut from = Some(0);
+    for tag in THINKING.captures_iter(text) {
+        let Some(whole) = tag.get(0) else { continue };
+        match (from, tag[1].is_empty()) {
+            (Some(start), true) => visible.push_str(&text[start..whole.start()]),
+            // Some servers put the opening tag in the prompt.
+            (Some(_), false) => visible.clear(),
+            (None, _) => {}
+        }
+        from = (!tag[1].is_empty()).then_some(whole.end());
+    }
+    visible + from.map_or("", |start| &text[start..])
+}
+
+/// The answer that a reply ends on: an option's label, a number if the question counts, or else a phrase.
+/// The error is [`AnswerStatus::CutOff`] or [`AnswerStatus::Unreadable`].
+pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> Result<String, AnswerStatus> {
+    if reply.cut_off {
+        return Err(AnswerStatus::CutOff);
+    }
+    let text = without_thinking(&reply.text);
+    let counts = has_phrase(&lower_words(&problem.question), &words.splitting.counting);
+    let read = |candidate: &str| match problem.options.as_slice() {
+        [] if counts => number(&plain(candidate), words),
+        [] => Some(plain(candidate)).filter(|phrase| phrase.chars().any(char::is_alphanumeric)),
+        options => option(candidate, options),
+    };
+
+    let last_marked = MARKER.find_iter(&text).last().map(|marker| marked_text(marker.as_str(), &text[marker.end()..]));
+    let sentences = split(&text, words);
+    let closing = sentences.last().copied().unwrap_or_default();
+    let unmarked = || {
+        let bold = BOLD.captures_iter(closing).last().and_then(|bold| read(&bold[1]));
+        let is_definite = counts || !problem.options.is_empty() || sentences.len() == 1;
+        let opening = || leading_label(&plain(text.trim().lines().next()?), problem.options.len());
+        bold.or_else(|| read(closing).filter(|_| is_definite)).or_else(opening)
+    };
+    match last_marked {
+        Some(marked) if problem.options.is_empty() => read(split(marked, words).first().copied().unwrap_or_default()),
+        Some(marked) => read(marked),
+        None => unmarked(),
+    }
+    .ok_or(AnswerStatus::Unreadable)
+}
+
+fn marked_text<'a>(marker: &str, rest: &'a str) -> &'a str {
+    if marker.ends_with('{') {
+        let mut depth = 1;
+        let closes = |letter| {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            depth == 0
+        };
+        return rest.split(closes).next().unwrap_or_default();
+    }
+    let line = rest.lines().find(|line| line.chars().any(char::is_alphanumeric)).unwrap_or_default();
+    line.split("</").next().unwrap_or_default()
+}
+
+fn plain(text: &str) -> String {
+    let is_wrapping = |letter: char| letter.is_whitespace() || matches!(letter, '"' | '“' | '”' | ':' | '#' | '_');
+    MARKUP
+        .replace_all(text, "")
+        .trim_matches(is_wrapping)
+        .trim_end_matches(['.', '!'])
+        .trim_matches(is_wrapping)
+        .to_owned()
+}
+
+/// The one number of a phrase, leaving aside its working and its reasons.
+fn number(phrase: &str, words: &Words) -> Option<String> {
+    let claim = phrase.split(" (").next().unwrap_or_default();
+    let result = claim.rsplit('=').next().unwrap_or_default().trim();
+    let leading = words.number_at(&lower_words(result)).map(|(number, _)| number);
+    let mut numbers = words.numbers_in(result);
+    numbers.dedup();
+    let sign = if result.starts_with(['-', '−']) && result.chars().nth(1).is_some_and(|c| c.is_ascii_digit()) {
+        "-"
+    } else {
+        ""
+    };
+    match numbers.as_slice() {
+        [only] => Some(format!("{sign}{only}")),
+        _ if result.contains(" or ") || result.contains(['+', '/']) => None,
+        _ => leading.map(|number| format!("{sign}{number}")),
+    }
+}
+
+fn option(candidate: &str, options: &[String]) -> Option<String> {
+    let phrase = plain(candidate);
+    if HEDGE.is_match(&phrase) {
+        return None;
+    }
+    let said = lower_words(&phrase);
+    let by_text = || sole((0..options.len()).filter(|&index| lower_words(&options[index]) == said).map(option_label));
+    let named = NAMED_LABEL.captures_iter(candidate.trim());
+    let labels = named.filter_map(|found| known_label(found.iter().skip(1).flatten().next()?.as_str(), options.len()));
+    let bare = || known_label(&phrase, options.len());
+    bare().or_else(by_text).or_else(|| leading_label(&phrase, options.len())).or_else(|| sole(labels))
+}
+
+fn leading_label(phrase: &str, options: usize) -> Option<String> {
+    known_label(&LEADING_LABEL.captures(phrase)?[1], options)
+}
+
+fn known_label(letter: &str, options: usize) -> Option<String> {
+    (0..options).map(option_label).find(|label| label.eq_ignore_ascii_case(letter))
+}
+
+/// The item that all of them are.
+fn sole(mut items: impl Iterator<Item = String>) -> Option<String> {
+    let first = items.next()?;
+    items.all(|item| item == first).then_some(first)
+}

@@ -1,0 +1,34 @@
+//! The seam between the loop and the ways of writing a graph.
+
+use super::{Caller, Problem, Prompts, Round, Sentence, Settings, SolveError};
+use crate::worker::Judge;
+
+/// One problem, with all that is needed to translate it.
+#[derive(Clone, Copy)]
+pub(crate) struct Task<'a> {
+    pub problem: &'a Problem,
+    pub sentences: &'a [Sentence],
+    /// The names of the packs chosen for it, the best fit first.
+    pub packs: &'a [String],
+    pub prompts: &'a Prompts,
+    pub judge: &'a Judge,
+    pub settings: &'a Settings,
+}
+
+/// What came of asking for a graph.
+pub(crate) enum Draft {
+    Graph(String),
+    /// The reply was cut off, so this text is not checked.
+    CutOff(String),
+    /// The reply held no graph.
+    Missing,
+}
+
+/// Writes graphs. The loop checks them, words the feedback, decides when to stop, and answers.
+#[async_trait::async_trait]
+pub(crate) trait Translator: Send {
+    async fn first(&mut self, caller: &mut Caller<'_>) -> Result<Draft, SolveError>;
+
+    /// `last` has its verdict and its feedback. `None` means that there is nothing more to try.
+    async fn revise(&mut self, caller: &mut Caller<'_>, last: &Round) -> Result<Option<Draft>, SolveError>;
+}
