@@ -15,7 +15,7 @@ pub(crate) use answer::{final_answer, without_thinking};
 pub(crate) use caller::Caller;
 pub use prompts::Prompts;
 pub(crate) use prompts::templates;
-pub use record::{AnswerStatus, Call, Document, Problem, Round, Sentence, Solution};
+pub use record::{AnswerStatus, Call, Document, Problem, Round, Sentence, Solution, Vote};
 pub(crate) use sentences::option_label;
 pub use settings::{Feedback, Mode, Settings};
 pub use solver::{Event, SolveError, Solver};

@@ -105,4 +105,30 @@ pub struct Solution {
     /// Every request and reply, in order.
     #[serde(default)]
     pub calls: Vec<Call>,
+    /// The 1-based round whose graph gave the answer, or that the model answered from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub final_round: Option<usize>,
+    /// How each graph voted, when there were several samples.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub votes: Vec<Vote>,
+}
+
+impl Solution {
+    /// An answer with no record yet.
+    pub(crate) fn new(answer: Option<String>, status: AnswerStatus) -> Self {
+        let (sentences, rounds, calls, votes) = Default::default();
+        Self { answer, status, sentences, rounds, calls, final_round: None, votes }
+    }
+}
+
+/// One sample's part in a vote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Vote {
+    /// Its final graph.
+    pub graph: String,
+    /// The answer that the graph proves, if any.
+    pub answer: Option<String>,
+    /// Whether it lost its vote when the model judged a world on which two graphs differ.
+    pub refuted: bool,
 }

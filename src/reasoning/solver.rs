@@ -96,7 +96,7 @@ impl Solver {
         let answer = final_answer(&caller.ask_text("answer", prompt).await?, problem, self.prompts.words());
         let status = answer.as_ref().err().copied().unwrap_or(AnswerStatus::Unverified);
         let sentences = problem.sentences(self.prompts.words());
-        Ok(Solution { answer: answer.ok(), status, sentences, rounds: Vec::new(), calls: caller.calls })
+        Ok(Solution { sentences, calls: caller.calls, ..Solution::new(answer.ok(), status) })
     }
 
     /// Solves questions on one passage, giving a solution for each, in order.

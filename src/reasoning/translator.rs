@@ -31,4 +31,9 @@ pub(crate) trait Translator: Send {
 
     /// `last` has its verdict and its feedback. `None` means that there is nothing more to try.
     async fn revise(&mut self, caller: &mut Caller<'_>, last: &Round) -> Result<Option<Draft>, SolveError>;
+
+    /// What the model was really told in the last revision, where that was not the loop's own feedback.
+    fn last_feedback(&mut self) -> Option<String> {
+        None
+    }
 }
