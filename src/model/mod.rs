@@ -1,6 +1,12 @@
 //! Language models behind one trait.
 
+#[cfg(feature = "http")]
+mod http;
+
 use serde::{Deserialize, Serialize};
+
+#[cfg(feature = "http")]
+pub use http::{Client, Description, Provider, Settings};
 
 /// A language model. Implement it to run the loop with a model of your own.
 #[async_trait::async_trait]
@@ -10,6 +16,11 @@ pub trait Model: Send + Sync {
 
     /// Whether this is a small model that needs to be guided sentence by sentence.
     async fn is_small(&self) -> bool {
+        false
+    }
+
+    /// Whether the model can be held to a [`Request::grammar`].
+    fn accepts_grammar(&self) -> bool {
         false
     }
 }
@@ -51,8 +62,12 @@ impl Message {
 pub struct Request {
     /// The conversation so far.
     pub messages: Vec<Message>,
-    /// A JSON Schema that the reply must match.
+    /// A JSON Schema that the reply must match. Where a server takes only objects, another value comes back as
+    /// `{"answer": value}`.
     pub schema: Option<serde_json::Value>,
+    /// A GBNF grammar that the reply must match, for a model that [accepts one](Model::accepts_grammar).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grammar: Option<String>,
     /// A limit on the reply's length.
     pub max_tokens: Option<u32>,
     /// The sampling temperature.
@@ -78,6 +93,9 @@ pub struct Reply {
     pub usage: Usage,
     /// The reply's tokens, where log probabilities were asked for and given.
     pub tokens: Vec<Token>,
+    /// Whether it came from the reply cache, so that its tokens were not paid for again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
 }
 
 impl Reply {

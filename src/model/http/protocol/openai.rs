@@ -1,0 +1,98 @@
+//! OpenAI's chat completions, which Gemini, vLLM and llama-server also speak.
+
+use serde_json::{Map, Value, json};
+
+use super::{Protocol, Wire, count, join_blocks, missing, nonempty, tokens, without_nulls};
+use crate::model::http::failure::{Failure, one_line};
+use crate::model::http::provider::Provider;
+use crate::model::{Reply, Usage};
+
+pub(super) struct OpenAi;
+
+impl Protocol for OpenAi {
+    fn path(&self) -> &'static str {
+        "/chat/completions"
+    }
+
+    fn body(&self, wire: &Wire) -> Map<String, Value> {
+        let format = wire.enforced_schema().map(|schema| {
+            let strict = schema["type"] == "object" && is_closed(&schema);
+            json!({"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": strict}})
+        });
+        let effort = wire.settings.think.as_deref().map(|level| match level {
+            "on" => "medium",
+            "off" => "none",
+            level => level,
+        });
+        let mut body = json!({
+            "model": wire.settings.name,
+            "messages": wire.conversation(),
+            wire.limit_field: wire.max_tokens,
+            "temperature": wire.temperature,
+            "seed": wire.seed,
+            "reasoning_effort": effort,
+            "response_format": format,
+            "logprobs": wire.top_logprobs.map(|_| true),
+            "top_logprobs": wire.top_logprobs,
+        });
+        match wire.settings.provider {
+            Provider::Vllm => body["structured_outputs"] = json!(wire.grammar.map(|text| json!({"grammar": text}))),
+            Provider::LlamaServer => {
+                body["grammar"] = json!(wire.grammar);
+                // With its prompt cache on, the same request can get different replies.
+                body["cache_prompt"] = json!(false);
+            }
+            _ => {}
+        }
+        without_nulls(body)
+    }
+
+    fn read(&self, reply: &Value, wire: &Wire) -> Result<Reply, Failure> {
+        let choice = &reply["choices"][0];
+        let message = &choice["message"];
+        if choice["finish_reason"] == "content_filter" {
+            return Err(Failure::Declined("a content filter stopped it".to_owned()));
+        }
+        if let Some(refusal) = nonempty(&message["refusal"]) {
+            return Err(Failure::Declined(one_line(&refusal)));
+        }
+        if !message.is_object() || choice["finish_reason"] == "error" {
+            return Err(missing("choices[0].message"));
+        }
+        let mut text = match &message["content"] {
+            Value::Array(blocks) => join_blocks(blocks, "text"),
+            content => nonempty(content).unwrap_or_default(),
+        };
+        let mut thinking = nonempty(&message["reasoning"]).or_else(|| nonempty(&message["reasoning_content"]));
+        // llama-server holds the thinking to a grammar too, and then files the whole reply under it.
+        if text.is_empty() && wire.grammar.is_some() && wire.settings.provider == Provider::LlamaServer {
+            text = thinking.take().unwrap_or_default();
+        }
+        let usage = &reply["usage"];
+        let input_tokens = count(&usage["prompt_tokens"]);
+        // Gemini counts thinking only in the total.
+        let beyond_input = count(&usage["total_tokens"]).saturating_sub(input_tokens);
+        Ok(Reply {
+            text,
+            thinking,
+            cut_off: choice["finish_reason"] == "length",
+            usage: Usage { input_tokens, output_tokens: count(&usage["completion_tokens"]).max(beyond_input) },
+            tokens: tokens(&choice["logprobs"]["content"]),
+            cached: false,
+        })
+    }
+}
+
+/// Whether every object requires all of its properties and allows no others, as strict mode demands.
+fn is_closed(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().all(is_closed),
+        Value::Object(fields) => {
+            let required = schema["required"].as_array().map_or(0, Vec::len);
+            let properties = schema["properties"].as_object().map_or(0, Map::len);
+            let closed = schema["additionalProperties"] == false && required == properties;
+            (closed || schema["type"] != "object") && fields.values().all(is_closed)
+        }
+        _ => true,
+    }
+}
