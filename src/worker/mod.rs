@@ -1,41 +1,124 @@
 //! Runs the checker where a deadline can be enforced.
 
+#[cfg(feature = "cli")]
+mod batch;
+#[cfg(feature = "cli")]
+mod child;
+mod job;
+#[cfg(feature = "cli")]
+mod lines;
+#[cfg(feature = "cli")]
+mod pool;
+#[cfg(feature = "cli")]
+mod process;
+
+#[cfg(feature = "cli")]
+use std::sync::Arc;
+
+#[cfg(feature = "cli")]
+pub(crate) use self::{batch::run_batch, child::serve};
+
+use self::job::Job;
 use crate::checker::{Checker, Detail};
-use crate::verdict::{Difference, Explanation, ReadBack, Verdict};
+use crate::verdict::{Diagnostic, Difference, Explanation, ReadBack, Verdict};
 
 /// A checker that async code and many threads can call.
 #[derive(Clone, Debug)]
 pub(crate) struct Judge {
     checker: Checker,
+    #[cfg(feature = "cli")]
+    workers: Option<Arc<pool::Pool>>,
 }
 
 impl Judge {
     /// Checks in this process, with Z3's best-effort time limit.
     pub fn in_process(checker: Checker) -> Self {
-        Self { checker }
+        Self {
+            checker,
+            #[cfg(feature = "cli")]
+            workers: None,
+        }
+    }
+
+    /// Checks in worker processes, which start when first needed and are killed at the time limit.
+    #[cfg(feature = "cli")]
+    pub fn isolated(checker: Checker) -> Self {
+        // The spare workers keep quick checks moving while slow ones hold every core.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self::with_workers(checker, cores + 2)
+    }
+
+    #[cfg(feature = "cli")]
+    fn with_workers(checker: Checker, most: usize) -> Self {
+        Self { workers: Some(Arc::new(pool::Pool::new(&checker, most))), checker }
     }
 
     pub fn checker(&self) -> &Checker {
         &self.checker
     }
 
+    /// Does a job on this thread's time.
+    fn run_blocking<J: Job>(&self, job: J) -> J::Output {
+        #[cfg(feature = "cli")]
+        if let Some(workers) = &self.workers {
+            return workers.run(job).unwrap_or_else(J::stopped);
+        }
+        job.run(&self.checker)
+    }
+
+    async fn run<J: Job>(&self, job: J) -> J::Output {
+        // A library user's executor need not be tokio.
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return self.run_blocking(job) };
+        let judge = self.clone();
+        let outcome = runtime.spawn_blocking(move || judge.run_blocking(job)).await;
+        outcome.unwrap_or_else(|error| J::stopped(internal_error(&error.to_string())))
+    }
+
     pub async fn check(&self, graph: &str, detail: Detail) -> Verdict {
-        self.checker.check_in(graph, detail)
-    }
-
-    pub async fn explain(&self, graph: &str, triple: &str) -> Explanation {
-        self.checker.explain(graph, triple)
-    }
-
-    pub async fn diff(&self, first: &str, second: &str) -> Difference {
-        self.checker.diff(first, second)
+        self.run(job::Check { graph: graph.to_owned(), detail }).await
     }
 
     pub async fn read_back(&self, graph: &str) -> Vec<ReadBack> {
-        self.checker.read_back(graph)
+        self.run(job::ReadRules { graph: graph.to_owned() }).await
+    }
+}
+
+/// What only commands ask for. The `_blocking` methods need no runtime.
+#[cfg(feature = "cli")]
+impl Judge {
+    pub async fn explain(&self, graph: &str, triple: &str) -> Explanation {
+        self.run(job::Explain { graph: graph.to_owned(), triple: triple.to_owned() }).await
+    }
+
+    pub async fn diff(&self, first: &str, second: &str) -> Difference {
+        self.run(job::Diff { first: first.to_owned(), second: second.to_owned() }).await
     }
 
     pub async fn smt2(&self, graph: &str) -> Result<String, Box<Verdict>> {
-        self.checker.smt2(graph)
+        self.run(job::Smt2 { graph: graph.to_owned() }).await
     }
+
+    pub fn check_blocking(&self, graph: &str, detail: Detail) -> Verdict {
+        self.run_blocking(job::Check { graph: graph.to_owned(), detail })
+    }
+
+    pub fn read_back_blocking(&self, graph: &str) -> Vec<ReadBack> {
+        self.run_blocking(job::ReadRules { graph: graph.to_owned() })
+    }
+
+    pub fn explain_blocking(&self, graph: &str, triple: &str) -> Explanation {
+        self.run_blocking(job::Explain { graph: graph.to_owned(), triple: triple.to_owned() })
+    }
+
+    pub fn diff_blocking(&self, first: &str, second: &str) -> Difference {
+        self.run_blocking(job::Diff { first: first.to_owned(), second: second.to_owned() })
+    }
+
+    pub fn smt2_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
+        self.run_blocking(job::Smt2 { graph: graph.to_owned() })
+    }
+}
+
+fn internal_error(what: &str) -> Diagnostic {
+    Diagnostic::error("internal-error", format!("the checker failed: {what}"))
 }

@@ -1,0 +1,106 @@
+//! One worker process, seen from outside.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+/// The hidden subcommand that runs [`serve`](super::serve).
+const SUBCOMMAND: &str = "worker";
+const LAST_WORDS_BYTES: u64 = 4096;
+
+/// Why a worker gave no reply.
+pub(super) enum Stop {
+    Deadline,
+    Memory,
+    Crash(String),
+}
+
+/// Killed when dropped.
+#[derive(Debug)]
+pub(super) struct Worker {
+    child: Child,
+    input: ChildStdin,
+    replies: Receiver<Vec<u8>>,
+    last_words: Receiver<String>,
+    pub jobs_done: usize,
+}
+
+impl Worker {
+    pub fn start(setup: &[u8]) -> io::Result<Self> {
+        let mut command = Command::new(program()?);
+        command.arg(SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // Z3 allocates and frees megabytes for each problem. Told to keep them, glibc spares the page faults.
+        command.env("MALLOC_ARENA_MAX", "1");
+        command.env("MALLOC_MMAP_THRESHOLD_", (32 << 20).to_string());
+        command.env("MALLOC_TRIM_THRESHOLD_", (128 << 20).to_string());
+        // Ctrl-C is for the parent to handle. A worker that died of it would look like a fault of the graph.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+
+        let mut child = command.spawn()?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(input), Some(output), Some(mut errors)) = pipes else { unreachable!("all three are piped") };
+        let (reply_sender, replies) = mpsc::channel();
+        let (words_sender, last_words) = mpsc::channel();
+        let mut worker = Self { child, input, replies, last_words, jobs_done: 0 };
+        worker.input.write_all(setup)?;
+
+        std::thread::Builder::new().spawn(move || {
+            let mut output = BufReader::new(output);
+            let mut line = Vec::new();
+            while output.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+                reply_sender.send(std::mem::take(&mut line)).ok();
+            }
+        })?;
+        std::thread::Builder::new().spawn(move || {
+            let mut words = Vec::new();
+            errors.by_ref().take(LAST_WORDS_BYTES).read_to_end(&mut words).ok();
+            io::copy(&mut errors, &mut io::sink()).ok();
+            words_sender.send(String::from_utf8_lossy(&words).into_owned()).ok();
+        })?;
+        Ok(worker)
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Sends one line and waits for one. After an error the worker is of no further use.
+    pub fn ask(&mut self, line: &[u8], deadline: Duration) -> Result<Vec<u8>, Stop> {
+        // If the worker is dead, the wait below says so.
+        self.input.write_all(line).ok();
+        self.jobs_done += 1;
+        match self.replies.recv_timeout(deadline) {
+            Ok(reply) => Ok(reply),
+            Err(RecvTimeoutError::Timeout) => Err(Stop::Deadline),
+            Err(RecvTimeoutError::Disconnected) => Err(self.cause_of_death()),
+        }
+    }
+
+    fn cause_of_death(&mut self) -> Stop {
+        let status = self.child.wait().ok();
+        let words = self.last_words.recv().unwrap_or_default();
+        let out_of_memory = ["memory allocation", "out of memory", "out_of_memory", "bad_alloc"];
+        if out_of_memory.iter().any(|phrase| words.contains(phrase)) {
+            return Stop::Memory;
+        }
+        let lines = words.lines().filter(|line| !line.is_empty() && !line.starts_with("note:")).take(2);
+        let ending = status.as_ref().map(ExitStatus::to_string).unwrap_or_default();
+        Stop::Crash(lines.chain([format!("({ending})").as_str()]).collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// This program, even if its file has been replaced since it started.
+fn program() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
+}
