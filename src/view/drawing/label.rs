@@ -1,0 +1,90 @@
+//! Wraps and measures text. The viewer's font is unknown, so widths are generous estimates.
+
+use crate::view::escape::one_line;
+
+const CHARACTERS_PER_LINE: usize = 18;
+const MOST_LINES: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Size {
+    pub fn covering(self, other: Self) -> Self {
+        Self { width: self.width.max(other.width), height: self.height.max(other.height) }
+    }
+
+    pub fn padded(self, sides: f64, ends: f64) -> Self {
+        Self { width: self.width + 2.0 * sides, height: self.height + 2.0 * ends }
+    }
+}
+
+/// A few short lines of text in one size of type.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Label {
+    pub lines: Vec<String>,
+    font_size: f64,
+}
+
+impl Label {
+    pub fn new(text: &str, font_size: f64) -> Self {
+        let mut lines: Vec<String> = Vec::new();
+        let text = one_line(text);
+        // A long word, such as a path, may break after a dot or an underscore.
+        let pieces = text.split_inclusive([' ', '.', '_']).flat_map(|word| {
+            let characters: Vec<char> = word.chars().collect();
+            characters.chunks(CHARACTERS_PER_LINE).map(String::from_iter).collect::<Vec<_>>()
+        });
+        for piece in pieces {
+            match lines.last_mut() {
+                Some(line) if line.chars().chain(piece.trim_end().chars()).count() <= CHARACTERS_PER_LINE => {
+                    line.push_str(&piece);
+                }
+                _ => lines.push(piece),
+            }
+        }
+        if lines.len() > MOST_LINES {
+            lines.truncate(MOST_LINES);
+            lines[MOST_LINES - 1].push('…');
+        }
+        Self { lines: lines.iter().map(|line| line.trim().to_owned()).collect(), font_size }
+    }
+
+    pub fn line_height(&self) -> f64 {
+        self.font_size + 3.0
+    }
+
+    pub fn size(&self) -> Size {
+        let widest = self.lines.iter().map(|line| ems(line)).fold(0.0, f64::max);
+        Size { width: widest * self.font_size, height: self.lines.len() as f64 * self.line_height() }
+    }
+}
+
+/// The width of a line in multiples of the font size.
+pub(super) fn ems(line: &str) -> f64 {
+    let width = |character: char| match character {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | '\'' | ' ' | ':' | '!' | '|' => 0.32,
+        'f' | 'r' | 't' | '(' | ')' | '[' | ']' | '-' => 0.42,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 0.95,
+        _ if character.is_uppercase() => 0.76,
+        '\0'..='\u{1fff}' => 0.6,
+        '\u{2000}'..='\u{ffff}' => 1.0,
+        _ => 1.3,
+    };
+    line.chars().map(width).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_break_at_dots_and_long_text_is_cut() {
+        assert_eq!(Label::new("Annabel.mother.sister", 12.0).lines, ["Annabel.mother.", "sister"]);
+        let long = Label::new(&"x".repeat(500), 12.0);
+        assert_eq!(long.lines.len(), MOST_LINES);
+        assert!(long.lines[MOST_LINES - 1].ends_with('…'));
+    }
+}

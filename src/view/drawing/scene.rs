@@ -1,0 +1,133 @@
+//! Merges the rounds' pictures into one set of slots, and records which round fills which.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::Conflict;
+use super::label::{Label, Size};
+use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
+
+/// Past these a drawing cannot be read, and the layout is slow.
+const MOST_NODES: usize = 60;
+const MOST_EDGES: usize = 120;
+
+/// Every node and edge that some round shows.
+#[derive(Default)]
+pub(super) struct Scene<'a> {
+    pub nodes: IndexMap<&'a str, NodeSlot>,
+    /// Keyed by the slots of both ends, and a count that tells parallel edges apart. The value is the label's room.
+    pub edges: IndexMap<(usize, usize, usize), Size>,
+    pub views: Vec<View<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct NodeSlot {
+    pub size: Size,
+    pub row: Option<i64>,
+}
+
+/// What one round shows.
+#[derive(Default)]
+pub(super) struct View<'a> {
+    pub nodes: Vec<Node<'a>>,
+    pub edges: Vec<Edge<'a>>,
+    hidden_nodes: usize,
+    hidden_edges: usize,
+}
+
+pub(super) struct Node<'a> {
+    pub slot: usize,
+    pub source: &'a PictureNode,
+    pub name: Label,
+    pub types: Label,
+}
+
+pub(super) struct Edge<'a> {
+    pub slot: usize,
+    pub source: &'a PictureEdge,
+    pub label: Label,
+    pub in_conflict: bool,
+}
+
+impl View<'_> {
+    pub fn note(&self) -> Option<String> {
+        let Self { hidden_nodes, hidden_edges, .. } = self;
+        (hidden_nodes + hidden_edges > 0)
+            .then(|| format!("Too large to draw in full. Nodes left out: {hidden_nodes}. Edges: {hidden_edges}."))
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(verdicts: &[Option<&'a Verdict>]) -> Self {
+        let mut scene = Self::default();
+        for verdict in verdicts {
+            let view = verdict.and_then(|verdict| Some(scene.add(verdict.picture.as_ref()?, &Conflict::of(verdict))));
+            scene.views.push(view.unwrap_or_default());
+        }
+        scene
+    }
+
+    fn add(&mut self, picture: &'a Picture, conflict: &Conflict) -> View<'a> {
+        let (nodes, edges) = select(picture, conflict);
+        let mut view = View {
+            hidden_nodes: picture.nodes.len() - nodes.len(),
+            hidden_edges: picture.edges.len() - edges.len(),
+            nodes: nodes.into_iter().map(|node| self.add_node(node)).collect(),
+            edges: Vec::new(),
+        };
+        let mut parallels: FxHashMap<(usize, usize), usize> = FxHashMap::default();
+        for source in edges {
+            let slot_of = |id: &str| self.nodes.get_index_of(id);
+            let Some((from, to)) = slot_of(&source.from).zip(slot_of(&source.to)) else { continue };
+            let parallel = *parallels.entry((from, to)).and_modify(|count| *count += 1).or_default();
+            let in_conflict = conflict.includes(source);
+            let label = Label::new(&format!("{}{}", if in_conflict { "✕ " } else { "" }, source.relation), 12.0);
+            let entry = self.edges.entry((from, to, parallel));
+            let slot = entry.index();
+            let room = entry.or_default();
+            *room = room.covering(label.size().padded(4.0, 2.0));
+            view.edges.push(Edge { slot, source, label, in_conflict });
+        }
+        view
+    }
+
+    fn add_node(&mut self, source: &'a PictureNode) -> Node<'a> {
+        let (name, types) = (Label::new(&source.label, 14.0), Label::new(&source.types.join(", "), 11.0));
+        let text = Size {
+            width: name.size().width.max(types.size().width).max(20.0),
+            height: name.size().height + types.size().height,
+        };
+        let entry = self.nodes.entry(&source.id);
+        let slot = entry.index();
+        let room = entry.or_default();
+        room.size = room.size.covering(text.padded(if source.kind == NodeKind::Value { 7.0 } else { 10.0 }, 6.0));
+        // The latest round that gives a row is the likeliest to be right.
+        room.row = source.row.or(room.row);
+        Node { slot, source, name, types }
+    }
+}
+
+/// As much of a picture as fits the limits: first the conflict, then what is stated, then what is derived.
+fn select<'a>(picture: &'a Picture, conflict: &Conflict) -> (Vec<&'a PictureNode>, Vec<&'a PictureEdge>) {
+    let known: FxHashMap<&str, usize> =
+        picture.nodes.iter().enumerate().map(|(index, node)| (node.id.as_str(), index)).collect();
+    let mut ranked: Vec<_> = picture.edges.iter().enumerate().collect();
+    ranked.sort_by_key(|(_, edge)| (!conflict.includes(edge), edge.derived));
+
+    let mut nodes = std::collections::BTreeSet::new();
+    let mut edges = std::collections::BTreeMap::new();
+    for (index, edge) in ranked {
+        let Some((&from, &to)) = known.get(edge.from.as_str()).zip(known.get(edge.to.as_str())) else { continue };
+        let newcomers = [from, to].iter().filter(|end| !nodes.contains(*end)).count();
+        if edges.len() < MOST_EDGES && nodes.len() + newcomers <= MOST_NODES {
+            nodes.extend([from, to]);
+            edges.insert(index, edge);
+        }
+    }
+    for index in 0..picture.nodes.len() {
+        if nodes.len() < MOST_NODES {
+            nodes.insert(index);
+        }
+    }
+    (nodes.into_iter().map(|index| &picture.nodes[index]).collect(), edges.into_values().collect())
+}

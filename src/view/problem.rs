@@ -1,0 +1,70 @@
+//! A problem as the labelled parts that a view lists.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Serialize;
+
+use crate::fidelity::Words;
+use crate::reasoning::{Problem, Sentence, option_label};
+
+/// How a line begins. The parser is no help here, since the lines that it refuses are those most worth tracing.
+static HEAD: LazyLock<Regex> = LazyLock::new(|| {
+    let head = r"(?i)^[^\w#]*(?:\d+[.)]\s*)?(?:(?<label>\w+)\W{0,3}:\s*)?(?:option\W+(?<option>\w+)|(?<question>ask|assume)\b)?";
+    Regex::new(head).expect("the pattern is valid")
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Role {
+    Passage,
+    Question,
+    Option,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Part {
+    pub role: Role,
+    pub label: String,
+    pub text: String,
+}
+
+/// The sentences, then the options. `sentences` are those that the model saw; a method may have numbered none.
+pub(super) fn parts(problem: &Problem, sentences: &[Sentence]) -> Vec<Part> {
+    let sentences = if sentences.is_empty() { problem.sentences(&Words::built_in()) } else { sentences.to_vec() };
+    let sentences = sentences.into_iter().map(|Sentence { label, text, in_question }| Part {
+        role: if in_question { Role::Question } else { Role::Passage },
+        label,
+        text,
+    });
+    let option =
+        |(index, text): (usize, &String)| Part { role: Role::Option, label: option_label(index), text: text.clone() };
+    sentences.chain(problem.options.iter().enumerate().map(option)).collect()
+}
+
+/// For each part, the lines of the graph that stand for it.
+pub(super) fn citations(parts: &[Part], graph: &str) -> Vec<Vec<usize>> {
+    let heads: Vec<_> = graph.lines().map(|line| HEAD.captures(line)).collect();
+    let cites = |part: &Part, head: &Captures| {
+        let is = |group: &str| head.name(group).is_some_and(|found| found.as_str().eq_ignore_ascii_case(&part.label));
+        match part.role {
+            Role::Passage => is("label"),
+            Role::Question => is("label") || head.name("question").is_some(),
+            Role::Option => is("option"),
+        }
+    };
+    let lines = |part| (1..).zip(&heads).filter(move |(_, head)| head.as_ref().is_some_and(|head| cites(part, head)));
+    parts.iter().map(|part| lines(part).map(|(number, _)| number).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_cite_by_label_and_keyword_even_if_they_do_not_parse() {
+        let problem = Problem::from_text("Ann is first. Bo is not. Who wins?\nA. Ann\nB. Bo");
+        let graph = "- S1: (Ann,\n# s2: nothing\ns10: x\ns1: y\nassume z\nask which\noption B: w\n(task, a, b)";
+        assert_eq!(citations(&parts(&problem, &[]), graph), [vec![1, 4], vec![], vec![5, 6], vec![], vec![7]]);
+    }
+}

@@ -1,0 +1,83 @@
+//! A verdict for people.
+
+use anstyle::Style;
+
+use super::snippet::Source;
+use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint};
+use crate::verdict::{OptionOutcome, Reason, Status, Verdict, World};
+use crate::view::PROOF_CAVEAT;
+use crate::view::escape::one_line;
+use crate::view::grid::{Grid, grids};
+
+/// A table is laid on its side, which takes fewer lines, if it then fits this many columns.
+const TABLE_WIDTH: usize = 96;
+
+/// The findings under their source lines, the explanation, and last the status. `name` is the graph's file.
+pub(crate) fn verdict_text(name: &str, graph: &str, verdict: &Verdict) -> String {
+    let source = Source::new(name, graph);
+    let mut text: String = verdict.diagnostics.iter().map(|found| format!("\n{}", source.render(found))).collect();
+    text += &explanation(verdict);
+    text += &format!("\n{}\n", status_line(verdict));
+    if verdict.answer.is_some() {
+        text += &format!("{}\n", paint(DIM, PROOF_CAVEAT));
+    }
+    text.trim_start_matches('\n').to_owned()
+}
+
+/// A world's edges as plain, indented tables, without its title.
+pub(crate) fn world_table(world: &World) -> String {
+    let lay_out = |grid: &Grid| columns([&grid.header].into_iter().chain(&grid.rows));
+    let tables: Vec<String> = grids(world)
+        .iter()
+        .map(|grid| {
+            let (upright, sideways) = (lay_out(grid), lay_out(&grid.transposed()));
+            let fits = sideways.iter().all(|line| line.chars().count() <= TABLE_WIDTH);
+            let lines = if fits && sideways.len() < upright.len() { sideways } else { upright };
+            lines.iter().map(|line| format!("  {line}\n")).collect()
+        })
+        .collect();
+    if tables.is_empty() { "  (no edges)\n".to_owned() } else { tables.join("\n") }
+}
+
+pub(super) fn status_line(verdict: &Verdict) -> String {
+    let (style, meaning) = match verdict.status {
+        Status::Proved => (GOOD, ""),
+        Status::Assumed => (DOUBTFUL, ", if the defaults hold"),
+        Status::Consistent => (GOOD, "the statements can all hold, and nothing is asked"),
+        Status::Open => (BAD, "the graph does not settle the question"),
+        Status::Conflict => (BAD, "the statements cannot all hold"),
+        Status::Invalid => (BAD, "the graph has lines that cannot be read"),
+        Status::Unknown => (DOUBTFUL, "the check did not finish"),
+    };
+    let answer = verdict.answer.as_deref().map(|answer| paint(BOLD, one_line(answer))).unwrap_or_default();
+    format!("{}: {answer}{meaning}", paint(style.bold(), verdict.status))
+}
+
+/// Options, reasons, defaults and worlds, each under a heading.
+pub(super) fn explanation(verdict: &Verdict) -> String {
+    let section = |title: &str, body: String| if body.is_empty() { body } else { heading(title) + &body };
+    let steps = |reasons: &[Reason]| {
+        reasons.iter().map(|step| format!("  {}{}\n", one_line(&step.text), cite(&step.lines, None))).collect()
+    };
+    let mut text = section("Options", verdict.options.iter().map(option_line).collect());
+    text += &section("Reasons", steps(&verdict.reasons));
+    text += &section("Defaults", steps(&verdict.defaults));
+    for (index, world) in verdict.worlds.iter().enumerate() {
+        text += &section(&format!("World {}: {}", index + 1, world.title), world_table(world));
+    }
+    text
+}
+
+fn option_line(option: &OptionOutcome) -> String {
+    let (mark, style) = if option.answers { ("✓", GOOD.bold()) } else { ("✗", Style::new()) };
+    let label = paint(style, format!("{mark} {}", one_line(&option.label)));
+    format!("  {label}  {}{}\n", one_line(&option.reason), cite(&option.lines, option.world))
+}
+
+fn cite(lines: &[usize], world: Option<usize>) -> String {
+    let numbers = lines.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    let lines = (!lines.is_empty()).then(|| format!("{} {numbers}", if lines.len() == 1 { "line" } else { "lines" }));
+    let world = world.map(|index| format!("world {}", index.saturating_add(1)));
+    let parts: Vec<String> = lines.into_iter().chain(world).collect();
+    if parts.is_empty() { String::new() } else { paint(DIM, format!(" ({})", parts.join("; "))) }
+}
