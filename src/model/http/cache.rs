@@ -12,9 +12,10 @@ use crate::model::ModelError;
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Entry<T> {
+struct Entry {
     version: u32,
-    value: T,
+    #[serde(default)]
+    value: serde_json::Value,
 }
 
 /// Entries are renamed into place, so several processes may share a cache.
@@ -52,7 +53,7 @@ impl Cache {
             let folder = path.parent().unwrap_or(&self.folder);
             std::fs::create_dir_all(folder)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(&Entry { version: VERSION, value })?)?;
+            file.write_all(&serde_json::to_vec(&Entry { version: VERSION, value: serde_json::to_value(value)? })?)?;
             file.persist(&path)?;
             std::io::Result::Ok(())
         };

@@ -9,7 +9,9 @@ use serde_json::Value;
 
 /// The binary, ready for arguments. It refuses to call a model unless `--base-url` names the server.
 pub fn triplecheck() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_triplecheck"));
+    // `scripts/test-install` points the tests at an installed copy.
+    let program = std::env::var_os("TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_triplecheck").into());
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy().to_uppercase();
         if text.starts_with("TRIPLECHECK_") || text.ends_with("_API_KEY") || text.ends_with("_PROXY") {
