@@ -2,7 +2,9 @@
 
 use crate::view::escape::one_line;
 
-const CHARACTERS_PER_LINE: usize = 18;
+/// Rows of narrow boxes fit a panel best, so lines are short unless the text needs more.
+const CHARACTERS_PER_LINE: std::ops::RangeInclusive<usize> = 12..=24;
+const UNBROKEN: usize = 14;
 const MOST_LINES: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,6 +16,10 @@ pub(super) struct Size {
 impl Size {
     pub fn covering(self, other: Self) -> Self {
         Self { width: self.width.max(other.width), height: self.height.max(other.height) }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self { width: self.height, height: self.width }
     }
 
     pub fn padded(self, sides: f64, ends: f64) -> Self {
@@ -32,14 +38,17 @@ impl Label {
     pub fn new(text: &str, font_size: f64) -> Self {
         let mut lines: Vec<String> = Vec::new();
         let text = one_line(text);
+        let (shortest, longest) = CHARACTERS_PER_LINE.into_inner();
+        let length = text.chars().count();
+        let room = if length <= UNBROKEN { length } else { (length / 2 + 2).clamp(shortest, longest) };
         // A long word, such as a path, may break after a dot or an underscore.
         let pieces = text.split_inclusive([' ', '.', '_']).flat_map(|word| {
             let characters: Vec<char> = word.chars().collect();
-            characters.chunks(CHARACTERS_PER_LINE).map(String::from_iter).collect::<Vec<_>>()
+            characters.chunks(longest).map(String::from_iter).collect::<Vec<_>>()
         });
         for piece in pieces {
             match lines.last_mut() {
-                Some(line) if line.chars().chain(piece.trim_end().chars()).count() <= CHARACTERS_PER_LINE => {
+                Some(line) if line.chars().chain(piece.trim_end().chars()).count() <= room => {
                     line.push_str(&piece);
                 }
                 _ => lines.push(piece),
@@ -82,7 +91,7 @@ mod tests {
 
     #[test]
     fn paths_break_at_dots_and_long_text_is_cut() {
-        assert_eq!(Label::new("Annabel.mother.sister", 12.0).lines, ["Annabel.mother.", "sister"]);
+        assert_eq!(Label::new("Ann.mother.sister", 12.0).lines, ["Ann.mother.", "sister"]);
         let long = Label::new(&"x".repeat(500), 12.0);
         assert_eq!(long.lines.len(), MOST_LINES);
         assert!(long.lines[MOST_LINES - 1].ends_with('…'));

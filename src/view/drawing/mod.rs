@@ -1,7 +1,10 @@
 //! Draws the pictures of an item's rounds. One layout serves them all, so that nothing moves between rounds.
 
 mod label;
+mod layers;
 mod layout;
+mod order;
+mod route;
 mod scene;
 mod svg;
 
@@ -60,3 +63,6 @@ impl Conflict {
         cited > 0 && (!edge.derived || cited == edge.lines.len())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,8 @@
 use layout::core::geometry::Point;
 
 use super::label::{self, Label, Size};
-use super::layout::{Frame, Layout, Route};
+use super::layout::{Frame, Layout};
+use super::route::{Route, Stroke};
 use super::scene::{Edge, Node, View};
 use crate::verdict::NodeKind;
 use crate::view::escape::markup;
@@ -40,7 +41,7 @@ fn edge(edge: &Edge, route: &Route) -> String {
     let conflict = if edge.in_conflict { " conflict" } else { "" };
     let label =
         rectangle(route.label, edge.label.size().padded(4.0, 2.0), 4) + &text(&edge.label, route.label, "relation");
-    let shapes = format!("<path d='{}'/><polygon points='{}'/>{label}", path(&route.points), arrow_head(&route.points));
+    let shapes = format!("<path d='{}'/><polygon points='{}'/>{label}", path(route), arrow_head(route.arrow));
     let title = format!("({}, {}, {})", edge.source.from, edge.source.relation, edge.source.to);
     group(&format!("edge{derived}{conflict}"), &edge.source.lines, &title, &shapes)
 }
@@ -68,22 +69,15 @@ fn pair(point: Point) -> String {
     format!("{:.0},{:.0}", point.x, point.y)
 }
 
-fn path(points: &[Point]) -> String {
-    let curves = points[1..].chunks_exact(3).map(|curve| match *curve {
-        [first, second, end] if first != end => format!("C{} {} {}", pair(first), pair(second), pair(end)),
-        _ => format!("L{}", pair(curve[2])),
+fn path(route: &Route) -> String {
+    let strokes = route.strokes.iter().map(|stroke| match *stroke {
+        Stroke::Line(end) => format!("L{}", pair(end)),
+        Stroke::Curve(points) => format!("C{}", points.map(pair).join(" ")),
     });
-    format!("M{}{}", pair(points[0]), curves.collect::<String>())
+    format!("M{}{}", pair(route.start), strokes.collect::<String>())
 }
 
-fn arrow_head(points: &[Point]) -> String {
-    let tip = points[points.len() - 1];
-    let back = points
-        .iter()
-        .rev()
-        .find(|point| point.distance_to(tip) > 1.0)
-        .map_or(Point::new(0.0, 1.0), |point| point.sub(tip));
-    let back = back.scale(1.0 / back.length());
-    let (base, wing) = (tip.add(back.scale(8.0)), Point::new(-back.y, back.x).scale(4.0));
+fn arrow_head([tip, base]: [Point; 2]) -> String {
+    let wing = Point::new(base.y - tip.y, tip.x - base.x).scale(0.57);
     [tip, base.add(wing), base.sub(wing)].map(pair).join(" ")
 }

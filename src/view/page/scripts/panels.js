@@ -2,9 +2,6 @@
 import { card, html } from "./dom.js";
 import { storedText } from "./data.js";
 
-/** Below this share of its size a drawing's text is too small, so it scrolls instead. */
-const LEAST_SCALE = 0.72;
-
 /** The attributes of something that stands for these lines of the graph. */
 export function standsFor(lines) {
   return lines.length > 0 ? { "data-lines": lines.join(" "), tabindex: 0 } : {};
@@ -56,19 +53,22 @@ function drawingKey(drawing) {
   return html("p.legend", {}, present.map(([, name]) => html(`span.key.key-${name}`, {}, name === "conflict" ? "✕ conflict" : name)));
 }
 
+function parsedDrawing({ drawing }) {
+  return new DOMParser().parseFromString(storedText(drawing), "image/svg+xml").documentElement;
+}
+
 function drawingPanel(round) {
   if (round.drawing === null) return card("Drawing", html("p.quiet", {}, "This round has nothing to draw."));
-  const drawing = new DOMParser().parseFromString(storedText(round.drawing), "image/svg+xml").documentElement;
-  drawing.style.minWidth = `${LEAST_SCALE * drawing.getAttribute("width")}px`;
+  const drawing = parsedDrawing(round);
   drawing.setAttribute("aria-label", "The graph's things and edges");
   // The choice is kept on the body so that it outlasts this round.
-  const widened = () => String(document.body.classList.contains("wide-drawing"));
+  const isEnlarged = () => String(document.body.classList.contains("enlarged"));
   const onclick = (event) => {
-    document.body.classList.toggle("wide-drawing");
-    event.target.setAttribute("aria-pressed", widened());
+    document.body.classList.toggle("enlarged");
+    event.target.setAttribute("aria-pressed", isEnlarged());
   };
   return card(
-    ["Drawing", html("button.button.widen", { onclick, "aria-pressed": widened() }, "Full width")],
+    ["Drawing", html("button.button.enlarge", { onclick, "aria-pressed": isEnlarged() }, "Enlarge")],
     html("div.scroll.canvas", {}, drawing),
     drawingKey(drawing),
     round.drawingNote && html("p.quiet", {}, round.drawingNote),
@@ -76,11 +76,11 @@ function drawingPanel(round) {
 }
 
 export function panels({ parts, rounds }, round) {
-  const drawn = rounds.some(({ drawing }) => drawing !== null);
+  const drawn = rounds.find(({ drawing }) => drawing !== null);
   const cards = { problem: parts.length > 0 && problemPanel(parts, round), graph: round && graphPanel(round), picture: drawn && drawingPanel(round) };
   const shown = Object.entries(cards).filter(([, panel]) => panel);
   for (const [name, panel] of shown) panel.classList.add(`${name}-panel`);
-  return html("div.panels", {}, shown.map(([, panel]) => panel));
+  return html("div.panels", { style: drawn && `--drawing-width: ${parsedDrawing(drawn).getAttribute("width")}px` }, shown.map(([, panel]) => panel));
 }
 
 /** Scrolls a panel, and never the page, to its first lit entry. */
