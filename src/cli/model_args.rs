@@ -131,6 +131,11 @@ impl ModelArgs {
         Ok(settings)
     }
 
+    /// The seed, for work that needs no model.
+    pub fn seed(&self) -> u32 {
+        self.seed.unwrap_or_default()
+    }
+
     fn provider(&self) -> Option<Provider> {
         Provider::split(self.model.as_deref()?).ok().map(|(provider, _)| provider)
     }

@@ -48,7 +48,7 @@ async fn ollama_is_told_not_to_drop_tokens() {
     for field in ["stream", "truncate", "shift", "think"] {
         assert_eq!(sent.body[field], false, "{field}");
     }
-    let options = json!({"num_ctx": 2048, "num_predict": 30, "temperature": 0.7, "seed": 9, "num_thread": 1});
+    let options = json!({"num_ctx": 2048, "num_predict": 30, "temperature": 0.7, "seed": 9, "repeat_penalty": 1.0, "num_thread": 1});
     assert_eq!(sent.body["options"], options);
     assert_eq!(sent.schema(), request.schema.as_ref());
     assert_eq!((&sent.body["logprobs"], &sent.body["top_logprobs"]), (&json!(true), &json!(20)));

@@ -27,6 +27,8 @@ impl Protocol for Ollama {
             "num_predict": wire.max_tokens.unwrap_or(if wire.small { SMALL_MODEL_MAX_TOKENS } else { MAX_TOKENS }),
             "temperature": wire.temperature,
             "seed": wire.seed,
+            // Ollama's default of 1.1 steers a model away from the names and brackets that a graph must repeat.
+            "repeat_penalty": 1.0,
         }));
         let think = wire.settings.think.as_deref().map(|level| match level {
             "on" => json!(true),
