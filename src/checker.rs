@@ -82,3 +82,8 @@ impl Checker {
         Err(Box::new(self.check(graph)))
     }
 }
+
+/// The version of the Z3 library in use.
+pub(crate) fn z3_version() -> String {
+    z3::full_version().trim_start_matches("Z3 ").to_owned()
+}

@@ -10,6 +10,7 @@ pub mod cli;
 mod eval;
 #[cfg(feature = "reasoning")]
 mod fidelity;
+mod graph;
 mod limits;
 #[cfg(feature = "reasoning")]
 pub mod model;
@@ -18,6 +19,7 @@ mod packs;
 pub mod reasoning;
 #[cfg(feature = "cli")]
 mod report;
+mod syntax;
 mod text;
 mod verdict;
 #[cfg(feature = "cli")]
@@ -27,8 +29,13 @@ mod worker;
 
 pub use checker::{Checker, Detail};
 pub use limits::Limits;
-pub use packs::Packs;
+pub use packs::{PackError, Packs};
 pub use verdict::{
     Diagnostic, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Severity, Span, Status, Verdict,
     World,
 };
+
+/// Entry points for the targets in `fuzz/`.
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;

@@ -21,18 +21,21 @@ pub struct Limits {
     pub worlds_counted: usize,
     /// Time for the whole check, in milliseconds.
     pub time_ms: u64,
+    /// Memory for one worker process, in megabytes. The library's own `check` does not enforce it.
+    pub memory_mb: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
             input_bytes: 4 << 20,
-            nesting: 100,
+            nesting: 256,
             range_size: 100_000,
             grounded_size: 5_000_000,
             derived_edges: 5_000_000,
-            worlds_counted: 50_000,
+            worlds_counted: 10_000,
             time_ms: 20_000,
+            memory_mb: 2048,
         }
     }
 }

@@ -1,0 +1,273 @@
+//! Compiles a pack's rules, violations, defaults and properties, and checks that their variables are bound.
+
+use super::format::{DefaultEntry, Property, QuestionKind, RuleEntry, Text, ViolationEntry};
+use super::link::Linker;
+use super::pack::{Origin, PackError};
+use super::schema::{Argument, Atom, Calculation, DefaultRule, Meaning, Pattern, RelationSpec, Rule, Test, Violation, Written};
+use super::template;
+use crate::graph::names::singulars;
+use crate::graph::value::{RelationId, Value};
+use crate::syntax::ast::{Comparison, Expr, ExprKind};
+use crate::verdict::Severity;
+
+/// Stands, in a default, for the graph's own types that filter some count.
+pub(crate) const COUNTED_TYPES: &str = "counted_types";
+
+const MOST_TRIPLES: usize = 32;
+
+/// The variables of one rule, and where it is written.
+struct Scope {
+    variables: Vec<String>,
+    origin: Origin,
+}
+
+impl Scope {
+    fn new(origin: Origin) -> Self {
+        Self { variables: Vec::new(), origin }
+    }
+
+    fn unsafe_variable(&self, name: &str) -> PackError {
+        let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
+        self.origin.error(message).with_fix(format!("add a triple such as ({name}, is_a, TYPE); list a constant under `things`"))
+    }
+}
+
+impl Linker<'_> {
+    pub(super) fn add_rules(&mut self) -> Result<(), PackError> {
+        let file = &self.pack.file;
+        file.rules.iter().try_for_each(|entry| self.add_rule(entry))?;
+        file.violations.iter().try_for_each(|entry| self.add_violation(entry))?;
+        file.defaults.iter().try_for_each(|entry| self.add_default(entry))
+    }
+
+    fn is_constant(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase) || self.schema.things.iter().any(|thing| thing == name)
+    }
+
+    /// Reads a name or a number. A new variable is allowed only where it `binds`.
+    fn argument(&mut self, expr: &Expr, scope: &mut Scope, binds: bool) -> Result<Option<Argument>, PackError> {
+        Ok(Some(match &expr.kind {
+            ExprKind::Number(number) => Argument::Constant(Value::Number(*number)),
+            ExprKind::Name(name) if self.is_constant(name) => Argument::Constant(Value::Thing(self.thing(name))),
+            ExprKind::Name(name) => Argument::Variable(match scope.variables.iter().position(|known| known == name) {
+                Some(index) => index,
+                None if binds => {
+                    scope.variables.push(name.clone());
+                    scope.variables.len() - 1
+                }
+                None => return Err(scope.unsafe_variable(name)),
+            }),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Reads a triple of names and numbers whose edges can be listed.
+    fn atom(&mut self, expr: &Expr, scope: &mut Scope, binds: bool) -> Result<Option<Atom>, PackError> {
+        let ExprKind::Triple(subject, relation, object) = &expr.kind else { return Ok(None) };
+        if ![subject, object].iter().all(|end| matches!(end.kind, ExprKind::Name(_) | ExprKind::Number(_))) {
+            return Ok(None);
+        }
+        if let ("is_a", Some(name)) = (relation.text.as_str(), object.as_name()) {
+            let relation = self.type_named(name, &scope.origin)?;
+            let subject = self.argument(subject, scope, binds)?;
+            return Ok(subject.map(|subject| Atom { subject, relation, object: Argument::Constant(Value::MEMBER) }));
+        }
+        let step = self.step_named(&relation.text, &scope.origin)?;
+        if matches!(self.schema.relations[step.relation].meaning, Meaning::Defined(_) | Meaning::Attribute { .. }) {
+            return Ok(None);
+        }
+        let ends = self.argument(subject, scope, binds)?.zip(self.argument(object, scope, binds)?);
+        Ok(ends.map(|(from, to)| step.orient(from, to)).map(|(subject, object)| Atom { subject, relation: step.relation, object }))
+    }
+
+    fn calculation(&mut self, expr: &Expr, scope: &mut Scope) -> Result<Calculation, PackError> {
+        if let ExprKind::Arithmetic(operator, left, right) = &expr.kind {
+            return Ok(Calculation::Operation(*operator, self.calculation(left, scope)?.into(), self.calculation(right, scope)?.into()));
+        }
+        self.argument(expr, scope, false)?.map(Calculation::Argument).ok_or_else(|| not_for_rules(expr, &scope.origin))
+    }
+
+    /// Splits a condition into the triples that bind its variables, and the rest.
+    fn pattern(&mut self, condition: &Text) -> Result<(Vec<Atom>, Vec<Expr>, Scope), PackError> {
+        let mut scope = Scope::new(self.pack.origin(condition));
+        let parsed = self.parse(condition.get_ref(), &scope.origin)?;
+        let (mut atoms, mut rest) = (Vec::new(), Vec::new());
+        for part in parsed.conjuncts() {
+            match self.atom(part, &mut scope, true)? {
+                Some(atom) => atoms.push(atom),
+                None => rest.push(part.clone()),
+            }
+        }
+        if atoms.len() > MOST_TRIPLES {
+            return Err(scope.origin.error(format!("a condition may have {MOST_TRIPLES} triples at most")));
+        }
+        Ok((atoms, rest, scope))
+    }
+
+    fn add_rule(&mut self, entry: &RuleEntry) -> Result<(), PackError> {
+        let (present, rest, mut scope) = self.pattern(&entry.condition)?;
+        let (mut tests, mut absent) = (Vec::new(), Vec::new());
+        for part in &rest {
+            let ExprKind::Compare(comparison, left, right) = &part.kind else { continue };
+            let is_new = |name: &&str| !self.is_constant(name) && !scope.variables.iter().any(|known| known == name);
+            tests.push(match left.as_name().filter(is_new).filter(|_| *comparison == Comparison::Equal) {
+                Some(name) => {
+                    let calculation = self.calculation(right, &mut scope)?;
+                    scope.variables.push(name.to_owned());
+                    Test::Assign(scope.variables.len() - 1, calculation)
+                }
+                None => Test::Compare(*comparison, self.calculation(left, &mut scope)?, self.calculation(right, &mut scope)?),
+            });
+        }
+        for part in rest.iter().filter(|part| !matches!(part.kind, ExprKind::Compare(..))) {
+            let negated = if let ExprKind::Not(inner) = &part.kind { self.atom(inner, &mut scope, false)? } else { None };
+            absent.push(negated.ok_or_else(|| not_for_rules(part, &scope.origin))?);
+        }
+        if present.is_empty() {
+            return Err(scope.origin.error("a rule needs at least one plain triple under `if`"));
+        }
+        let says = match &entry.says {
+            Some(says) => self.checked_template(says, &scope.variables)?,
+            None => format!("by the rule: if {} then {}", entry.condition.get_ref().trim(), entry.then.get_ref().trim()),
+        };
+        let origin = std::mem::replace(&mut scope.origin, self.pack.origin(&entry.then));
+        for part in self.parse(entry.then.get_ref(), &scope.origin)?.conjuncts() {
+            let head = self.atom(part, &mut scope, false)?.ok_or_else(|| not_for_rules(part, &scope.origin))?;
+            let (present, tests, absent, variables) = (present.clone(), tests.clone(), absent.clone(), scope.variables.clone());
+            self.push_rule(Rule { head, present, tests, absent, variables, says: says.clone(), origin: origin.clone() })?;
+        }
+        Ok(())
+    }
+
+    fn push_rule(&mut self, rule: Rule) -> Result<(), PackError> {
+        let head = self.spec(rule.head.relation);
+        if !matches!(head.meaning, Meaning::Listed) {
+            let fault = rule.origin.error(format!("`{}` is defined in another way, so rules cannot add to it", head.name));
+            return Err(fault.with_fix("derive a new relation, or add a path or a formula under [widen]"));
+        }
+        head.has_rules = true;
+        self.schema.rules.push(rule);
+        Ok(())
+    }
+
+    fn checked_template(&self, text: &Text, variables: &[String]) -> Result<String, PackError> {
+        template::check(text.get_ref(), variables, &self.pack.origin(text)).map(|()| text.get_ref().clone())
+    }
+
+    fn add_violation(&mut self, entry: &ViolationEntry) -> Result<(), PackError> {
+        let code = entry.code.get_ref();
+        if code.is_empty() || !code.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character)) {
+            return Err(self.pack.origin(&entry.code).error("a code is letters, digits and hyphens").with_fix("write it like `self-approval`"));
+        }
+        let (atoms, conditions, Scope { variables, origin }) = self.pattern(&entry.condition)?;
+        self.schema.violations.push(Violation {
+            code: code.clone(),
+            severity: entry.severity.unwrap_or(Severity::Error),
+            message: self.checked_template(&entry.message, &variables)?,
+            pattern: Pattern { atoms, conditions, variables },
+            origin,
+        });
+        Ok(())
+    }
+
+    fn counted_relation(&self, noun: &str, origin: &Origin) -> Result<RelationId, PackError> {
+        let found = singulars(noun).iter().find_map(|singular| self.schema.relation_names.get(singular));
+        found.map_or_else(|| self.step_named(noun, origin), Ok).map(|step| step.relation)
+    }
+
+    fn written(&mut self, text: Option<&Text>, scope: &mut Scope) -> Result<Vec<Written>, PackError> {
+        let Some(text) = text else { return Ok(Vec::new()) };
+        scope.origin = self.pack.origin(text);
+        let mut found = Vec::new();
+        for part in self.parse(text.get_ref(), &scope.origin)?.conjuncts().into_iter().take(MOST_TRIPLES) {
+            let written = if let ExprKind::Triple(subject, _, object) = &part.kind
+                && let ExprKind::Quantity { nouns, amount, .. } = &object.kind
+                && let ([noun], ExprKind::Hole) = (nouns.concat().as_slice(), &amount.kind)
+            {
+                let relation = self.counted_relation(&noun.text, &scope.origin)?;
+                self.argument(subject, scope, true)?.map(|subject| Written::Count(subject, relation))
+            } else {
+                self.atom(part, scope, true)?.map(Written::Edge)
+            };
+            let fault = || scope.origin.error(format!("`{part}` cannot be matched against a graph's lines"));
+            found.push(written.ok_or_else(|| fault().with_fix("use plain triples, or (x, has, ? nouns) for a stated count"))?);
+        }
+        Ok(found)
+    }
+
+    fn add_default(&mut self, entry: &DefaultEntry) -> Result<(), PackError> {
+        let origin = self.pack.origin(&entry.assume);
+        let mut scope = Scope::new(origin.clone());
+        if entry.question == QuestionKind::Relation {
+            scope.variables = vec!["x".into(), "y".into()];
+        }
+        let written = self.written(entry.condition.as_ref(), &mut scope)?;
+        let variables = scope.variables.clone();
+        let unless = self.written(entry.unless.as_ref(), &mut scope)?;
+        let counted = |noun: &Text| self.counted_relation(noun.get_ref(), &self.pack.origin(noun));
+        let default = DefaultRule {
+            question: entry.question,
+            unless_counting: entry.unless_counting.iter().map(counted).collect::<Result<_, _>>()?,
+            assumptions: entry.assume.get_ref().items().iter().map(|text| self.parse(text, &origin)).collect::<Result<_, _>>()?,
+            says: entry.says.as_ref().map(|says| self.checked_template(says, &variables)).transpose()?,
+            variables,
+            written,
+            unless,
+            priority: entry.priority,
+            origin,
+        };
+        self.schema.defaults.push(default);
+        Ok(())
+    }
+
+    /// A property is short for rules or for a violation.
+    pub(super) fn add_property(&mut self, relation: RelationId, property: Property, origin: &Origin) -> Result<(), PackError> {
+        let spec = (*self.schema.relations[relation]).clone();
+        match spec.meaning {
+            Meaning::Listed => {}
+            Meaning::Attribute { .. } if property == Property::SingleValued => return Ok(()),
+            _ => return Err(origin.error(format!("the properties of `{}` follow from its definition", spec.name)).with_fix("remove them")),
+        }
+        let edge = |subject, relation, object| Atom { subject: Argument::Variable(subject), relation, object: Argument::Variable(object) };
+        let variables = || ["x", "y", "z"].map(String::from).to_vec();
+        let rule = |head, present, says: &str| Rule {
+            head,
+            present,
+            tests: Vec::new(),
+            absent: Vec::new(),
+            variables: variables(),
+            says: format!("{} {says}", spec.name),
+            origin: origin.clone(),
+        };
+        let (code, atoms, conditions, message) = match property {
+            Property::Symmetric => return self.push_rule(rule(edge(1, relation, 0), vec![edge(0, relation, 1)], "is symmetric")),
+            Property::Transitive => {
+                return self.push_rule(rule(edge(0, relation, 2), vec![edge(0, relation, 1), edge(1, relation, 2)], "is transitive"));
+            }
+            Property::SingleValued => {
+                let message = format!("{} and {}, but there can be only one", spec.read("{x}", "{y}"), spec.read("{x}", "{z}"));
+                ("single-valued", vec![edge(0, relation, 1), edge(0, relation, 2)], vec![self.parse("y != z", origin)?], message)
+            }
+            Property::Irreflexive => {
+                let message = format!("{}, but {} never links a thing to itself", spec.read("{x}", "{x}"), spec.name);
+                ("irreflexive", vec![edge(0, relation, 0)], Vec::new(), message)
+            }
+            Property::Acyclic => {
+                let reaches = self.push(RelationSpec { hidden: true, derived: true, ..RelationSpec::named(&format!("{}_chain", spec.name), false) });
+                self.push_rule(rule(edge(0, reaches, 1), vec![edge(0, relation, 1)], "starts a chain"))?;
+                self.push_rule(rule(edge(0, reaches, 2), vec![edge(0, reaches, 1), edge(1, relation, 2)], "continues a chain"))?;
+                ("acyclic", vec![edge(0, reaches, 0)], Vec::new(), format!("a chain of {} edges leads from {{x}} back to {{x}}", spec.name))
+            }
+        };
+        let pattern = Pattern { atoms, conditions, variables: variables() };
+        self.schema.violations.push(Violation { code: code.into(), severity: Severity::Error, pattern, message, origin: origin.clone() });
+        Ok(())
+    }
+}
+
+fn not_for_rules(expr: &Expr, origin: &Origin) -> PackError {
+    origin.error(format!("`{expr}` cannot stand in a rule")).with_fix(
+        "a rule joins plain triples, `not` triples and comparisons with `and`; write one rule for each `or`, \
+         and put paths, counts and formulas in a [[violation]] or a relation's `formula`",
+    )
+}

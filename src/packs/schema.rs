@@ -1,0 +1,248 @@
+//! What a set of linked packs says: the vocabulary that every graph using them starts from.
+
+use std::sync::Arc;
+
+use super::format::{Documents, QuestionKind};
+use super::pack::{Origin, Pack};
+use super::template;
+use crate::graph::names::{Names, plural};
+use crate::graph::value::{RelationId, Step, Value};
+use crate::syntax::ast::{Arithmetic, Comparison, Expr};
+use crate::verdict::Severity;
+
+#[derive(Debug, Default)]
+pub(crate) struct Schema {
+    /// Each after those that it builds on.
+    pub packs: Vec<Arc<Pack>>,
+    pub things: Vec<String>,
+    /// Relations and types alike; a type is a relation with one argument.
+    pub relations: Vec<Arc<RelationSpec>>,
+    pub relation_names: Names<Step>,
+    pub type_names: Names<RelationId>,
+    pub partitions: Vec<Partition>,
+    pub rules: Vec<Rule>,
+    /// Indices of rules, in the order in which they can be run to completion.
+    pub strata: Vec<Stratum>,
+    pub violations: Vec<Violation>,
+    pub defaults: Vec<DefaultRule>,
+    pub units: Option<Units>,
+    pub documents: Option<Documents>,
+    pub open_types: bool,
+}
+
+impl Schema {
+    /// The relations that a graph can name, without types.
+    pub fn vocabulary(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
+        self.named().filter(|(_, spec)| !spec.is_type)
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
+        self.named().filter(|(_, spec)| spec.is_type)
+    }
+
+    fn named(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
+        self.relations.iter().map(Arc::as_ref).enumerate().filter(|(_, spec)| !spec.hidden)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RelationSpec {
+    pub name: String,
+    pub plural: String,
+    pub synonyms: Vec<String>,
+    pub inverse: Option<String>,
+    /// A sentence with `{x}` for the subject and `{y}` for the object.
+    pub reading: String,
+    /// For a type, words of prose that suggest it.
+    pub words: Vec<String>,
+    pub domain: Option<RelationId>,
+    pub range: Option<RelationId>,
+    /// Its objects are integers.
+    pub numeric: bool,
+    pub meaning: Meaning,
+    pub is_type: bool,
+    pub single_valued: bool,
+    pub open: bool,
+    pub derived: bool,
+    pub has_rules: bool,
+    pub fallback: bool,
+    /// Made by the linker, and not for graphs to name.
+    pub hidden: bool,
+    pub narrows: Option<RelationId>,
+    /// An index into the schema's packs; none for a graph's own.
+    pub pack: Option<usize>,
+}
+
+impl RelationSpec {
+    pub fn named(name: &str, is_type: bool) -> Self {
+        let words = name.replace('_', " ");
+        let reading = if is_type { format!("{{x}} is of type {words}") } else { format!("{{x}}'s {words} is {{y}}") };
+        Self { name: name.to_owned(), plural: plural(name), reading, is_type, ..Self::default() }
+    }
+
+    /// An edge in English.
+    pub fn read(&self, subject: &str, object: &str) -> String {
+        template::fill(&self.reading, |name| Some(if name == "x" { subject } else { object }.to_owned()))
+    }
+
+    /// Whether a count of it includes individuals that have no name.
+    pub fn counts_unnamed(&self) -> bool {
+        matches!(self.meaning, Meaning::Chains(_) | Meaning::Seat(_))
+    }
+
+    pub fn chains(&self) -> &[Chain] {
+        match &self.meaning {
+            Meaning::Chains(chains) => chains,
+            _ => &[],
+        }
+    }
+}
+
+/// Where a relation's edges come from.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Meaning {
+    /// The graph's facts and choices, and the pack's rules.
+    #[default]
+    Listed,
+    /// An integer for the solver to choose.
+    Attribute { min: Option<i64>, max: Option<i64> },
+    /// It holds where any of these formulas does.
+    Defined(Vec<Definition>),
+    /// It holds between the two ends of any of these walks through units.
+    Chains(Vec<Chain>),
+    /// Its subject has this role in the unit that its object names.
+    Seat(usize),
+    /// A type that unnamed individuals can have.
+    Trait,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub parameters: Vec<String>,
+    pub body: Expr,
+    /// None for a graph's own.
+    pub origin: Option<Origin>,
+}
+
+/// Every member of `whole` has exactly one of `parts`.
+#[derive(Clone, Debug)]
+pub(crate) struct Partition {
+    pub whole: RelationId,
+    pub parts: Vec<RelationId>,
+}
+
+/// Individuals sit in units, in roles. Each has one unit for each role, unless `seat` edges give it several.
+#[derive(Debug)]
+pub(crate) struct Units {
+    pub members: RelationId,
+    pub roles: Vec<Role>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Role {
+    pub name: String,
+    /// Roles with the same kind share units.
+    pub kind: usize,
+    /// No chain of members and units of this kind leads back to its start.
+    pub forest: bool,
+    /// One place for each of these types; if empty, any number of places.
+    pub places: Vec<RelationId>,
+    pub filled_when: Option<usize>,
+    pub row: i64,
+}
+
+pub(crate) type Chain = Vec<Hop>;
+
+/// From a member in one role to a different member of the same unit.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Hop {
+    pub from: usize,
+    pub to: usize,
+    /// Traits that the member reached must have, sorted.
+    pub traits: Vec<RelationId>,
+    /// The hidden relation that holds this hop's edges in the rule engine.
+    pub edges: RelationId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Argument {
+    Variable(usize),
+    Constant(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Atom {
+    pub subject: Argument,
+    pub relation: RelationId,
+    pub object: Argument,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Calculation {
+    Argument(Argument),
+    Operation(Arithmetic, Box<Calculation>, Box<Calculation>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Test {
+    Compare(Comparison, Calculation, Calculation),
+    /// Binds a variable.
+    Assign(usize, Calculation),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    pub head: Atom,
+    pub present: Vec<Atom>,
+    /// Run in order, once `present` has matched.
+    pub tests: Vec<Test>,
+    pub absent: Vec<Atom>,
+    pub variables: Vec<String>,
+    /// Why the head follows, with placeholders for the variables.
+    pub says: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stratum {
+    pub rules: Vec<usize>,
+    pub recursive: bool,
+}
+
+/// Triples that bind variables, and formulas over those variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pattern {
+    pub atoms: Vec<Atom>,
+    pub conditions: Vec<Expr>,
+    pub variables: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Violation {
+    pub code: String,
+    pub severity: Severity,
+    pub pattern: Pattern,
+    pub message: String,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub(crate) struct DefaultRule {
+    pub question: QuestionKind,
+    pub unless_counting: Vec<RelationId>,
+    /// Under a relation question, variables 0 and 1 are its subject and object.
+    pub variables: Vec<String>,
+    pub written: Vec<Written>,
+    pub unless: Vec<Written>,
+    pub assumptions: Vec<Expr>,
+    pub priority: i32,
+    pub says: Option<String>,
+    pub origin: Origin,
+}
+
+/// Something that a graph may have written down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Written {
+    Edge(Atom),
+    Count(Argument, RelationId),
+}
