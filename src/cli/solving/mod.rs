@@ -1,6 +1,10 @@
 //! The `solve` command.
 
+mod loop_args;
+
 use std::process::ExitCode;
+
+pub(super) use loop_args::LoopArgs;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {}

@@ -1,0 +1,57 @@
+//! The flags that set up the loop, for `solve` and `eval`.
+
+use std::path::PathBuf;
+
+use crate::reasoning::{Feedback, Mode, Prompts, Settings};
+
+#[derive(clap::Args, Clone, Debug)]
+pub(in crate::cli) struct LoopArgs {
+    /// The most graphs that the model may write for a question
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=100))]
+    rounds: u16,
+    /// With no proof, abstain instead of taking the model's own answer
+    #[arg(long)]
+    strict: bool,
+    /// How the model writes the graph
+    #[arg(long, value_enum, default_value_t)]
+    mode: Mode,
+    /// What the model hears when its graph does not hold
+    #[arg(long, value_enum, default_value_t)]
+    feedback: Feedback,
+    /// Let the model answer from the checked graph, even when there is a proof
+    #[arg(long)]
+    model_answers: bool,
+    /// Read each rule back to the model in English before accepting a proof
+    #[arg(long)]
+    review: bool,
+    /// Let this many independent attempts vote
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    samples: u16,
+    /// Translate a passage anew for each of its questions, instead of sharing one graph
+    #[arg(long)]
+    each_alone: bool,
+    /// A folder whose files replace built-in prompts and word lists; `triplecheck prompts` writes them out
+    #[arg(long, value_name = "FOLDER")]
+    prompts: Option<PathBuf>,
+}
+
+impl LoopArgs {
+    pub fn settings(&self, packs: Vec<String>) -> Settings {
+        Settings {
+            rounds: self.rounds.into(),
+            strict: self.strict,
+            packs,
+            mode: self.mode,
+            feedback: self.feedback,
+            model_answers: self.model_answers,
+            review: self.review,
+            samples: self.samples.into(),
+            share_passage: !self.each_alone,
+            ..Settings::default()
+        }
+    }
+
+    pub fn prompts(&self) -> anyhow::Result<Prompts> {
+        Ok(self.prompts.as_ref().map(Prompts::from_folder).transpose()?.unwrap_or_default())
+    }
+}
