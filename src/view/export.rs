@@ -4,25 +4,22 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::drawing::{self, Conflict};
+use super::drawing::{self, Figure};
 use super::escape::one_line;
-use crate::verdict::{NodeKind, Picture, Verdict};
+use crate::verdict::{NodeKind, Verdict};
 
 const JSON_VERSION: u32 = 1;
 
-fn picture(verdict: &Verdict) -> Picture {
-    verdict.picture.clone().unwrap_or_default()
-}
-
 /// The nodes and edges as JSON. Each edge also says whether it is part of the conflict.
 pub(crate) fn json(verdict: &Verdict) -> String {
-    let (picture, conflict) = (picture(verdict), Conflict::of(verdict));
+    let figure = Figure::of(verdict);
+    let picture = &figure.picture;
     let edges: Vec<_> = picture
         .edges
         .iter()
         .map(|edge| {
             let mut fields = json!(edge);
-            fields["conflict"] = conflict.includes(edge).into();
+            fields["conflict"] = figure.in_conflict(edge).into();
             fields
         })
         .collect();
@@ -34,12 +31,13 @@ pub(crate) fn json(verdict: &Verdict) -> String {
 
 /// A drawing that needs no other file.
 pub(crate) fn svg(verdict: &Verdict) -> String {
-    drawing::standalone(verdict)
+    drawing::standalone(&Figure::of(verdict))
 }
 
 /// Input for Graphviz.
 pub(crate) fn dot(verdict: &Verdict) -> String {
-    let (picture, conflict) = (picture(verdict), Conflict::of(verdict));
+    let figure = Figure::of(verdict);
+    let picture = &figure.picture;
     let mut lines =
         vec![r#"node [fontname="Helvetica", shape=box]"#.to_owned(), r#"edge [fontname="Helvetica"]"#.into()];
     // Nodes go by number, so that no name can be read as syntax.
@@ -62,7 +60,7 @@ pub(crate) fn dot(verdict: &Verdict) -> String {
     lines.extend(rows.values().map(|row| format!("{{ rank=same; {} }}", row.join("; "))));
     for edge in &picture.edges {
         let (Some(&from), Some(&to)) = (numbers.get(&edge.from), numbers.get(&edge.to)) else { continue };
-        let (mark, alarm) = if conflict.includes(edge) { ("✕ ", ", color=red, penwidth=3") } else { ("", "") };
+        let (mark, alarm) = if figure.in_conflict(edge) { ("✕ ", ", color=red, penwidth=3") } else { ("", "") };
         let dashes = if edge.derived { ", style=dashed" } else { "" };
         // Graphviz puts an edge's tail above its head, so an edge that points up is written backwards.
         let points_up = picture.nodes[from].row.zip(picture.nodes[to].row).is_some_and(|(from, to)| from > to);
@@ -75,4 +73,12 @@ pub(crate) fn dot(verdict: &Verdict) -> String {
 /// Graphviz expands backslash escapes and HTML entities in a quoted label.
 fn label(text: &str) -> String {
     one_line(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_label_cannot_end_its_quotes() {
+        assert_eq!(super::label("a\\\"];\n\\N&lt;"), r#"a\\\"];␊\\N&amp;lt;"#);
+    }
 }

@@ -1,11 +1,13 @@
 //! Merges the rounds' pictures into one set of slots, and records which round fills which.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::Conflict;
+use super::Figure;
 use super::label::{Label, Size};
-use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
+use crate::verdict::{NodeKind, PictureEdge, PictureNode};
 
 /// Past these a drawing cannot be read, and the layout is slow.
 const MOST_NODES: usize = 60;
@@ -58,17 +60,14 @@ impl View<'_> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(verdicts: &[Option<&'a Verdict>]) -> Self {
+    pub fn new(figures: &'a [Figure]) -> Self {
         let mut scene = Self::default();
-        for verdict in verdicts {
-            let view = verdict.and_then(|verdict| Some(scene.add(verdict.picture.as_ref()?, &Conflict::of(verdict))));
-            scene.views.push(view.unwrap_or_default());
-        }
+        scene.views = figures.iter().map(|figure| scene.add(figure)).collect();
         scene
     }
 
-    fn add(&mut self, picture: &'a Picture, conflict: &Conflict) -> View<'a> {
-        let (nodes, edges) = select(picture, conflict);
+    fn add(&mut self, figure: &'a Figure) -> View<'a> {
+        let (picture, (nodes, edges)) = (&figure.picture, select(figure));
         let mut view = View {
             hidden_nodes: picture.nodes.len() - nodes.len(),
             hidden_edges: picture.edges.len() - edges.len(),
@@ -80,7 +79,7 @@ impl<'a> Scene<'a> {
             let slot_of = |id: &str| self.nodes.get_index_of(id);
             let Some((from, to)) = slot_of(&source.from).zip(slot_of(&source.to)) else { continue };
             let parallel = *parallels.entry((from, to)).and_modify(|count| *count += 1).or_default();
-            let in_conflict = conflict.includes(source);
+            let in_conflict = figure.in_conflict(source);
             let label = Label::new(&format!("{}{}", if in_conflict { "✕ " } else { "" }, source.relation), 12.0);
             let entry = self.edges.entry((from, to, parallel));
             let slot = entry.index();
@@ -108,14 +107,15 @@ impl<'a> Scene<'a> {
 }
 
 /// As much of a picture as fits the limits: first the conflict, then what is stated, then what is derived.
-fn select<'a>(picture: &'a Picture, conflict: &Conflict) -> (Vec<&'a PictureNode>, Vec<&'a PictureEdge>) {
+fn select(figure: &Figure) -> (Vec<&PictureNode>, Vec<&PictureEdge>) {
+    let picture = &figure.picture;
     let known: FxHashMap<&str, usize> =
         picture.nodes.iter().enumerate().map(|(index, node)| (node.id.as_str(), index)).collect();
     let mut ranked: Vec<_> = picture.edges.iter().enumerate().collect();
-    ranked.sort_by_key(|(_, edge)| (!conflict.includes(edge), edge.derived));
+    ranked.sort_by_key(|(_, edge)| (!figure.in_conflict(edge), edge.derived));
 
-    let mut nodes = std::collections::BTreeSet::new();
-    let mut edges = std::collections::BTreeMap::new();
+    let mut nodes = BTreeSet::new();
+    let mut edges = BTreeMap::new();
     for (index, edge) in ranked {
         let Some((&from, &to)) = known.get(edge.from.as_str()).zip(known.get(edge.to.as_str())) else { continue };
         let newcomers = [from, to].iter().filter(|end| !nodes.contains(*end)).count();

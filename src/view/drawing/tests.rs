@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::layout::{Frame, arrange};
 use super::*;
-use crate::verdict::{Diagnostic, NodeKind, Picture, PictureNode};
+use crate::verdict::{Diagnostic, NodeKind, Picture, PictureEdge, PictureNode, Status, Verdict};
 
 fn node(number: usize, label: String, row: Option<i64>) -> PictureNode {
     PictureNode { id: format!("n{number}"), label, kind: NodeKind::Named, types: Vec::new(), row, lines: vec![1] }
@@ -15,13 +15,13 @@ fn edge(from: usize, to: usize, relation: String, line: usize) -> PictureEdge {
     PictureEdge { from: format!("n{from}"), relation, to: format!("n{to}"), derived: false, lines: vec![line] }
 }
 
-fn verdict(nodes: Vec<PictureNode>, edges: Vec<PictureEdge>) -> Verdict {
+fn figure(nodes: Vec<PictureNode>, edges: Vec<PictureEdge>) -> Figure {
     let conflict = Diagnostic::error("conflict", "").on_lines([2]);
-    Verdict { picture: Some(Picture { nodes, edges }), ..Verdict::new(Status::Conflict, vec![conflict]) }
+    Figure::of(&Verdict { picture: Some(Picture { nodes, edges }), ..Verdict::new(Status::Conflict, vec![conflict]) })
 }
 
 /// With loops, parallel edges, lone nodes, and rows on all, some or none of the nodes.
-fn random_verdict(random: &mut ChaCha8Rng) -> Verdict {
+fn random_figure(random: &mut ChaCha8Rng) -> Figure {
     let (count, share_with_rows) = (random.random_range(1..9), f64::from(random.random_range(0..3)) / 2.0);
     let words = |random: &mut ChaCha8Rng| "word ".repeat(random.random_range(0..9));
     let row = |random: &mut ChaCha8Rng| random.random_bool(share_with_rows).then(|| random.random_range(-3..3));
@@ -29,7 +29,7 @@ fn random_verdict(random: &mut ChaCha8Rng) -> Verdict {
     let edges = (0..random.random_range(0..12))
         .map(|line| edge(random.random_range(0..count), random.random_range(0..count), words(random), line))
         .collect();
-    verdict(nodes, edges)
+    figure(nodes, edges)
 }
 
 fn overlap(one: &Frame, another: &Frame) -> bool {
@@ -41,8 +41,8 @@ fn overlap(one: &Frame, another: &Frame) -> bool {
 fn boxes_stay_apart_inside_the_drawing_and_in_their_rows() {
     for seed in 0..120 {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let (first, second) = (random_verdict(&mut random), random_verdict(&mut random));
-        let scene = Scene::new(&[Some(&first), None, Some(&second)]);
+        let figures = [random_figure(&mut random), Figure::default(), random_figure(&mut random)];
+        let scene = Scene::new(&figures);
         let layout = arrange(&scene);
 
         let labels =
@@ -68,7 +68,7 @@ fn a_chain_within_a_row_is_put_in_order() {
     let nodes = (0..5).map(|number| node(number, "Ann".into(), Some(0))).collect();
     let chain = [3, 0, 4, 1, 2];
     let edges = chain.windows(2).map(|pair| edge(pair[0], pair[1], "sister".into(), 1)).collect();
-    let layout = arrange(&Scene::new(&[Some(&verdict(nodes, edges))]));
+    let layout = arrange(&Scene::new(&[figure(nodes, edges)]));
     let places = chain.map(|node| layout.nodes[node].centre.x);
     assert!(places.is_sorted() || places.iter().rev().is_sorted(), "{places:?}");
 }
@@ -77,7 +77,7 @@ fn a_chain_within_a_row_is_put_in_order() {
 fn a_picture_that_is_too_large_keeps_its_conflict_and_says_what_is_missing() {
     let nodes = (0..500).map(|number| node(number, format!("thing {number}"), None)).collect();
     let edges = (1..500).map(|to| edge(to - 1, to, "next".into(), if to == 499 { 2 } else { 1 })).collect();
-    let drawings = draw(&[Some(&verdict(nodes, edges))]);
+    let drawings = draw(&[figure(nodes, edges)]);
     assert_eq!(drawings[0].svg.as_ref().unwrap().matches("class='edge conflict'").count(), 1);
     assert!(drawings[0].note.as_ref().unwrap().contains("Nodes left out: 440."));
 }

@@ -8,7 +8,7 @@ use crate::eval::Record;
 use crate::reasoning::{Call, Problem, Round, Solution};
 use crate::verdict::{Diagnostic, Verdict};
 use crate::view::changes::{self, Fate};
-use crate::view::drawing::{self, Drawing};
+use crate::view::drawing::{self, Drawing, Figure};
 use crate::view::grid::grids;
 use crate::view::problem::{self, Part};
 
@@ -47,13 +47,14 @@ impl Store {
             "finalRound": solution.final_round,
             "answer": solution.answer,
             "status": solution.status,
+            "votes": solution.votes,
             "rounds": self.rounds(&solution.rounds, &parts),
             "calls": solution.calls.iter().map(|call| self.call(call)).collect::<Vec<_>>(),
         })
     }
 
     pub fn rounds(&mut self, rounds: &[Round], parts: &[Part]) -> Vec<Value> {
-        let drawings = drawing::draw(&rounds.iter().map(|round| round.verdict.as_ref()).collect::<Vec<_>>());
+        let drawings = drawing::draw(&rounds.iter().map(Figure::of_round).collect::<Vec<_>>());
         (drawings.into_iter().enumerate())
             .map(|(index, drawing)| self.round(rounds[..index].last(), &rounds[index], parts, drawing))
             .collect()

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use super::rounds::round_text;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint, quoted};
 use crate::eval::{Outcome, Record};
-use crate::reasoning::{AnswerStatus, Call, Problem, Sentence, Solution};
+use crate::reasoning::{AnswerStatus, Call, Problem, Sentence, Solution, Vote};
 use crate::view::escape::one_line;
 use crate::view::listing::{Row, status_name};
 use crate::view::{PROOF_CAVEAT, problem};
@@ -80,14 +80,18 @@ pub(crate) fn item_text(record: &Record, parts: &ItemParts) -> anyhow::Result<St
     for index in (0..rounds.len()).filter(|index| wanted(index + 1)) {
         text += &round_text(rounds, index, parts.round.is_some());
     }
-    let calls = solution.iter().flat_map(|solution| &solution.calls);
-    for call in calls.filter(|call| wanted(call.round)) {
-        // Where no graph led to the answer, the reply is all there is to see.
-        if parts.prompts || rounds.is_empty() || call.round == 0 {
-            text += &call_text(call, parts.prompts);
-        }
+    let calls = solution.map_or(&[][..], |solution| &solution.calls);
+    // Where the answer is the model's own, its last reply is the only account of it.
+    let is_checked = solution.is_some_and(|solution| rests_on_proof(solution));
+    let first_shown = if parts.prompts { 0 } else { calls.len().saturating_sub(usize::from(!is_checked)) };
+    for call in calls[first_shown..].iter().filter(|call| wanted(call.round)) {
+        text += &call_text(call, parts.prompts);
     }
     Ok(text + &result_text(record, &samples))
+}
+
+fn rests_on_proof(solution: &Solution) -> bool {
+    matches!(solution.status, AnswerStatus::Proved | AnswerStatus::Assumed)
 }
 
 fn problem_text(problem: &Problem, sentences: &[Sentence]) -> String {
@@ -113,6 +117,10 @@ fn call_text(call: &Call, with_prompt: bool) -> String {
     text
 }
 
+fn vote_text(vote: &Vote) -> String {
+    one_line(vote.answer.as_deref().unwrap_or("none")) + if vote.refuted { " (refuted)" } else { "" }
+}
+
 fn result_text(record: &Record, samples: &[&Solution]) -> String {
     let Record { item, spend, .. } = record;
     let describe = |answer: Option<&str>, solution: Option<&&Solution>| {
@@ -133,6 +141,8 @@ fn result_text(record: &Record, samples: &[&Solution]) -> String {
         let votes: Vec<_> = samples.iter().map(|sample| describe(sample.answer.as_deref(), Some(sample))).collect();
         facts.push(("samples", votes.join(", ")));
     }
+    let votes: Vec<_> = record.solution.iter().flat_map(|solution| &solution.votes).map(vote_text).collect();
+    facts.extend((!votes.is_empty()).then(|| ("votes", votes.join(", "))));
     if let Some(erratum) = &item.erratum {
         let corrected = erratum.answer.as_ref().map(|answer| format!(" (corrected key: {answer})")).unwrap_or_default();
         facts.push(("erratum", one_line(&format!("{}{corrected}", erratum.fault))));
@@ -142,7 +152,7 @@ fn result_text(record: &Record, samples: &[&Solution]) -> String {
 
     let mut text =
         heading("Result") + &facts.iter().map(|(name, value)| format!("  {name:8} {value}\n")).collect::<String>();
-    if matches!(record.status(), Some(AnswerStatus::Proved | AnswerStatus::Assumed)) {
+    if record.solution.as_ref().is_some_and(rests_on_proof) {
         text += &format!("  {}\n", paint(DIM, PROOF_CAVEAT));
     }
     text

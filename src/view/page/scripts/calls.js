@@ -1,5 +1,5 @@
-// The raw prompts and replies, folded.
-import { card, html, numeral } from "./dom.js";
+// The raw prompts and replies, and the graphs that voted, folded.
+import { badge, card, html, numeral } from "./dom.js";
 import { joinedText } from "./data.js";
 
 function turnBlock(title, paragraphs) {
@@ -14,9 +14,18 @@ function callEntry({ purpose, turns, reply, cutOff, usage }, showReply) {
 }
 
 /** The calls of one 1-based round. The last round also gets those that belong to none. */
-export function callsCard({ calls, rounds }, number) {
+export function callsCard({ calls, rounds, status }, number) {
   const belongs = ({ round }) => round === number || (number >= rounds.length && (round === 0 || round > rounds.length));
   const shown = calls.filter(belongs);
-  // Where no graph led to the answer, the reply is all there is to see.
-  return shown.length > 0 && card("Prompts and replies", shown.map((call) => callEntry(call, rounds.length === 0)));
+  // Where the answer is the model's own, its last reply is the only account of it.
+  const account = status !== "proved" && status !== "assumed" && calls.at(-1);
+  return shown.length > 0 && card("Prompts and replies", shown.map((call) => callEntry(call, call === account)));
+}
+
+export function votesCard({ votes = [] }) {
+  const entry = ({ graph, answer, refuted }, index) => {
+    const summary = html("summary", {}, `Graph ${index + 1}: ${answer ?? "no proof"} `, refuted && badge("refuted"));
+    return html("details", {}, summary, html("pre", {}, graph));
+  };
+  return votes.length > 0 && card("Votes", votes.map(entry));
 }

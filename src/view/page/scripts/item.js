@@ -4,7 +4,7 @@ import { caveat, chosenIndex, currentRun, itemLink, joinedText, link, peers, pla
 import { listedRows } from "./list.js";
 import { panels } from "./panels.js";
 import { explanationCards, findingsCard, worldsCard } from "./findings.js";
-import { callsCard } from "./calls.js";
+import { callsCard, votesCard } from "./calls.js";
 
 /** A link that a key follows too; `main.js` looks for `data-key`. */
 function keyLink(key, title, href) {
@@ -92,6 +92,7 @@ export function itemView() {
     roundSteps(sample, roundIndex),
     panels(sample, round),
     round && roundDetails(round),
+    votesCard(sample),
     callsCard(sample, roundIndex + 1),
   ];
 }
