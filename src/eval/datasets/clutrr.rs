@@ -1,0 +1,37 @@
+//! CLUTRR (Sinha et al.): family stories in CSV.
+
+use anyhow::{Context, bail};
+
+use super::table::{self, Fields};
+use crate::eval::{Item, Key, Scoring};
+use crate::reasoning::Problem;
+
+pub(super) fn parse(text: &str) -> anyhow::Result<Vec<Item>> {
+    let mut items = Vec::new();
+    let is_header = |names: &[String]| ["story", "query"].iter().all(|name| names.iter().any(|found| found == name));
+    table::for_each_row(text, "`story` and `query`", is_header, |row| {
+        items.push(item(&row, items.len() + 1)?);
+        Ok(())
+    })?;
+    Ok(items)
+}
+
+fn item(row: &Fields, number: usize) -> anyhow::Result<Item> {
+    let field = |name: &str| row.get(name).and_then(serde_json::Value::as_str);
+    let mut passage = field("story").context("it has no story")?.replace(['[', ']'], "");
+    if passage.ends_with(char::is_alphanumeric) {
+        passage.push('.');
+    }
+    let query = field("query").unwrap_or_default();
+    let names: Vec<&str> = query.split(',').map(|name| name.trim_matches(['(', ')', '[', ']', '\'', '"', ' '])).collect();
+    let [subject, relative] = names[..] else { bail!("its query {query:?} is not a pair of names") };
+    // The generator's own files have the relation's name in `target`; this copy has a class number there.
+    let label = field("target_text").or(field("target")).filter(|label| label.parse::<u32>().is_err());
+    let key = Key::new(Scoring::Relation, label.context("it has no target_text")?);
+
+    let problem = Problem { passage, question: format!("How is {relative} related to {subject}?"), ..Problem::default() };
+    let mut item = Item::new(field("id").map_or_else(|| number.to_string(), str::to_owned), problem, key);
+    item.hops = field("task_name").and_then(|task| task.rsplit('.').next()?.parse().ok());
+    item.kind = Some(item.key.answer.clone());
+    Ok(item)
+}
