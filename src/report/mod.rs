@@ -1,7 +1,15 @@
 //! Figures and tables from run folders.
 
+mod audit;
+mod comparison;
 mod statistics;
 mod summary;
+mod table;
+mod tables;
 
+pub(crate) use audit::Dispute;
+pub(crate) use comparison::Comparison;
 pub(crate) use statistics::Rate;
 pub(crate) use summary::{CodeCount, Slice, Summary};
+pub(crate) use table::{Cell, Format, Table};
+pub(crate) use tables::{comparison_tables, item_table, overview_table, summary_tables};

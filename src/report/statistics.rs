@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
 /// The 97.5th percentile of the normal distribution.
 const Z: f64 = 1.959_963_984_540_054;
@@ -54,6 +54,89 @@ impl Tally {
             if spread == 0.0 { clusters as f64 } else { (spread / clustered_variance(sums, rate)).min(items as f64) };
         wilson(rate, effective, student.inverse_cdf(0.975))
     }
+}
+
+/// The difference in accuracy between two runs on the same items.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PairedTally {
+    /// For each cluster, the second run's lead in items, and the number of items.
+    clusters: BTreeMap<usize, (i32, u32)>,
+    gained: usize,
+    lost: usize,
+    items: usize,
+}
+
+impl PairedTally {
+    pub fn add(&mut self, cluster: usize, first: bool, second: bool) {
+        let (lead, size) = self.clusters.entry(cluster).or_default();
+        *lead += i32::from(second) - i32::from(first);
+        *size += 1;
+        self.gained += usize::from(second && !first);
+        self.lost += usize::from(first && !second);
+        self.items += 1;
+    }
+
+    pub fn difference(&self) -> f64 {
+        (self.gained as f64 - self.lost as f64) / self.items as f64
+    }
+
+    /// Bonett and Price's adjusted Wald interval. For clustered items it takes Student's quantile, and the
+    /// cluster-robust variance if that is larger.
+    pub fn interval(&self) -> [f64; 2] {
+        let size = self.items as f64 + 2.0;
+        let (gain, loss) = ((self.gained as f64 + 1.0) / size, (self.lost as f64 + 1.0) / size);
+        let centre = gain - loss;
+        let variance = (gain + loss - centre * centre) / size;
+        let reach = match student(self.clusters.len()) {
+            _ if self.clusters.len() == self.items => Z * variance.sqrt(),
+            None => return [-1.0, 1.0],
+            Some(student) => {
+                let sums = self.clusters.values().map(|&(lead, size)| (f64::from(lead), f64::from(size)));
+                student.inverse_cdf(0.975) * variance.max(clustered_variance(sums, self.difference())).sqrt()
+            }
+        };
+        [(centre - reach).max(-1.0), (centre + reach).min(1.0)]
+    }
+
+    /// The two-sided permutation test that swaps the runs cluster by cluster. Without clusters it is McNemar's
+    /// exact test.
+    pub fn p_value(&self) -> f64 {
+        const MOST_EXACT_STEPS: usize = 50_000_000;
+        let leads = self.clusters.values().map(|&(lead, _)| lead.unsigned_abs() as usize);
+        let leads: Vec<usize> = leads.filter(|&lead| lead > 0).collect();
+        let total: usize = leads.iter().sum();
+        // How much of the total the trailing run has.
+        let smaller_side = (total - self.gained.abs_diff(self.lost)) / 2;
+        let tail = if total == leads.len() {
+            Binomial::new(0.5, total as u64).map_or(1.0, |flips| flips.cdf(smaller_side as u64))
+        } else if leads.len().saturating_mul(smaller_side) <= MOST_EXACT_STEPS {
+            let mut chances = vec![0.0; smaller_side + 1];
+            chances[0] = 1.0;
+            for lead in leads {
+                for sum in (0..=smaller_side).rev() {
+                    chances[sum] = (chances[sum] + sum.checked_sub(lead).map_or(0.0, |rest| chances[rest])) / 2.0;
+                }
+            }
+            chances.iter().sum()
+        } else {
+            let deviation = leads.iter().map(|&lead| (lead as f64).powi(2)).sum::<f64>().sqrt();
+            Normal::standard().cdf(-(self.gained.abs_diff(self.lost) as f64) / deviation)
+        };
+        (2.0 * tail).min(1.0)
+    }
+}
+
+/// Holm's correction for making several tests.
+pub(super) fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut adjusted = vec![0.0; p_values.len()];
+    let mut floor = 0.0_f64;
+    for (rank, index) in order.into_iter().enumerate() {
+        floor = floor.max(p_values[index] * (p_values.len() - rank) as f64).min(1.0);
+        adjusted[index] = floor;
+    }
+    adjusted
 }
 
 fn wilson(rate: f64, size: f64, quantile: f64) -> [f64; 2] {

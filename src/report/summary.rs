@@ -11,6 +11,8 @@ use crate::verdict::Severity;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {
+    /// The folder.
+    pub run: String,
     pub dataset: String,
     pub method: String,
     pub model: String,
@@ -196,6 +198,7 @@ impl Tallies {
         let settings = &run.manifest.settings;
         let all = self.all.rate();
         Summary {
+            run: run.folder.display().to_string(),
             dataset: settings.dataset.clone(),
             method: settings.method.clone(),
             model: settings.model.clone(),
@@ -230,4 +233,9 @@ impl Tallies {
 
 fn slices<K: ToString>(tallies: BTreeMap<K, Tally>) -> Vec<Slice> {
     tallies.into_iter().map(|(label, tally)| Slice { label: label.to_string(), accuracy: tally.rate() }).collect()
+}
+
+/// A method's name in a table, where it must differ from the same method with self-consistency.
+pub(super) fn method_label(method: &str, samples: u32) -> String {
+    if samples > 1 { format!("{method}@{samples}") } else { method.to_owned() }
 }

@@ -1,10 +1,49 @@
 //! Commands that run and report evaluations.
 
+mod data;
+mod eval;
+mod reports;
+mod upkeep;
+
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Run a method on a data set. The same command again resumes
+    Eval(Box<eval::EvalArgs>),
+    /// Print a run's accuracy, with intervals and breakdowns
+    Report(reports::ReportArgs),
+    /// Pair runs on the same items, and test their differences
+    Compare(reports::CompareArgs),
+    /// List the items where a proof contradicts the key
+    Audit(reports::AuditArgs),
+    /// Score a run's stored replies again, without a model
+    Rescore(upkeep::RescoreArgs),
+    /// Run a method again on a run's stored replies, without a model
+    Replay(Box<upkeep::ReplayArgs>),
+    /// Join the shards of a run
+    Merge(upkeep::MergeArgs),
+    /// List, download, print and generate data sets
+    #[command(subcommand)]
+    Data(Box<data::Command>),
+}
 
 pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Eval(args) => return super::block_on(eval::run(*args)),
+        Command::Replay(args) => return super::block_on(upkeep::replay(*args)),
+        Command::Report(args) => reports::report(&args),
+        Command::Compare(args) => reports::compare(&args),
+        Command::Audit(args) => reports::audit(&args),
+        Command::Rescore(args) => upkeep::rescore(&args),
+        Command::Merge(args) => upkeep::merge(&args),
+        Command::Data(command) => data::run(*command),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints to standard error, which may be closed.
+fn note(text: impl AsRef<str>) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{}", crate::view::visible(text.as_ref()));
 }

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::MANIFEST_FILE;
+use crate::eval::Prices;
 
 /// The version of the run folder's format.
-pub(super) const FORMAT: u64 = 1;
+const FORMAT: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -21,6 +22,9 @@ pub(crate) struct Manifest {
     pub versions: BTreeMap<String, String>,
     /// How many items this folder holds once it is complete.
     pub planned: usize,
+    /// The model server's address when the run began. It may change, as it does between a cluster's jobs.
+    #[serde(default)]
+    pub server: Option<String>,
     pub settings: Settings,
 }
 
@@ -41,11 +45,34 @@ pub(crate) struct Settings {
     pub selection: Value,
     pub method_parameters: Value,
     pub model_parameters: Value,
+    pub prices: Option<Prices>,
+    /// For a replay, when the run whose replies it uses began.
+    pub replay_of: Option<String>,
     /// SHA-256 of the data, the prompts and the packs.
     pub hashes: BTreeMap<String, String>,
 }
 
 impl Manifest {
+    pub fn new(settings: Settings, planned: usize, server: Option<String>) -> Self {
+        let versions = [("triplecheck", env!("CARGO_PKG_VERSION")), ("z3", z3::full_version())];
+        Self {
+            format: FORMAT,
+            started: format!("{:.0}", jiff::Timestamp::now()),
+            versions: versions.map(|(name, version)| (name.to_owned(), version.to_owned())).into(),
+            planned,
+            server,
+            settings,
+        }
+    }
+
+    /// How `other` differs in anything that can change a result.
+    pub fn changes(&self, other: &Self) -> Vec<String> {
+        let mut changes = Vec::new();
+        describe_changes("", &json!(self.settings), &json!(other.settings), &mut changes);
+        describe_changes("versions", &json!(self.versions), &json!(other.versions), &mut changes);
+        changes
+    }
+
     pub(super) fn read(folder: &Path) -> anyhow::Result<Self> {
         let path = folder.join(MANIFEST_FILE);
         let bytes = std::fs::read(&path)
@@ -60,5 +87,20 @@ impl Manifest {
             );
         }
         serde_json::from_value(value).with_context(damaged)
+    }
+}
+
+fn describe_changes(name: &str, before: &Value, after: &Value, changes: &mut Vec<String>) {
+    // A server may fail to report these, which is no sign of another model.
+    let is_reported = matches!(name, "model_parameters.digest" | "model_parameters.parameters");
+    match (before, after) {
+        (Value::Object(old), Value::Object(new)) => {
+            for key in old.keys().chain(new.keys().filter(|&key| !old.contains_key(key))) {
+                describe_changes(format!("{name}.{key}").trim_start_matches('.'), &before[key], &after[key], changes);
+            }
+        }
+        _ if before == after || (is_reported && (before.is_null() || after.is_null())) => {}
+        _ if name.starts_with("hashes.") => changes.push(format!("the {} changed", &name["hashes.".len()..])),
+        _ => changes.push(format!("{name} was {before} and is now {after}")),
     }
 }

@@ -3,10 +3,14 @@
 mod manifest;
 mod reader;
 mod record;
+mod writer;
 
 pub(crate) use manifest::{Manifest, Settings};
 pub(crate) use reader::Run;
 pub(crate) use record::{Outcome, Record, Spend};
+pub(crate) use writer::Writer;
+pub(super) use writer::replace_file;
 
 const MANIFEST_FILE: &str = "manifest.json";
 const ITEMS_FILE: &str = "items.jsonl";
+const LOCK_FILE: &str = "lock";

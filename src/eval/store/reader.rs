@@ -19,14 +19,14 @@ pub(crate) struct Run {
     /// Where the last whole line ends. Anything after it is a write that was interrupted.
     pub(super) whole_bytes: u64,
     /// What every line took, replaced ones included.
-    pub(super) spent: Spend,
+    pub spent: Spend,
 }
 
 pub(super) struct Entry {
     pub id: String,
     pub outcome: Outcome,
-    offset: u64,
-    length: usize,
+    pub offset: u64,
+    pub length: usize,
 }
 
 #[derive(Deserialize)]
@@ -103,7 +103,20 @@ impl Run {
         self.index.values().find(|entry| entry.id == id).map(|entry| self.read(&mut None, entry)).transpose()
     }
 
-    pub(super) fn read(&self, file: &mut Option<File>, entry: &Entry) -> anyhow::Result<Record> {
+    pub fn record_at(&self, position: usize) -> anyhow::Result<Option<Record>> {
+        self.index.get(&position).map(|entry| self.read(&mut None, entry)).transpose()
+    }
+
+    pub fn outcome_at(&self, position: usize) -> Option<Outcome> {
+        self.index.get(&position).map(|entry| entry.outcome)
+    }
+
+    /// The outcomes of the items that did not fail.
+    pub fn finished(&self) -> impl Iterator<Item = Outcome> {
+        self.index.values().map(|entry| entry.outcome).filter(|&outcome| outcome != Outcome::Failed)
+    }
+
+    fn read(&self, file: &mut Option<File>, entry: &Entry) -> anyhow::Result<Record> {
         let path = self.folder.join(ITEMS_FILE);
         let mut attempt = || -> anyhow::Result<Record> {
             let file = match file {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::eval::Item;
-use crate::reasoning::{AnswerStatus, Round, Solution};
+use crate::reasoning::{AnswerStatus, Call, Round, Solution};
 
 /// An item, and all that happened to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,9 +29,17 @@ pub(crate) struct Record {
     /// The remaining samples.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_samples: Vec<Solution>,
+    /// For a failed item, the requests that were answered before the failure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls_before_failure: Vec<Call>,
 }
 
 impl Record {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        let samples = self.solution.iter().chain(&self.other_samples);
+        samples.flat_map(|sample| &sample.calls).chain(&self.calls_before_failure)
+    }
+
     pub fn status(&self) -> Option<AnswerStatus> {
         self.solution.as_ref().map(|solution| solution.status)
     }

@@ -45,11 +45,11 @@ impl Baselines<'_> {
         attempt.caller.round = 0;
         attempt.ask("answer", template, values).await?;
         let mut solution = Solution {
-            answer: None,
-            status: AnswerStatus::Unreadable,
+            final_round: Some(attempt.rounds.len()).filter(|&round| round > 0),
             sentences: problem.sentences(self.prompts.words()),
             rounds: attempt.rounds,
             calls: attempt.caller.calls,
+            ..Solution::new(None, AnswerStatus::Unreadable)
         };
         read_answer(&mut solution, problem, self.prompts);
         Ok(solution)

@@ -1,0 +1,123 @@
+//! The `data` commands, and the flags that name a data set.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use clap::ValueEnum;
+
+use super::note;
+use crate::cli::block_on;
+use crate::eval::{Dataset, Downloads, Errata, Item, Puzzle, Row, Scoring, Selection, generate};
+use crate::report::{Cell, Format, Table};
+
+#[derive(clap::Subcommand)]
+pub(in crate::cli) enum Command {
+    /// List the data sets, with their authors and licences
+    List(Downloads),
+    /// Download a data set from its pinned commit, check its SHA-256, and print where it is kept
+    Fetch {
+        #[arg(value_name = "NAME", ignore_case = true)]
+        dataset: Dataset,
+        /// dev, test or train, where the set has several [default: the first that `data list` shows]
+        #[arg(long)]
+        split: Option<String>,
+        #[command(flatten)]
+        downloads: Downloads,
+    },
+    /// Print the items that `eval` would run, as JSON Lines
+    Show(DataArgs),
+    /// Make fresh problems with known answers, as JSON Lines for `eval`
+    Generate {
+        #[arg(value_name = "KIND", ignore_case = true)]
+        puzzle: Puzzle,
+        /// How many problems
+        #[arg(long, short = 'n', default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+        count: u64,
+        /// The same seed gives the same problems
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// Write to this new file instead of standard output
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct DataArgs {
+    /// aiw, aiw+, ar-lsat, logiqa, clutrr, hotpotqa, musique, 2wiki, or a JSON Lines or CSV file of your own
+    #[arg(value_name = "DATASET")]
+    dataset: String,
+    /// The data set's file, in its publisher's format [default: download it]
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The split to download: dev, test or train [default: the first that `data list` shows]
+    #[arg(long, conflicts_with = "data")]
+    split: Option<String>,
+    /// How to score a file of your own [default: by each item's options and answer]
+    #[arg(long)]
+    pub(super) scoring: Option<Scoring>,
+    #[command(flatten)]
+    pub(super) selection: Selection,
+    #[command(flatten)]
+    pub(super) downloads: Downloads,
+}
+
+pub(super) struct Chosen {
+    pub dataset: Dataset,
+    pub items: Vec<Item>,
+    pub file_hash: String,
+}
+
+impl DataArgs {
+    pub(super) async fn load(&self) -> anyhow::Result<Chosen> {
+        let (dataset, path) = match (Dataset::named(&self.dataset), &self.data) {
+            (Some(dataset), Some(path)) => (dataset, path.clone()),
+            (Some(dataset), None) => (dataset, self.downloads.fetch(dataset, self.split.as_deref()).await?),
+            (None, None) if Path::new(&self.dataset).exists() => (Dataset::Custom, PathBuf::from(&self.dataset)),
+            (None, _) => {
+                let names: Vec<String> = Dataset::value_variants().iter().map(|dataset| dataset.name()).collect();
+                let what = if self.data.is_some() { "not a data set" } else { "neither a data set nor a file" };
+                bail!("{:?} is {what}; the data sets are {}", self.dataset, crate::text::join_words(&names, "and"))
+            }
+        };
+        ensure!(self.scoring.is_none() || dataset == Dataset::Custom, "--scoring applies only to a file of your own");
+        let (items, file_hash) = dataset.load(&path, self.scoring, &Errata::load(dataset, None)?)?;
+        Ok(Chosen { dataset, items: self.selection.apply(dataset, items)?, file_hash })
+    }
+}
+
+pub(super) fn run(command: Command) -> anyhow::Result<()> {
+    let mut stdout = BufWriter::new(std::io::stdout().lock());
+    match command {
+        Command::List(downloads) => {
+            let rows = downloads.catalog()?.sets.into_iter().map(|(name, set)| {
+                let splits: Vec<String> = set.splits.into_keys().collect();
+                let splits = if splits.is_empty() { "none; use --data FILE".to_owned() } else { splits.join(", ") };
+                [name, set.credit, set.licence, splits].map(Cell::Text).into()
+            });
+            let table = Table::new("Data sets", &["name", "by", "licence", "splits to download"], rows);
+            Table::write_all(&[table], Format::Text, &mut stdout)?;
+        }
+        Command::Fetch { dataset, split, downloads } => {
+            writeln!(stdout, "{}", block_on(downloads.fetch(dataset, split.as_deref()))?.display())?;
+        }
+        Command::Show(args) => block_on(args.load())?.items.iter().try_for_each(|item| write_row(&mut stdout, item))?,
+        Command::Generate { puzzle, count, seed, out: None } => generate(puzzle, count, seed, |item| write_row(&mut stdout, item))?,
+        Command::Generate { puzzle, count, seed, out: Some(path) } => {
+            let mut text = Vec::new();
+            generate(puzzle, count, seed, |item| write_row(&mut text, item))?;
+            match std::fs::read(&path) {
+                Ok(present) if present == text => {}
+                Ok(present) if !present.is_empty() => bail!("{} holds something else; remove it first", path.display()),
+                _ => std::fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?,
+            }
+            note(format!("Wrote {count} problems. Run them with: triplecheck eval {}", path.display()));
+        }
+    }
+    Ok(stdout.flush()?)
+}
+
+fn write_row(out: &mut impl Write, item: &Item) -> anyhow::Result<()> {
+    Ok(writeln!(out, "{}", serde_json::to_string(&Row::from(item))?)?)
+}

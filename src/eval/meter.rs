@@ -1,0 +1,77 @@
+//! Counts tokens and cost, and bounds them.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::Spend;
+use crate::model::{Model, ModelError, Reply, Request};
+use crate::reasoning::Call;
+
+/// For a million tokens, in any one currency.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prices {
+    pub input: f64,
+    pub output: f64,
+}
+
+impl Spend {
+    pub(super) fn of<'a>(replies: impl IntoIterator<Item = &'a Reply>, prices: Option<Prices>) -> Self {
+        let mut total = Self::default();
+        for Reply { usage, .. } in replies {
+            let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
+            total.add(&Self { calls: 1, input_tokens, output_tokens, ..Self::default() });
+        }
+        total.priced(prices)
+    }
+
+    pub(super) fn priced(self, prices: Option<Prices>) -> Self {
+        let cost = |prices: Prices| (self.input_tokens as f64 * prices.input + self.output_tokens as f64 * prices.output) / 1e6;
+        Self { cost: prices.map(cost), ..self }
+    }
+}
+
+/// Limits on a whole run, earlier sittings included. Once one is reached no further item starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Budget {
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+}
+
+impl Budget {
+    /// The flag whose limit is reached, if any.
+    pub(super) fn exhausted(&self, spent: &Spend) -> Option<&'static str> {
+        let tokens = self.tokens.is_some_and(|most| spent.tokens() >= most).then_some("--max-total-tokens");
+        tokens.or(self.cost.is_some_and(|most| spent.cost.unwrap_or(0.0) >= most).then_some("--max-cost"))
+    }
+}
+
+/// A model that adds each reply to the run's total as it arrives, and keeps one batch's calls in case it fails.
+pub(super) struct Meter {
+    pub model: Arc<dyn Model>,
+    pub total: Arc<Mutex<Spend>>,
+    pub calls: Mutex<Vec<Call>>,
+}
+
+pub(super) fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[async_trait::async_trait]
+impl Model for Meter {
+    async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
+        let reply = self.model.complete(request).await?;
+        locked(&self.total).add(&Spend::of([&reply], None));
+        let call = Call { round: 0, purpose: "unfinished".to_owned(), request: request.clone(), reply: reply.clone() };
+        locked(&self.calls).push(call);
+        Ok(reply)
+    }
+
+    async fn is_small(&self) -> bool {
+        self.model.is_small().await
+    }
+
+    fn accepts_grammar(&self) -> bool {
+        self.model.accepts_grammar()
+    }
+}
