@@ -127,7 +127,6 @@ impl Procedure {
         let mut hashes = vec![("prompts".to_owned(), super::sha256(prompts.flat_map(|(name, text)| [name, "\0", text, "\0"])))];
         if !is_baseline {
             let checker = self.judge.checker();
-            hashes.push(("packs".to_owned(), super::sha256([PACKS])));
             hashes.push(("limits".to_owned(), super::sha256([serde_json::json!(checker.limits()).to_string()])));
         }
         hashes
