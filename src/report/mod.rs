@@ -10,6 +10,6 @@ mod tables;
 pub(crate) use audit::Dispute;
 pub(crate) use comparison::Comparison;
 pub(crate) use statistics::Rate;
-pub(crate) use summary::{CodeCount, Slice, Summary};
+pub(crate) use summary::{Slice, Summary};
 pub(crate) use table::{Cell, Format, Table};
 pub(crate) use tables::{comparison_tables, item_table, overview_table, summary_tables};

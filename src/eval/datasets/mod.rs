@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Item, Scoring};
 pub(crate) use aiw::Variant;
-pub(crate) use catalog::{Catalog, Downloads};
+pub(crate) use catalog::Downloads;
 pub(crate) use custom::Row;
 pub(crate) use errata::Errata;
 pub(crate) use selection::Selection;
