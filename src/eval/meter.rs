@@ -26,7 +26,9 @@ impl Spend {
     }
 
     pub(super) fn priced(self, prices: Option<Prices>) -> Self {
-        let cost = |prices: Prices| (self.input_tokens as f64 * prices.input + self.output_tokens as f64 * prices.output) / 1e6;
+        let cost = |prices: Prices| {
+            (self.input_tokens as f64 * prices.input + self.output_tokens as f64 * prices.output) / 1e6
+        };
         Self { cost: prices.map(cost), ..self }
     }
 }

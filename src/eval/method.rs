@@ -103,11 +103,17 @@ pub(crate) struct Procedure {
 
 impl Procedure {
     /// The samples for each problem. Several problems at once are questions on one passage.
-    pub(super) async fn solve(&self, model: Arc<dyn Model>, problems: &[Problem]) -> Result<Vec<Vec<Solution>>, SolveError> {
+    pub(super) async fn solve(
+        &self,
+        model: Arc<dyn Model>,
+        problems: &[Problem],
+    ) -> Result<Vec<Vec<Solution>>, SolveError> {
         let Parameters { settings, relations, .. } = &self.parameters;
         if let Some(baseline) = self.method.baseline() {
-            let setup = &Baselines { model: model.as_ref(), prompts: &self.prompts, rounds: settings.rounds, relations };
-            let samples = |problem| try_join_all((0..).take(settings.samples).map(move |n| setup.solve(baseline, problem, n)));
+            let setup =
+                &Baselines { model: model.as_ref(), prompts: &self.prompts, rounds: settings.rounds, relations };
+            let samples =
+                |problem| try_join_all((0..).take(settings.samples).map(move |n| setup.solve(baseline, problem, n)));
             return try_join_all(problems.iter().map(samples)).await;
         }
         let solver = Solver::new(model).with_judge(self.judge.clone());
@@ -124,7 +130,8 @@ impl Procedure {
         let is_baseline = self.method.baseline().is_some();
         let is_read = |name: &str| !name.contains('/') || name.starts_with("baselines/") == is_baseline;
         let prompts = self.prompts.files().filter(|(name, _)| is_read(name));
-        let mut hashes = vec![("prompts".to_owned(), super::sha256(prompts.flat_map(|(name, text)| [name, "\0", text, "\0"])))];
+        let mut hashes =
+            vec![("prompts".to_owned(), super::sha256(prompts.flat_map(|(name, text)| [name, "\0", text, "\0"])))];
         if !is_baseline {
             let checker = self.judge.checker();
             hashes.push(("limits".to_owned(), super::sha256([serde_json::json!(checker.limits()).to_string()])));

@@ -41,7 +41,11 @@ impl Progress {
         self.finished = run.finished().count();
         self.correct = run.finished().filter(|&outcome| outcome == Outcome::Correct).count();
         if run.len() > 0 {
-            self.notifier()(&format!("resuming {}: {} finished, {pending} to run", run.folder.display(), self.finished));
+            self.notifier()(&format!(
+                "resuming {}: {} finished, {pending} to run",
+                run.folder.display(),
+                self.finished
+            ));
         }
         self.bar.set_length((self.finished + pending) as u64);
         self.bar.set_position(self.finished as u64);

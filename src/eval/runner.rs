@@ -132,7 +132,8 @@ impl Runner<'_> {
             if let Some(Record { error: Some(cause), item, .. }) = records.first() {
                 self.progress.notifier()(&format!("item {} failed: {cause}", item.id));
                 if failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
-                    ending = Ending::Fatal(format!("{MOST_FAILURES_IN_A_ROW} items in a row failed; the last: {cause}"));
+                    ending =
+                        Ending::Fatal(format!("{MOST_FAILURES_IN_A_ROW} items in a row failed; the last: {cause}"));
                 }
             }
             for record in &records {
@@ -166,13 +167,20 @@ struct Solved {
 }
 
 /// The error is a reason to stop the run; the items are then left without a record.
-async fn solve(procedure: &Procedure, batch: Batch, total: Arc<Mutex<Spend>>, prices: Option<Prices>) -> Result<Solved, String> {
+async fn solve(
+    procedure: &Procedure,
+    batch: Batch,
+    total: Arc<Mutex<Spend>>,
+    prices: Option<Prices>,
+) -> Result<Solved, String> {
     let began = Instant::now();
     let meter = Arc::new(Meter { model: batch.model, total, calls: Mutex::default() });
     let problems: Vec<Problem> = batch.items.iter().map(|(_, item)| item.problem.clone()).collect();
     let (solutions, failure) = match procedure.solve(meter.clone(), &problems).await {
         Ok(solutions) => (solutions, None),
-        Err(SolveError::Model(failure @ (ModelError::Failed(_) | ModelError::Overflow(_)))) => (Vec::new(), Some(failure)),
+        Err(SolveError::Model(failure @ (ModelError::Failed(_) | ModelError::Overflow(_)))) => {
+            (Vec::new(), Some(failure))
+        }
         Err(fatal) => return Err(fatal.to_string()),
     };
     let milliseconds = began.elapsed().as_millis() as f64 / problems.len() as f64;

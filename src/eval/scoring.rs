@@ -75,7 +75,8 @@ fn matches(answer: &str, key: &Key, words: &Words) -> bool {
         let number = words.number_at(&spelled).filter(|&(_, length)| length == spelled.len());
         key.scoring == Scoring::Text && number.is_some_and(|(number, _)| number.to_string() == answer)
     };
-    accepted(key).any(|accepted| comparable(accepted, key.scoring) == comparable(answer, key.scoring) || spells_it(accepted))
+    accepted(key)
+        .any(|accepted| comparable(accepted, key.scoring) == comparable(answer, key.scoring) || spells_it(accepted))
 }
 
 fn comparable(answer: &str, scoring: Scoring) -> String {
@@ -160,7 +161,8 @@ impl Relations {
             let name = &words[at - before..=at + after.unwrap_or(0)];
             if is_in(&self.names, &name.concat()) { name.concat() } else { name.join("-") }
         };
-        let mut named: Vec<String> = (0..words.len()).filter(|&at| is_in(&self.names, words[at])).map(full_name).collect();
+        let mut named: Vec<String> =
+            (0..words.len()).filter(|&at| is_in(&self.names, words[at])).map(full_name).collect();
         named.dedup();
         match named.len() {
             0 => Some(words.join("-")).filter(|phrase| !phrase.is_empty()),

@@ -16,14 +16,21 @@ pub(crate) fn merge(shards: &[Run], folder: &Path) -> anyhow::Result<Run> {
     let undivided = |run: &Run| {
         let mut manifest = run.manifest.clone();
         let shard = manifest.settings.shard.take().and_then(|shard| shard.parse::<Shard>().ok());
-        shard.map(|shard| (manifest, shard)).with_context(|| format!("{} is not a shard of a run", run.folder.display()))
+        shard
+            .map(|shard| (manifest, shard))
+            .with_context(|| format!("{} is not a shard of a run", run.folder.display()))
     };
     let (whole, Shard { count, .. }) = undivided(first)?;
     let mut numbers = BTreeSet::new();
     for run in shards {
         let (manifest, shard) = undivided(run)?;
         let (name, changes) = (run.folder.display(), whole.changes(&manifest));
-        ensure!(changes.is_empty(), "{name} has other settings than {}: {}", first.folder.display(), changes.join("; "));
+        ensure!(
+            changes.is_empty(),
+            "{name} has other settings than {}: {}",
+            first.folder.display(),
+            changes.join("; ")
+        );
         ensure!(shard.count == count, "{name} is one of {} shards, and the first is one of {count}", shard.count);
         ensure!(numbers.insert(shard.number), "shard {shard} is given twice");
     }

@@ -76,7 +76,8 @@ impl Comparison {
         ensure!(!rows.is_empty(), "the runs have no finished item in common");
         rows.sort_by_key(|row| row[0].position);
         let mut numbering = Clusters::default();
-        let rows: Vec<(usize, Vec<&Mark>)> = rows.into_iter().map(|row| (numbering.next(row[0].group.as_deref()), row)).collect();
+        let rows: Vec<(usize, Vec<&Mark>)> =
+            rows.into_iter().map(|row| (numbering.next(row[0].group.as_deref()), row)).collect();
 
         let sides = runs.iter().enumerate().map(|(column, run)| side(run, column, &rows)).collect();
         let mut differences: Vec<Difference> =
@@ -108,7 +109,10 @@ fn difference(run: &Run, column: usize, rows: &[(usize, Vec<&Mark>)]) -> Differe
     let mut tally = PairedTally::default();
     rows.iter().for_each(|(cluster, row)| tally.add(*cluster, row[0].right, row[column].right));
     let only = |winner: usize, loser: usize| {
-        rows.iter().filter(|(_, row)| row[winner].right && !row[loser].right).map(|(_, row)| row[0].id.clone()).collect()
+        rows.iter()
+            .filter(|(_, row)| row[winner].right && !row[loser].right)
+            .map(|(_, row)| row[0].id.clone())
+            .collect()
     };
     let p_value = tally.p_value();
     Difference {

@@ -61,7 +61,9 @@ impl Cell {
                 vec![format!("{}{}", if is_formula { "'" } else { "" }, visible(text))]
             }
             Self::Count(count) => vec![count.to_string()],
-            Self::Number(value, _) | Self::Percent(value) | Self::Points(value) | Self::Probability(value) => vec![number(value)],
+            Self::Number(value, _) | Self::Percent(value) | Self::Points(value) | Self::Probability(value) => {
+                vec![number(value)]
+            }
             Self::Interval(ends) => [0, 1].map(|end| number(ends.map(|ends| ends[end]))).into(),
         }
     }
@@ -127,7 +129,8 @@ impl Table {
 
     /// Needs the package `booktabs`.
     fn latex(&self) -> String {
-        let columns: String = (0..self.header.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
+        let columns: String =
+            (0..self.header.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
         let lines = self.lines(escape_latex, " & ");
         format!(
             "% {}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{} \\\\\n\\midrule\n{} \\\\\n\\bottomrule\n\\end{{tabular}}",

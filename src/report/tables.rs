@@ -62,17 +62,29 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
         let rates = sections.flat_map(|(section, slices)| {
             slices.iter().map(move |slice| row(&[section, &slice.label], rate_cells(&slice.accuracy)))
         });
-        let plain = |section, label, value| row(&[section, label], [value, count(summary.items), Cell::Percent(None), Cell::Interval(None)]);
+        let plain = |section, label, value| {
+            row(&[section, label], [value, count(summary.items), Cell::Percent(None), Cell::Interval(None)])
+        };
         let rows = (rates.chain(summary.f1.map(|f1| row(&["overall", "token F1"], f1_cells(f1)))))
             .chain(outcomes.map(|(label, items)| plain("outcome", label, count(items))))
-            .chain(SPEND_HEADER.into_iter().zip(spend_cells(&summary.spend, 1)).map(|(label, total)| plain("spend", label, total)));
+            .chain(
+                SPEND_HEADER
+                    .into_iter()
+                    .zip(spend_cells(&summary.spend, 1))
+                    .map(|(label, total)| plain("spend", label, total)),
+            );
         return vec![Table::new("", &["section", "label", "count", "of", "rate", "95% interval"], rows)];
     }
 
-    let rows = |slices: &[Slice]| slices.iter().map(|slice| row(&[&slice.label], rate_cells(&slice.accuracy))).collect::<Vec<_>>();
+    let rows = |slices: &[Slice]| {
+        slices.iter().map(|slice| row(&[&slice.label], rate_cells(&slice.accuracy))).collect::<Vec<_>>()
+    };
     let overall = rows(&headline).into_iter().chain(summary.f1.map(|f1| row(&["token F1"], f1_cells(f1))));
     let outcomes = outcomes.filter(|&(_, items)| items > 0).map(|(label, items)| row(&[label], [count(items)]));
-    let spend = [row(&["total"], spend_cells(&summary.spend, 1)), row(&["per item"], spend_cells(&summary.spend, summary.items))];
+    let spend = [
+        row(&["total"], spend_cells(&summary.spend, 1)),
+        row(&["per item"], spend_cells(&summary.spend, summary.items)),
+    ];
     let mut tables = vec![
         Table::new(title(summary), &["", "count", "of", "rate", "95% interval"], overall),
         Table::new("Outcomes", &["outcome", "items"], outcomes),
@@ -88,7 +100,8 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
 
 fn title(summary: &Summary) -> String {
     let Summary { dataset, model, items, planned, clusters, .. } = summary;
-    let size = if items < planned { format!("{items} of {planned} items (unfinished)") } else { format!("{items} items") };
+    let size =
+        if items < planned { format!("{items} of {planned} items (unfinished)") } else { format!("{items} items") };
     let clustered = if clusters < items { format!(" in {clusters} clusters") } else { String::new() };
     format!("{dataset}, {}, {model}: {size}{clustered}", method_label(&summary.method, summary.samples))
 }
@@ -98,15 +111,32 @@ pub(crate) fn overview_table(summaries: &[Summary]) -> Table {
     let rows = summaries.iter().map(|summary| {
         let method = method_label(&summary.method, summary.samples);
         let mut cells = row(&[&summary.run, &summary.dataset, &method, &summary.model], rate_cells(&summary.rate()));
-        let rates = [summary.corrected.and_then(|rate| rate.rate), summary.f1, summary.proved.rate, summary.proof_precision.rate];
+        let rates = [
+            summary.corrected.and_then(|rate| rate.rate),
+            summary.f1,
+            summary.proved.rate,
+            summary.proof_precision.rate,
+        ];
         cells.extend(rates.map(Cell::Percent));
         cells.push(count(summary.outcomes.get(&Outcome::Failed).copied().unwrap_or(0)));
         cells.push(count(summary.planned.saturating_sub(summary.items)));
         cells
     });
     let header = [
-        "run", "data set", "method", "model", "correct", "of", "accuracy", "95% interval", "corrected", "F1", "proved",
-        "precision", "failed", "not run",
+        "run",
+        "data set",
+        "method",
+        "model",
+        "correct",
+        "of",
+        "accuracy",
+        "95% interval",
+        "corrected",
+        "F1",
+        "proved",
+        "precision",
+        "failed",
+        "not run",
     ];
     Table::new("Runs", &header, rows)
 }
@@ -121,7 +151,11 @@ pub(crate) fn item_table(records: impl Iterator<Item = anyhow::Result<Record>>) 
         cells
     };
     let rows = records.map(|record| record.map(item_row)).collect::<anyhow::Result<Vec<_>>>()?;
-    Ok(Table::new("Items", &[&["id", "outcome", "status", "answer", "key", "rounds"], &SPEND_HEADER[..]].concat(), rows))
+    Ok(Table::new(
+        "Items",
+        &[&["id", "outcome", "status", "answer", "key", "rounds"], &SPEND_HEADER[..]].concat(),
+        rows,
+    ))
 }
 
 /// The runs with their differences, and then, except in CSV and LaTeX, the items that flipped.
@@ -142,13 +176,24 @@ pub(crate) fn comparison_tables(comparison: &Comparison, format: Format) -> Vec<
     let (p, interval) = (if differences.len() > 1 { "Holm p" } else { "p" }, "its 95% interval");
     let interval = if format == Format::Csv { "difference 95% interval" } else { interval };
     let header = [
-        "run", "method", "model", "correct", "of", "accuracy", "95% interval", "difference", interval, p,
-        "tokens per item", "left out",
+        "run",
+        "method",
+        "model",
+        "correct",
+        "of",
+        "accuracy",
+        "95% interval",
+        "difference",
+        interval,
+        p,
+        "tokens per item",
+        "left out",
     ];
     let title = format!("{items} items that every run finished, by the {key} key; differences are from the first run");
     let mut tables = vec![Table::new(title, &header, runs.iter().zip(against_first()).map(run_row))];
     if matches!(format, Format::Text | Format::Markdown) {
-        let flips = differences.iter().flat_map(|found| [(found, "gained", &found.gained), (found, "lost", &found.lost)]);
+        let flips =
+            differences.iter().flat_map(|found| [(found, "gained", &found.gained), (found, "lost", &found.lost)]);
         let rows = flips.filter(|(.., ids)| !ids.is_empty()).map(|(found, change, ids)| {
             let more = if ids.len() > MOST_FLIPS_SHOWN { ", … (--json lists all)" } else { "" };
             let shown = format!("{}{more}", ids[..ids.len().min(MOST_FLIPS_SHOWN)].join(", "));

@@ -103,7 +103,9 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
             writeln!(stdout, "{}", block_on(downloads.fetch(dataset, split.as_deref()))?.display())?;
         }
         Command::Show(args) => block_on(args.load())?.items.iter().try_for_each(|item| write_row(&mut stdout, item))?,
-        Command::Generate { puzzle, count, seed, out: None } => generate(puzzle, count, seed, |item| write_row(&mut stdout, item))?,
+        Command::Generate { puzzle, count, seed, out: None } => {
+            generate(puzzle, count, seed, |item| write_row(&mut stdout, item))?
+        }
         Command::Generate { puzzle, count, seed, out: Some(path) } => {
             let mut text = Vec::new();
             generate(puzzle, count, seed, |item| write_row(&mut text, item))?;

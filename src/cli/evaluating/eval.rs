@@ -89,7 +89,8 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
         Method::RandomChoice => None,
         _ => Some(args.model.build_with(progress.notifier()).await?),
     };
-    let model: Arc<dyn Model> = setup.as_ref().map_or_else(|| Arc::new(Recording::default()) as _, |setup| setup.model.clone());
+    let model: Arc<dyn Model> =
+        setup.as_ref().map_or_else(|| Arc::new(Recording::default()) as _, |setup| setup.model.clone());
     let parameters = &mut procedure.parameters;
     parameters.settings.seed = setup.as_ref().map_or(args.model.seed(), |setup| setup.description.seed).into();
     if procedure.method.baseline().is_none() {
@@ -98,7 +99,8 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
 
     let mut batches = args.batches(&chosen, procedure.parameters.settings.share_passage);
     let server = setup.as_ref().map(|setup| setup.description.base_url.clone());
-    let manifest = Manifest::new(args.settings(&chosen, &procedure, setup.as_ref()), batches.iter().map(Vec::len).sum(), server);
+    let manifest =
+        Manifest::new(args.settings(&chosen, &procedure, setup.as_ref()), batches.iter().map(Vec::len).sum(), server);
     let mut writer = Writer::open(&args.out.clone().unwrap_or_else(|| default_folder(&manifest.settings)), &manifest)?;
     if let (Some(before), Some(now)) = (&writer.run.manifest.server, &manifest.server)
         && before != now
@@ -106,7 +108,8 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
         note(format!("note: the run began at {before} and goes on at {now}, which must serve the same model"));
     }
 
-    let has_failed = |batch: &[usize]| batch.iter().any(|&position| writer.run.outcome_at(position) == Some(Outcome::Failed));
+    let has_failed =
+        |batch: &[usize]| batch.iter().any(|&position| writer.run.outcome_at(position) == Some(Outcome::Failed));
     let unfinished = |batch: &[usize]| batch.iter().filter(|&&position| !writer.is_finished(position)).count();
     batches.retain(|batch| unfinished(batch) > 0 && (!args.retry_failed || has_failed(batch)));
     // Items that fail every time must not hold up the rest.
@@ -118,7 +121,8 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
     });
 
     let budget = Budget { tokens: args.max_total_tokens, cost: args.max_cost };
-    let runner = Runner { procedure: &procedure, concurrency: setup.map_or(1, |setup| setup.concurrency), budget, progress };
+    let runner =
+        Runner { procedure: &procedure, concurrency: setup.map_or(1, |setup| setup.concurrency), budget, progress };
     let ending = runner.run(&mut writer, batches, pending).await?;
     drop(chosen);
     conclude(&writer.close()?, ending, &args.format)
@@ -132,7 +136,9 @@ impl EvalArgs {
         let method = self.method.configure(&mut settings);
         ensure!(self.relations.is_empty() || method == Method::RwgRelation, "--relations applies only to rwg-relation");
         let relations = match method {
-            Method::RwgRelation if self.relations.is_empty() => self.data.downloads.catalog()?.relations(chosen.dataset),
+            Method::RwgRelation if self.relations.is_empty() => {
+                self.data.downloads.catalog()?.relations(chosen.dataset)
+            }
             _ => self.relations.iter().map(|name| name.trim().to_owned()).collect(),
         };
         let parameters = Parameters { settings, relations, ..Parameters::default() };
@@ -142,7 +148,8 @@ impl EvalArgs {
     /// The positions of this shard's items. A passage stays in one shard, so that every method divides alike.
     fn batches(&self, chosen: &Chosen, share_passage: bool) -> Vec<Vec<usize>> {
         let Shard { number, count } = self.shard.unwrap_or(Shard { number: 1, count: 1 });
-        let passages = passages(&chosen.items, chosen.dataset.has_passages()).into_iter().skip(number - 1).step_by(count);
+        let passages =
+            passages(&chosen.items, chosen.dataset.has_passages()).into_iter().skip(number - 1).step_by(count);
         if share_passage { passages.collect() } else { passages.flatten().map(|position| vec![position]).collect() }
     }
 
@@ -187,7 +194,9 @@ pub(super) fn conclude(run: &Run, ending: Ending, format: &FormatArgs) -> anyhow
             return Ok(ExitCode::from(INTERRUPTED));
         }
         Ending::Limit(flag) => format!("; the limit of {flag} is reached, and the run resumes with a higher one"),
-        Ending::Done if finished < run.len() => format!("; {} failed, and the same command tries them again", run.len() - finished),
+        Ending::Done if finished < run.len() => {
+            format!("; {} failed, and the same command tries them again", run.len() - finished)
+        }
         Ending::Done => String::new(),
     };
     format.print_summary(run)?;

@@ -9,7 +9,9 @@ use serde_json::json;
 
 use super::note;
 use crate::eval::Run;
-use crate::report::{Comparison, Dispute, Format, Summary, Table, comparison_tables, item_table, overview_table, summary_tables};
+use crate::report::{
+    Comparison, Dispute, Format, Summary, Table, comparison_tables, item_table, overview_table, summary_tables,
+};
 
 #[derive(clap::Args)]
 pub(super) struct FormatArgs {
@@ -102,7 +104,10 @@ pub(in crate::cli) struct CompareArgs {
 pub(super) fn compare(args: &CompareArgs) -> anyhow::Result<()> {
     let runs = open_all(&args.runs)?;
     let comparison = Comparison::of(&runs, args.corrected)?;
-    if runs.windows(2).any(|pair| pair[0].manifest.settings.hashes.get("data") != pair[1].manifest.settings.hashes.get("data")) {
+    if runs
+        .windows(2)
+        .any(|pair| pair[0].manifest.settings.hashes.get("data") != pair[1].manifest.settings.hashes.get("data"))
+    {
         note("note: the runs read different files; items are paired by id, question and key");
     }
     args.format.print(&comparison, |format| comparison_tables(&comparison, format))

@@ -62,13 +62,15 @@ pub(super) async fn replay(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     let source = Run::open(&args.run)?;
     let mut settings = source.manifest.settings.clone();
     let method = Method::named(&settings.method).with_context(|| format!("unknown method {:?}", settings.method))?;
-    let parameters: Parameters =
-        serde_json::from_value(settings.method_parameters.clone()).context("the run's method_parameters are damaged")?;
+    let parameters: Parameters = serde_json::from_value(settings.method_parameters.clone())
+        .context("the run's method_parameters are damaged")?;
     let (prompts, judge) = (load_prompts(args.prompts.as_ref())?, Judge::isolated(args.checker.build(None)?.checker));
     let procedure = Procedure { method, parameters, prompts, judge };
     for (name, hash) in procedure.hashes() {
         if settings.hashes.insert(name.clone(), hash.clone()) != Some(hash) {
-            note(format!("note: the {name} differ from the run's; an item fails if it needs a reply that the run lacks"));
+            note(format!(
+                "note: the {name} differ from the run's; an item fails if it needs a reply that the run lacks"
+            ));
         }
     }
     settings.replay_of = Some(source.manifest.started.clone());

@@ -59,7 +59,8 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Vec<Item>> {
         };
         let mut item = Item::new(id, problem, Key::new(Scoring::Number, key));
         errata.mark(&mut item);
-        item.kind = if item.erratum.is_some() { Some("faulty-key".to_owned()) } else { rule.map(|rule| rule.name.clone()) };
+        item.kind =
+            if item.erratum.is_some() { Some("faulty-key".to_owned()) } else { rule.map(|rule| rule.name.clone()) };
         items.push(item);
     }
     group_by_text(&mut items, |item| Some(format!("{}\n{}", item.problem.passage, item.problem.question)));

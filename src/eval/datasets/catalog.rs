@@ -85,7 +85,10 @@ impl Downloads {
             format!("{name} has no such split; choose {}", crate::text::join_words(&splits, "or"))
         })?;
         let expected = file.sha256.to_lowercase();
-        ensure!(hex::decode(&expected).is_ok_and(|hash| hash.len() == 32), "the catalog's sha256 for {name} is not one");
+        ensure!(
+            hex::decode(&expected).is_ok_and(|hash| hash.len() == 32),
+            "the catalog's sha256 for {name} is not one"
+        );
 
         let folder = self.folder()?.join(&expected[..16]);
         let path = folder.join(Path::new(&file.path).file_name().context("the catalog names no file")?);
@@ -95,9 +98,14 @@ impl Downloads {
         let mirror = self.mirror.as_deref().unwrap_or(&catalog.mirror).trim_end_matches('/');
         let url = format!("{mirror}/{}/{}", set.source, file.path);
         let _ = writeln!(std::io::stderr(), "Downloading {name} ({}; licence: {})", set.credit, set.licence);
-        let bytes = download(&url).await.with_context(|| format!("cannot download {name}; --data FILE reads a copy instead"))?;
+        let bytes = download(&url)
+            .await
+            .with_context(|| format!("cannot download {name}; --data FILE reads a copy instead"))?;
         let found = sha256([&bytes]);
-        ensure!(found == expected, "the download of {name} has SHA-256 {found} instead of {expected}, so it was not kept");
+        ensure!(
+            found == expected,
+            "the download of {name} has SHA-256 {found} instead of {expected}, so it was not kept"
+        );
         std::fs::create_dir_all(&folder)
             .and_then(|()| crate::eval::store::replace_file(&path, |file| file.write_all(&bytes)))
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -23,13 +23,15 @@ fn item(row: &Fields, number: usize) -> anyhow::Result<Item> {
         passage.push('.');
     }
     let query = field("query").unwrap_or_default();
-    let names: Vec<&str> = query.split(',').map(|name| name.trim_matches(['(', ')', '[', ']', '\'', '"', ' '])).collect();
+    let names: Vec<&str> =
+        query.split(',').map(|name| name.trim_matches(['(', ')', '[', ']', '\'', '"', ' '])).collect();
     let [subject, relative] = names[..] else { bail!("its query {query:?} is not a pair of names") };
     // The generator's own files have the relation's name in `target`; this copy has a class number there.
     let label = field("target_text").or(field("target")).filter(|label| label.parse::<u32>().is_err());
     let key = Key::new(Scoring::Relation, label.context("it has no target_text")?);
 
-    let problem = Problem { passage, question: format!("How is {relative} related to {subject}?"), ..Problem::default() };
+    let problem =
+        Problem { passage, question: format!("How is {relative} related to {subject}?"), ..Problem::default() };
     let mut item = Item::new(field("id").map_or_else(|| number.to_string(), str::to_owned), problem, key);
     item.hops = field("task_name").and_then(|task| task.rsplit('.').next()?.parse().ok());
     item.kind = Some(item.key.answer.clone());

@@ -131,11 +131,17 @@ fn options(fields: &Fields) -> anyhow::Result<Option<Vec<String>>> {
         find(fields, &[&letter, &format!("option_{letter}"), &format!("option{letter}")]).and_then(scalar)
     };
     let options = match find(fields, OPTIONS) {
-        Some(Value::Object(lettered)) => return options(&lettered.iter().map(|(name, text)| (field_name(name), text.clone())).collect()),
+        Some(Value::Object(lettered)) => {
+            return options(&lettered.iter().map(|(name, text)| (field_name(name), text.clone())).collect());
+        }
         Some(options) => list(options, "options")?,
         None => {
             let options: Vec<String> = (0..26).map_while(column).collect();
-            ensure!(options.is_empty() || column(options.len() + 1).is_none(), "option {} is empty", option_label(options.len()));
+            ensure!(
+                options.is_empty() || column(options.len() + 1).is_none(),
+                "option {} is empty",
+                option_label(options.len())
+            );
             options
         }
     };
@@ -154,7 +160,9 @@ fn key(fields: &Fields, options: &[String], scoring: Option<Scoring>) -> anyhow:
         aliases.extend(list(more, "aliases")?);
     }
     let stated = text(fields, &["scoring"])?.map(|name| {
-        Scoring::from_str(&name, true).ok().with_context(|| format!("`scoring` is option, number, relation or text, not {name:?}"))
+        Scoring::from_str(&name, true)
+            .ok()
+            .with_context(|| format!("`scoring` is option, number, relation or text, not {name:?}"))
     });
     let scoring = match scoring.or(stated.transpose()?) {
         Some(scoring) => scoring,
@@ -172,15 +180,20 @@ fn key(fields: &Fields, options: &[String], scoring: Option<Scoring>) -> anyhow:
 
 fn has_digit_separators(answer: &str) -> bool {
     let digits = answer.trim_start_matches(['-', '−', '+']);
-    let is_numeric = |letter: char| letter.is_ascii_digit() || matches!(letter, ',' | '.' | '\'' | '\u{a0}' | '\u{202f}');
-    digits.starts_with(|letter: char| letter.is_ascii_digit()) && digits.chars().all(is_numeric) && digits.matches('.').count() < 2
+    let is_numeric =
+        |letter: char| letter.is_ascii_digit() || matches!(letter, ',' | '.' | '\'' | '\u{a0}' | '\u{202f}');
+    digits.starts_with(|letter: char| letter.is_ascii_digit())
+        && digits.chars().all(is_numeric)
+        && digits.matches('.').count() < 2
 }
 
 /// `1,250` is 1250 in one country and 1.25 in another, so a key may have no comma.
 fn number_key(answer: &str) -> anyhow::Result<String> {
     match parse_number(answer) {
         Some(number) => Ok(number.to_string()),
-        None => bail!("the answer {answer:?} is not a plain number; write it like 1250 or 1.25, or pass --scoring text"),
+        None => {
+            bail!("the answer {answer:?} is not a plain number; write it like 1250 or 1.25, or pass --scoring text")
+        }
     }
 }
 
@@ -196,6 +209,8 @@ fn option_key(answer: &str, options: &[String]) -> anyhow::Result<String> {
         None if answer.parse::<usize>().is_ok() => {
             bail!("the answer {answer} could count the options from 0 or from 1; give the option's letter or its text")
         }
-        None => bail!("the answer {answer:?} is neither the letter nor the text of one of its {} options", options.len()),
+        None => {
+            bail!("the answer {answer:?} is neither the letter nor the text of one of its {} options", options.len())
+        }
     }
 }

@@ -130,7 +130,10 @@ fn for_each_json<T: DeserializeOwned>(
     let mut visit_at = |record, place: String| visit(record).context(place);
     if text.trim_start().starts_with('[') {
         let records: Vec<T> = serde_json::from_str(text)?;
-        return records.into_iter().zip(1..).try_for_each(|(record, number)| visit_at(record, format!("record {number}")));
+        return records
+            .into_iter()
+            .zip(1..)
+            .try_for_each(|(record, number)| visit_at(record, format!("record {number}")));
     }
     let mut stream = serde_json::Deserializer::from_str(text).into_iter();
     let (mut line, mut counted) = (1, 0);

@@ -91,7 +91,9 @@ impl Selection {
         if let Some(missing) = wanted.iter().find(|name| !present.iter().any(|kind| kind.eq_ignore_ascii_case(name))) {
             bail!("no item has the type {missing:?}; the items have {}", listed(present));
         }
-        items.retain(|item| item.kind.as_ref().is_some_and(|kind| wanted.iter().any(|name| name.eq_ignore_ascii_case(kind))));
+        items.retain(|item| {
+            item.kind.as_ref().is_some_and(|kind| wanted.iter().any(|name| name.eq_ignore_ascii_case(kind)))
+        });
         Ok(())
     }
 }

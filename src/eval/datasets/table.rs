@@ -26,7 +26,9 @@ pub(super) fn for_each_row(
         let first_line: String = text.trim_start().lines().next().unwrap_or_default().chars().take(100).collect();
         bail!("found no header with the columns {needed}; the file begins {first_line:?}");
     };
-    if let Some(index) = (0..names.len()).find(|&index| !names[index].is_empty() && names[..index].contains(&names[index])) {
+    if let Some(index) =
+        (0..names.len()).find(|&index| !names[index].is_empty() && names[..index].contains(&names[index]))
+    {
         bail!("line {line}: two columns are named `{}`", names[index]);
     }
     let body = without_padding_before_quotes(&text[end..], separator)

@@ -65,7 +65,8 @@ impl<'a> Writer<'a> {
         let mut counts = [0, 1].map(|sex| self.count(siblings[sex], &self.sex(sex).sibling));
         counts.shuffle(&mut self.random);
         let [first, second] = counts;
-        let values = context! { name, other, first, second, own => self.sex(own), relative => self.sex(relative).sibling };
+        let values =
+            context! { name, other, first, second, own => self.sex(own), relative => self.sex(relative).sibling };
         Ok(Household { own, siblings, relative, values })
     }
 }

@@ -79,7 +79,8 @@ pub(crate) fn generate(
     let wording = toml::from_str(include_str!("../../../data/generate.toml"))?;
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    let mut writer = Writer { wording: &wording, random: ChaCha8Rng::seed_from_u64(seed), templates, spells_numbers: false };
+    let mut writer =
+        Writer { wording: &wording, random: ChaCha8Rng::seed_from_u64(seed), templates, spells_numbers: false };
     let mut seen = HashSet::new();
     let mut repeats = 0;
     while (seen.len() as u64) < count {

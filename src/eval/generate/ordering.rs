@@ -77,7 +77,9 @@ pub(super) fn problem(writer: &mut Writer, id: String) -> anyhow::Result<Item> {
 fn clues(writer: &mut Writer, orders: &[Vec<usize>], places: &[usize], asked: usize) -> Vec<Clue> {
     let pairs = (0..places.len()).flat_map(|a| (0..places.len()).map(move |b| (a, b)));
     let mut candidates: Vec<Clue> = pairs
-        .flat_map(|(a, b)| [Clue::Before(a, b), Clue::RightBefore(a, b), Clue::Beside(a, b), Clue::At(a, b), Clue::NotAt(a, b)])
+        .flat_map(|(a, b)| {
+            [Clue::Before(a, b), Clue::RightBefore(a, b), Clue::Beside(a, b), Clue::At(a, b), Clue::NotAt(a, b)]
+        })
         .filter(|clue| clue.holds(places) && !matches!(*clue, Clue::At(person, _) if person == asked))
         .collect();
     candidates.shuffle(&mut writer.random);

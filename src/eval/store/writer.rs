@@ -68,7 +68,10 @@ impl Writer {
         let mut line = serde_json::to_vec(record)?;
         line.push(b'\n');
         self.items.write_all(&line).with_context(|| {
-            format!("{}; the items recorded so far are safe, and the same command resumes", cannot_write(&self.run.folder))
+            format!(
+                "{}; the items recorded so far are safe, and the same command resumes",
+                cannot_write(&self.run.folder)
+            )
         })?;
         let (id, outcome) = (record.item.id.clone(), record.outcome);
         self.run.index.insert(record.position, Entry { id, outcome, offset: self.run.whole_bytes, length: line.len() });
@@ -138,7 +141,10 @@ fn write_manifest(folder: &Path, manifest: &Manifest) -> anyhow::Result<()> {
 }
 
 /// Leaves either the old file or the whole new one.
-pub(in crate::eval) fn replace_file(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub(in crate::eval) fn replace_file(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let open = |draft: &Path| File::create_new(draft);
     let mut draft = BufWriter::new(tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), open)?);
     fill(&mut draft)?;

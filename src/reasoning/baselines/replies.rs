@@ -6,7 +6,8 @@ use regex::Regex;
 
 use crate::reasoning::sentences::pattern;
 
-static LIST_ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s*#]*(?:(?i:step |q)?\d{1,2}[.):]|[-•]\s)\**\s*(\S.*)"));
+static LIST_ITEM: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[\s*#]*(?:(?i:step |q)?\d{1,2}[.):]|[-•]\s)\**\s*(\S.*)"));
 static TRIPLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\p{L}(]*\(.+,.+,.+\)[^\p{L}]*$"));
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)verdict\W+(\w+)"));
 
