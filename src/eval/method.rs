@@ -70,6 +70,8 @@ impl Method {
                 return self;
             }
         }
+        // The control has no model whose answer it could fall back on.
+        settings.strict |= settings.mode == Mode::Random;
         match settings {
             Settings { mode: Mode::Random, .. } => Self::RandomChoice,
             Settings { feedback: Feedback::None, .. } => Self::NoFeedback,
