@@ -1,6 +1,116 @@
 //! Checks a graph against the text that it was written from, with no model.
+//!
+//! Every check is a heuristic on words, so every finding is a warning. Each prefers silence to a false alarm, which
+//! costs a model call.
 
+mod counts;
+mod direction;
+mod line;
+mod names;
+mod numbers;
+mod pairing;
+mod question;
+mod source;
+mod spelling;
 pub(crate) mod tokens;
+mod vocabulary;
 mod words;
 
+use std::ops::Range;
+
+use pairing::Pairing;
+use source::Source;
+use vocabulary::Vocabulary;
 pub(crate) use words::Words;
+
+use crate::Checker;
+use crate::reasoning::{Problem, Sentence, option_label};
+use crate::syntax;
+use crate::verdict::{Diagnostic, Severity};
+
+/// The checks compare lines with each other and with every word, so their cost is bounded by bounding these.
+const MOST_STATEMENTS: usize = 1000;
+const MOST_GRAPH_BYTES: usize = 100_000;
+const MOST_TEXT_BYTES: usize = 200_000;
+
+/// The warnings from comparing a graph with a problem's text.
+pub(crate) fn check_text(graph: &str, text: &str, checker: &Checker) -> Vec<Diagnostic> {
+    let (problem, english) = (Problem::from_text(text), Words::built_in());
+    compare(graph, &problem.sentences(&english), &problem.options, &english, checker)
+}
+
+/// The warnings from comparing a graph with a problem's sentences and options.
+pub(crate) fn compare(
+    graph: &str,
+    sentences: &[Sentence],
+    options: &[String],
+    english: &Words,
+    checker: &Checker,
+) -> Vec<Diagnostic> {
+    let too_large = || {
+        let limits =
+            format!("{MOST_STATEMENTS} statements, {MOST_GRAPH_BYTES} bytes of graph or {MOST_TEXT_BYTES} of text");
+        vec![Diagnostic::new(
+            Severity::Note,
+            "not-compared",
+            format!("the graph was not compared with the text: that stops at {limits}"),
+        )]
+    };
+    let texts = sentences.iter().map(|sentence| &sentence.text).chain(options);
+    if graph.len() > MOST_GRAPH_BYTES || texts.clone().map(String::len).sum::<usize>() > MOST_TEXT_BYTES {
+        return too_large();
+    }
+    let parsed = syntax::parse_within(graph, checker.limits().nesting);
+    if parsed.statements.len() > MOST_STATEMENTS {
+        return too_large();
+    }
+    // A line that does not parse would pass for a missing one.
+    if parsed.has_errors() {
+        return Vec::new();
+    }
+
+    let option_labels = (0..options.len()).map(|index| format!("option {}", option_label(index)));
+    let labels = sentences.iter().map(|sentence| sentence.label.clone()).chain(option_labels);
+    let sources: Vec<Source<'_>> = labels.zip(texts).map(|(label, text)| Source::new(label, text, english)).collect();
+    let vocabulary = Vocabulary::of(&parsed.statements, checker, english);
+    let question = question_range(sentences, &sources, english);
+    let pairing = Pairing::new(&parsed.statements, &sources, sentences.len(), question, &vocabulary, english);
+
+    let mut findings = pairing.unknown_labels();
+    if vocabulary.is_free_text {
+        // Documents say far more than a question needs, so only what the graph claims is checked.
+        findings.extend(pairing.unsupported_values());
+    } else {
+        findings.extend(pairing.uncited_sentences());
+        findings.extend(pairing.invented_names());
+        findings.extend(pairing.stray_names());
+        findings.extend(pairing.stray_numbers());
+        findings.extend(pairing.mismatched_counts());
+        findings.extend(pairing.missing_names());
+        findings.extend(pairing.missing_numbers());
+        findings.extend(pairing.reversed_rules());
+        findings.extend(pairing.reversed_edges());
+        findings.extend(pairing.mismatched_types());
+        findings.extend(pairing.missing_supposition());
+    }
+    findings.extend(pairing.mismatched_ask());
+    findings.extend(pairing.mismatched_options());
+    findings
+}
+
+/// The sentence that asks, and the suppositions just before it. It is empty, at the end, if nothing is asked.
+fn question_range(sentences: &[Sentence], sources: &[Source<'_>], english: &Words) -> Range<usize> {
+    let marked = sentences.iter().rposition(|sentence| sentence.in_question && sentence.text.contains('?'));
+    let Some(last) = sentences.len().checked_sub(1) else { return 0..0 };
+    let words = &sources[last].words;
+    let is_completed_by_options = sources.len() > sentences.len();
+    let asks_anyway =
+        is_completed_by_options || english.question.openers.find_in(words).next().is_some_and(|cue| cue.start == 0);
+    let Some(asking) = marked.or(asks_anyway.then_some(last)) else { return sentences.len()..sentences.len() };
+    let supposes = |index: &usize| {
+        let words = &sources[*index].words;
+        let opens_with = |phrases: &tokens::Phrases| phrases.find_in(words).next().is_some_and(|cue| cue.start == 0);
+        opens_with(&english.question.suppositions) && !opens_with(&english.rules.conditions)
+    };
+    asking - (0..asking).rev().take_while(supposes).count()..asking + 1
+}

@@ -1,5 +1,9 @@
 //! English text as words and numbers.
 
+use std::ops::Range;
+
+use serde::Deserialize;
+
 use super::Words;
 
 /// The words and numerals of a text. `1,200` and `2.5` stay whole; hyphens and apostrophes divide.
@@ -27,17 +31,40 @@ pub(crate) fn lower_words(text: &str) -> Vec<String> {
     split_words(text).into_iter().map(str::to_lowercase).collect()
 }
 
-/// Whether one of the phrases stands in these lower-case words.
-pub(crate) fn has_phrase(words: &[String], phrases: &[String]) -> bool {
-    phrases.iter().any(|phrase| find_phrase(words, phrase).next().is_some())
+/// A word without its plural ending, for comparing only: "city" and "cities" have the same stem.
+pub(crate) fn stem(word: &str) -> String {
+    let singular = word.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with('s')).unwrap_or(word);
+    let bare = singular.strip_suffix('e').filter(|rest| rest.len() > 2).unwrap_or(singular);
+    bare.strip_suffix('y').filter(|rest| rest.len() > 2).map_or_else(|| bare.to_owned(), |rest| format!("{rest}i"))
 }
 
-/// The places where a phrase stands in these lower-case words.
-pub(crate) fn find_phrase(words: &[String], phrase: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let wanted = lower_words(phrase);
-    (0..words.len()).filter_map(move |start| {
-        (!wanted.is_empty() && words[start..].starts_with(&wanted)).then(|| start..start + wanted.len())
-    })
+/// Words and phrases to look for among lower-case words.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Vec<String>")]
+pub(crate) struct Phrases(Vec<Vec<String>>);
+
+impl From<Vec<String>> for Phrases {
+    fn from(phrases: Vec<String>) -> Self {
+        Self(phrases.iter().map(|phrase| lower_words(phrase)).filter(|words| !words.is_empty()).collect())
+    }
+}
+
+impl Phrases {
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.iter().any(|phrase| phrase == &[word])
+    }
+
+    pub fn occur_in(&self, words: &[String]) -> bool {
+        self.find_in(words).next().is_some()
+    }
+
+    /// Where they stand, from left to right, taking the longest at each place.
+    pub fn find_in(&self, words: &[String]) -> impl Iterator<Item = Range<usize>> {
+        (0..words.len()).filter_map(move |start| {
+            let lengths = self.0.iter().filter(|phrase| words[start..].starts_with(phrase)).map(Vec::len);
+            lengths.max().map(|length| start..start + length)
+        })
+    }
 }
 
 impl Words {

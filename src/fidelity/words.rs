@@ -1,9 +1,12 @@
 //! The word lists of `words.toml`.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+
+use super::tokens::Phrases;
 
 const FORMAT: u32 = 1;
 
@@ -14,7 +17,12 @@ pub(crate) struct Words {
     format: u32,
     pub numbers: FxHashMap<String, i64>,
     pub scales: FxHashMap<String, i64>,
+    pub ordinals: FxHashMap<String, i64>,
+    pub implied_numbers: BTreeMap<String, Phrases>,
     pub splitting: Splitting,
+    pub names: Names,
+    pub rules: Rules,
+    pub question: Question,
 }
 
 #[derive(Debug, Deserialize)]
@@ -22,7 +30,50 @@ pub(crate) struct Words {
 pub(crate) struct Splitting {
     pub abbreviations: Vec<String>,
     pub announcements: Vec<String>,
-    pub counting: Vec<String>,
+    pub counting: Phrases,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Names {
+    pub pronouns: Phrases,
+    pub fillers: Phrases,
+    pub series: Vec<Vec<String>>,
+    pub having: Phrases,
+    pub relative: Phrases,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Rules {
+    pub cues: Phrases,
+    pub negations: Phrases,
+    pub exclusions: Phrases,
+    pub clause_breaks: Phrases,
+    pub conditions: Phrases,
+    pub consequences: Phrases,
+    pub both_ways: Phrases,
+    pub lesser: Phrases,
+    pub greater: Phrases,
+    pub lower_bounds: Phrases,
+    pub upper_bounds: Phrases,
+    pub arithmetic: Phrases,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Question {
+    pub openers: Phrases,
+    pub suppositions: Phrases,
+    pub must: Phrases,
+    pub could: Phrases,
+    pub cannot: Phrases,
+    pub falsity: Phrases,
+    pub except: Phrases,
+    pub determines: Phrases,
+    pub replaces: Phrases,
+    pub least: Phrases,
+    pub greatest: Phrases,
 }
 
 impl Words {

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::sentences::{pattern, split};
 use super::{AnswerStatus, Problem, option_label};
 use crate::fidelity::Words;
-use crate::fidelity::tokens::{has_phrase, lower_words};
+use crate::fidelity::tokens::lower_words;
 use crate::model::Reply;
 
 static THINKING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<(/?)(?:think|thinking|reasoning|scratchpad)>"));
@@ -53,7 +53,7 @@ pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> R
         return Err(AnswerStatus::CutOff);
     }
     let text = without_thinking(&reply.text);
-    let counts = has_phrase(&lower_words(&problem.question), &words.splitting.counting);
+    let counts = words.splitting.counting.occur_in(&lower_words(&problem.question));
     let read = |candidate: &str| match problem.options.as_slice() {
         [] if counts => number(&plain(candidate), words),
         [] => Some(plain(candidate)).filter(|phrase| phrase.chars().any(char::is_alphanumeric)),
@@ -144,4 +144,71 @@ fn known_label(letter: &str, options: usize) -> Option<String> {
 fn sole(mut items: impl Iterator<Item = String>) -> Option<String> {
     let first = items.next()?;
     items.all(|item| item == first).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(question: &str, options: &[&str], reply: &str) -> Result<String, AnswerStatus> {
+        let options = options.iter().map(|&option| option.to_owned()).collect();
+        let problem = Problem { question: question.to_owned(), options, ..Problem::default() };
+        final_answer(&Reply::new(reply), &problem, &Words::built_in())
+    }
+
+    #[test]
+    fn reads_the_last_option() {
+        for reply in [
+            "B",
+            "**B**",
+            "So it is $B$.",
+            "Hence \\boxed{\\text{B}}",
+            "Only one is left: (B)",
+            "(B) Lou\nKit cannot be first.",
+            "The answer is A. No, wait.\n\n**Final answer:** B",
+            "Answer:\n\n**(B)** because (A) fails",
+            "The correct option is B, as shown.",
+            "<think>Answer: A</think>Answer: b",
+            "Answer: Lou",
+            "{\"answer\": \"B\"}",
+        ] {
+            assert_eq!(read("Who?", &["Kit", "Lou", "Mo"], reply).as_deref(), Ok("B"), "{reply}");
+        }
+    }
+
+    #[test]
+    fn reads_the_last_number() {
+        for reply in [
+            "Answer: 12",
+            "### Answer: twelve cats",
+            "First 3, then 9. So she has 12 cats.",
+            "The answer is 3 + 9 = 12.",
+            "She has **12** cats and 2 dogs.",
+            "Answer: 12 (3 black, 9 white)",
+            "{\"answer\": \"12\"}",
+        ] {
+            assert_eq!(read("How many cats?", &[], reply).as_deref(), Ok("12"), "{reply}");
+        }
+    }
+
+    #[test]
+    fn reads_a_phrase() {
+        for reply in
+            ["St. Ives", "He was born there.\nAnswer: **St. Ives**.", "The answer is St. Ives. It is in Cornwall."]
+        {
+            assert_eq!(read("Where?", &[], reply).as_deref(), Ok("St. Ives"), "{reply}");
+        }
+    }
+
+    #[test]
+    fn never_guesses() {
+        for reply in
+            ["", "A cat could be first.", "Answer: A or B", "Answer: F", "Both (A) and (B) work.", "<think>Answer: B"]
+        {
+            assert_eq!(read("Who?", &["Kit", "Lou"], reply), Err(AnswerStatus::Unreadable), "{reply}");
+        }
+        assert_eq!(read("How many?", &[], "Answer: 3 or 4"), Err(AnswerStatus::Unreadable));
+        let cut = Reply { cut_off: true, ..Reply::new("Answer: 1") };
+        assert_eq!(final_answer(&cut, &Problem::default(), &Words::built_in()), Err(AnswerStatus::CutOff));
+    }
 }

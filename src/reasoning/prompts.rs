@@ -19,7 +19,19 @@ macro_rules! templates {
 }
 pub(crate) use templates;
 
-const TEMPLATES: &[(&str, &str)] = templates!["problem.j2"];
+const TEMPLATES: &[(&str, &str)] = templates![
+    "language.md",
+    "problem.j2",
+    "solve/answer.j2",
+    "solve/answer-briefly.j2",
+    "solve/feedback.j2",
+    "solve/feedback-bare.j2",
+    "solve/judge-world.j2",
+    "solve/numbered.j2",
+    "solve/review.j2",
+    "solve/system.j2",
+    "solve/translate.j2"
+];
 const WORDS_FILE: &str = "words.toml";
 
 /// The prompt templates and word lists. Cheap to clone.
@@ -39,7 +51,7 @@ impl Default for Prompts {
 }
 
 impl Prompts {
-    /// The built-in prompts, with each `.j2` or `.toml` file in `folder` replacing the one at the same path.
+    /// The built-in prompts, with each file in `folder` replacing the one at the same path.
     pub fn from_folder(folder: impl AsRef<Path>) -> Result<Self, SolveError> {
         let mut files = built_in_files();
         replace_from(folder.as_ref(), "", &mut files).map_err(SolveError::Setup)?;

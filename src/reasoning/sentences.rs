@@ -7,6 +7,9 @@ use regex::Regex;
 use super::{Problem, Sentence};
 use crate::fidelity::Words;
 
+/// How many bytes before a mark decide whether it ends a sentence.
+const LOOK_BACK: usize = 80;
+
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*•–]|\(?\d{1,3}[.)]|s\d{1,4}:)\s+"));
 static OPTION_MARK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^[ \t]*(?:[-*•][ \t]+)?(?i:option[ \t]+)?\(?([A-Za-z])[.):][ \t]+|[ \t]\(?([A-Za-z])\)[ \t]*")
@@ -92,7 +95,9 @@ pub(crate) fn split<'a>(text: &'a str, words: &Words) -> Vec<&'a str> {
         }
         let after = &text[at + mark.len_utf8()..];
         let rest = if mark == '\n' { after } else { after.trim_start_matches(is_closer) };
-        if ends_sentence(&text[start..at], mark, rest, words) {
+        let window =
+            (at.saturating_sub(LOOK_BACK).max(start)..at).find(|&from| text.is_char_boundary(from)).unwrap_or(at);
+        if ends_sentence(&text[window..at], mark, rest, words) {
             let end = text.len() - rest.len();
             sentences.push(text[start..end].trim());
             start = skip_bullet(end);
@@ -139,4 +144,41 @@ fn is_wrapped(before: &str) -> bool {
     const SHORTEST_WRAPPED_LINE: usize = 60;
     let line = before.rsplit('\n').next().unwrap_or_default().trim_end();
     line.ends_with(',') || line.len() >= SHORTEST_WRAPPED_LINE
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_where_a_reader_would() {
+        for expected in [
+            &["Dr. Roy leaves at 2 P.M. on Friday.", "Kit pays 2.50.", "Who is left?"][..],
+            &["F is before G.", "If G is in Room B, so is H.", "John F. Kennedy is not."],
+            &["There are three: Kit, Lou and Mo.", "These rules apply:", "Kit sings \"Why?\"", "Lou hums."],
+            &["kit is first.", "lou is second."],
+        ] {
+            assert_eq!(split(&expected.join(" "), &Words::built_in()), expected);
+        }
+        assert_eq!(
+            split("Clues:\n1. Kit is first\n- Lou is\nlast", &Words::built_in()),
+            ["Clues:", "Kit is first", "Lou is\nlast"]
+        );
+    }
+
+    #[test]
+    fn finds_the_question_and_the_options() {
+        for options in
+            ["(A) Kit (B) Lou", "\r\nA. Kit\r\nB. Lou\r\n", "\n\na) Kit\nb) Lou", "\n- Option A: Kit\n- Option B: Lou"]
+        {
+            let problem = Problem::from_text(&format!("Kit beat Lou. Who won? {options}"));
+            assert_eq!((problem.passage.as_str(), problem.question.as_str()), ("Kit beat Lou.", "Who won?"));
+            assert_eq!(problem.options, ["Kit", "Lou"]);
+        }
+    }
+
+    #[test]
+    fn a_lettered_list_before_the_question_is_not_its_options() {
+        assert!(Problem::from_text("We know (a) Kit beat Lou and (b) Lou beat Mo. Who won?").options.is_empty());
+    }
 }

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{AnswerStatus, Caller, Problem, Prompts, Round, Sentence, Settings, Solution, final_answer};
+use super::attempt::Attempt;
+use super::conclusion::conclude;
+use super::passage::attempt_together;
+use super::whole::WholeGraphs;
+use super::{Mode, Problem, Prompts, Round, Sentence, Settings, Solution, Task, Translator, guided, guides};
 use crate::Checker;
 use crate::model::{Model, ModelError};
 use crate::worker::Judge;
@@ -30,6 +34,10 @@ pub enum Event<'a> {
         sentences: &'a [Sentence],
         /// The packs on offer.
         packs: &'a [String],
+        /// Which sample this is, from 1.
+        sample: usize,
+        /// Whether a graph will be written. The guided mode writes none unless a pack fits the problem.
+        translates: bool,
     },
     /// A graph was checked.
     #[non_exhaustive]
@@ -91,20 +99,91 @@ impl Solver {
 
     /// Solves one problem.
     pub async fn solve(&self, problem: &Problem) -> Result<Solution, SolveError> {
-        let mut caller = Caller::new(self.model.as_ref());
-        let prompt = self.prompts.render("problem.j2", minijinja::context! { problem })?;
-        let answer = final_answer(&caller.ask_text("answer", prompt).await?, problem, self.prompts.words());
-        let status = answer.as_ref().err().copied().unwrap_or(AnswerStatus::Unverified);
-        let sentences = problem.sentences(self.prompts.words());
-        Ok(Solution { sentences, calls: caller.calls, ..Solution::new(answer.ok(), status) })
+        let mut solutions = self.solve_together(std::slice::from_ref(problem)).await?;
+        Ok(solutions.remove(0))
     }
 
-    /// Solves questions on one passage, giving a solution for each, in order.
+    /// Solves several questions, giving a solution for each, in order. Neighbours with the same passage share its graph.
     pub async fn solve_passage(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
+        let shares = self.settings.share_passage && !self.is_guided().await;
+        // The graph of a question over documents holds only what that question needs.
+        let same_passage = |first: &Problem, second: &Problem| {
+            first.passage == second.passage
+                && !first.passage.is_empty()
+                && first.documents.is_empty()
+                && second.documents.is_empty()
+        };
         let mut solutions = Vec::new();
-        for problem in problems {
-            solutions.push(self.solve(problem).await?);
+        let mut rest = problems;
+        while let [first, others @ ..] = rest {
+            let together = 1 + others.iter().take_while(|other| shares && same_passage(first, other)).count();
+            solutions.extend(self.solve_together(&rest[..together]).await?);
+            rest = &rest[together..];
         }
         Ok(solutions)
+    }
+
+    async fn solve_together(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
+        let Self { prompts, judge, settings, .. } = self;
+        let sentences: Vec<Vec<Sentence>> = problems.iter().map(|problem| problem.sentences(prompts.words())).collect();
+        let packs = guides::choose(judge.checker(), &settings.packs, &problems[0])?;
+        let tasks: Vec<Task<'_>> = problems
+            .iter()
+            .zip(&sentences)
+            .map(|(problem, sentences)| Task { problem, sentences, packs: &packs, prompts, judge, settings })
+            .collect();
+
+        let is_guided = self.is_guided().await;
+        let mut attempts_by_task: Vec<Vec<Attempt<'_>>> = tasks.iter().map(|_| Vec::new()).collect();
+        for sample in 0..settings.samples.max(1) as u32 {
+            let attempts = match tasks.as_slice() {
+                &[task] => vec![self.attempt_alone(task, is_guided, sample).await?],
+                tasks => attempt_together(self, tasks, sample).await?,
+            };
+            attempts_by_task.iter_mut().zip(attempts).for_each(|(all, attempt)| all.push(attempt));
+        }
+
+        let mut solutions = Vec::new();
+        for attempts in attempts_by_task {
+            solutions.push(conclude(self.model.as_ref(), attempts, is_guided).await?);
+        }
+        Ok(solutions)
+    }
+
+    async fn attempt_alone<'a>(
+        &'a self,
+        task: Task<'a>,
+        is_guided: bool,
+        sample: u32,
+    ) -> Result<Attempt<'a>, SolveError> {
+        let translator =
+            if is_guided { guided::translator(task)? } else { Some(Box::new(WholeGraphs::new(task, None)) as _) };
+        let mut attempt = self.start(task, translator, sample);
+        attempt.run().await?;
+        Ok(attempt)
+    }
+
+    pub(super) fn start<'a>(
+        &'a self,
+        task: Task<'a>,
+        translator: Option<Box<dyn Translator + 'a>>,
+        sample: u32,
+    ) -> Attempt<'a> {
+        let Task { sentences, packs, .. } = task;
+        (self.observer)(Event::Started {
+            sentences,
+            packs,
+            sample: sample as usize + 1,
+            translates: translator.is_some(),
+        });
+        Attempt::new(self, task, translator, sample)
+    }
+
+    async fn is_guided(&self) -> bool {
+        match self.settings.mode {
+            Mode::Auto => self.model.is_small().await,
+            Mode::Whole => false,
+            Mode::Guided | Mode::Random => true,
+        }
     }
 }

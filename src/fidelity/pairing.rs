@@ -1,0 +1,204 @@
+//! A graph's lines set beside the sentences that they cite. Every check reads this.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Words;
+use super::line::{IS_A, Line};
+use super::source::Source;
+use super::spelling::{Place, Speller, Spelling};
+use super::vocabulary::Vocabulary;
+use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
+
+/// How far names that the graph made up are followed back to names of the text.
+const LONGEST_CHAIN: usize = 12;
+
+pub(super) struct Pairing<'a> {
+    pub english: &'a Words,
+    pub vocabulary: &'a Vocabulary,
+    /// The sentences, then the options.
+    pub sources: &'a [Source<'a>],
+    pub sentence_count: usize,
+    /// The question's sentences. The last of them asks; whatever follows is only instructions.
+    pub question: Range<usize>,
+    pub lines: Vec<Line<'a>>,
+    /// The things of the graph, in order of appearance.
+    pub things: Vec<&'a str>,
+    spellings: FxHashMap<&'a str, Spelling>,
+    thing_places: FxHashSet<Place>,
+    /// For a name that the text lacks, the edge that introduces it: its line's index, its subject and its relation.
+    pub aliases: FxHashMap<&'a str, (usize, &'a Expr, &'a str)>,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(
+        statements: &'a [Statement],
+        sources: &'a [Source<'a>],
+        sentence_count: usize,
+        question: Range<usize>,
+        vocabulary: &'a Vocabulary,
+        english: &'a Words,
+    ) -> Self {
+        let speller = Speller::new(sources, english);
+        let lines: Vec<Line<'a>> = statements.iter().map(Line::new).collect();
+        let names = lines
+            .iter()
+            .flat_map(|line| line.mentions.things.iter().chain(&line.mentions.terms).copied().chain(line.defines()));
+        let spellings = names.collect::<FxHashSet<_>>().into_iter().map(|name| (name, speller.spell(name))).collect();
+        let things =
+            lines.iter().flat_map(|line| line.mentions.things.iter().copied()).collect::<indexmap::IndexSet<_>>();
+        let (things, thing_places, aliases) =
+            (things.into_iter().collect(), FxHashSet::default(), FxHashMap::default());
+        let mut pairing = Self {
+            english,
+            vocabulary,
+            sources,
+            sentence_count,
+            question,
+            lines,
+            things,
+            spellings,
+            thing_places,
+            aliases,
+        };
+        pairing.resolve_labels();
+        pairing.aliases = pairing.find_aliases();
+        let named = pairing.things.iter().filter(|thing| pairing.is_named(thing));
+        pairing.thing_places = named.flat_map(|thing| pairing.spelling(thing).places()).collect();
+        pairing
+    }
+
+    fn resolve_labels(&mut self) {
+        let (sentences, options) = self.sources.split_at(self.sentence_count);
+        for line in &mut self.lines {
+            line.cites =
+                (0..sentences.len()).filter(|&index| line.statement.has_label(&sentences[index].label)).collect();
+            match &line.statement.kind {
+                StatementKind::Option { label, .. } => {
+                    let own =
+                        options.iter().position(|option| option.label.eq_ignore_ascii_case(&format!("option {label}")));
+                    line.cites = own.map(|index| sentences.len() + index).into_iter().collect();
+                }
+                StatementKind::Assume(_) | StatementKind::Ask(_)
+                    if line.cites.iter().all(|cited| self.question.contains(cited)) =>
+                {
+                    line.cites = self.question.clone().collect();
+                }
+                StatementKind::Ask(_) => line.cites = self.question.clone().collect(),
+                StatementKind::Claim(_) if line.cites.is_empty() && !line.declares => {
+                    line.is_loose = true;
+                    line.cites = (0..sentences.len()).collect();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// In `(Kit, mother, Mum)`, `Mum` is the graph's own name for "Kit's mother".
+    fn find_aliases(&self) -> FxHashMap<&'a str, (usize, &'a Expr, &'a str)> {
+        let mut aliases = FxHashMap::default();
+        for (index, line) in self.lines.iter().enumerate() {
+            for part in line.claim().map(Expr::conjuncts).unwrap_or_default() {
+                if let ExprKind::Triple(subject, relation, object) = &part.kind
+                    && let Some(name) = object.as_name()
+                    && relation.text != IS_A
+                    && self.vocabulary.concept(&relation.text).is_some()
+                    && !self.is_named(name)
+                {
+                    aliases.entry(name).or_insert((index, &**subject, relation.text.as_str()));
+                }
+            }
+        }
+        aliases
+    }
+
+    pub fn spelling(&self, name: &str) -> &Spelling {
+        static NOWHERE: Spelling = Spelling { parts: Vec::new(), absent: Vec::new(), numbers: Vec::new() };
+        self.spellings.get(name).unwrap_or(&NOWHERE)
+    }
+
+    /// Whether the text itself names this thing, rather than the graph calling it by its role.
+    pub fn is_named(&self, thing: &str) -> bool {
+        !self.spelling(thing).parts.is_empty() && !self.vocabulary.is_role(thing)
+    }
+
+    /// Whether this word of the text is part of some thing's name.
+    pub fn is_thing_at(&self, place: Place) -> bool {
+        self.thing_places.contains(&place)
+    }
+
+    /// Whether these words of a source have some part of the name.
+    pub fn is_within(&self, name: &str, source: usize, mut words: Range<usize>) -> bool {
+        let spelling = self.spelling(name);
+        let states = |number: &i64| {
+            self.sources[source]
+                .numbers
+                .iter()
+                .any(|stated| stated.value == *number && words.contains(&stated.words.start))
+        };
+        if spelling.numbers.is_empty() {
+            words.any(|at| spelling.is_at((source, at)))
+        } else {
+            spelling.numbers.iter().all(states)
+        }
+    }
+
+    pub fn is_in(&self, name: &str, source: usize) -> bool {
+        self.is_within(name, source, 0..self.sources[source].words.len())
+    }
+
+    pub fn citing(&self, source: usize) -> impl Iterator<Item = &Line<'a>> + Clone {
+        self.lines.iter().filter(move |line| line.cites.contains(&source))
+    }
+
+    /// The lines that cite a source, with the definitions that they use. Options may also translate the question.
+    pub fn translating(&self, source: usize) -> Vec<&Line<'a>> {
+        let is_option = |line: &&Line<'_>| matches!(line.statement.kind, StatementKind::Option { .. });
+        let is_ask = |line: &&Line<'_>| matches!(line.statement.kind, StatementKind::Ask(_));
+        let mut lines: Vec<&Line<'a>> = self.citing(source).collect();
+        if self.question.contains(&source) {
+            lines.extend(self.lines.iter().filter(is_option));
+        } else if source >= self.sentence_count {
+            lines.extend(self.lines.iter().filter(is_ask));
+        }
+        let used: FxHashSet<&str> = lines.iter().flat_map(|line| line.mentions.terms.iter().copied()).collect();
+        lines.extend(self.lines.iter().filter(|line| line.defines().is_some_and(|name| used.contains(name))));
+        lines
+    }
+
+    /// The sources that a line may take its words from.
+    pub fn context(&self, line: &Line<'_>) -> Vec<usize> {
+        let is_option = matches!(line.statement.kind, StatementKind::Option { .. });
+        line.cites.iter().copied().chain(self.question.clone().filter(|_| is_option)).collect()
+    }
+
+    /// The sentences that may state rules, and the options.
+    pub fn substantive(&self) -> impl Iterator<Item = usize> {
+        (0..self.question.end).chain(self.sentence_count..self.sources.len())
+    }
+
+    /// How to call a line's sentences in a message.
+    pub fn cited(&self, line: &Line<'_>) -> String {
+        let labels: Vec<&str> = line.cites.iter().map(|&index| self.sources[index].label.as_str()).collect();
+        if line.is_loose { "the text".to_owned() } else { crate::text::join_words(&labels, "or") }
+    }
+
+    /// A term as the thing that it starts from and the relations that lead on from there, with aliases undone.
+    pub fn route(&self, term: &'a Expr) -> Option<(&'a str, Vec<&'a str>)> {
+        let (mut term, mut steps) = (term, Vec::new());
+        while steps.len() < LONGEST_CHAIN {
+            let (inner, step) = match &term.kind {
+                ExprKind::Path(inner, step) => (&**inner, step.text.as_str()),
+                ExprKind::Name(name) => match self.aliases.get(name.as_str()) {
+                    Some(&(_, subject, relation)) => (subject, relation),
+                    None => return Some((name, steps)),
+                },
+                _ => return None,
+            };
+            steps.insert(0, step);
+            term = inner;
+        }
+        None
+    }
+}

@@ -1,0 +1,184 @@
+//! One attempt at one question: generate, check, feed back, revise.
+
+use super::extract::essence;
+use super::feedback::Seen;
+use super::review::Reviewer;
+use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator, option_label};
+use crate::checker::Detail;
+use crate::fidelity::{self, tokens::lower_words};
+use crate::model::ModelError;
+use crate::verdict::{Diagnostic, Severity, Status, Verdict};
+
+const CUT_OFF: &str = "cut-off";
+const NO_GRAPH: &str = "no-graph";
+
+/// The rounds spent on a question so far. It can be resumed when another question casts doubt on its graph.
+pub(super) struct Attempt<'a> {
+    solver: &'a Solver,
+    pub task: Task<'a>,
+    pub caller: Caller<'a>,
+    pub rounds: Vec<Round>,
+    translator: Option<Box<dyn Translator + 'a>>,
+    /// Rounds that the model wrote; the others decide the question again on a revised passage.
+    written: usize,
+    seen: Seen,
+    reviewer: Reviewer,
+    /// The model repeated itself, or has nothing more to offer.
+    is_stuck: bool,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(solver: &'a Solver, task: Task<'a>, translator: Option<Box<dyn Translator + 'a>>, sample: u32) -> Self {
+        let mut caller = Caller::new(solver.model.as_ref());
+        caller.sample = sample;
+        let (rounds, seen, reviewer) = Default::default();
+        Self { solver, task, caller, rounds, translator, written: 0, seen, reviewer, is_stuck: false }
+    }
+
+    /// Spares the model the warnings and reviews of a passage that it has been through already.
+    pub fn follow(&mut self, earlier: &Self) {
+        self.seen.inherit_warnings(&earlier.seen);
+        self.reviewer = earlier.reviewer.clone();
+    }
+
+    /// Goes on until there is a proof with nothing new to tell, or no point in asking again.
+    pub async fn run(&mut self) -> Result<(), SolveError> {
+        while let Some(draft) = self.next_draft().await? {
+            self.written += 1;
+            let (graph, mut verdict) = match draft {
+                Draft::Graph(graph) => {
+                    let verdict = self.check(&graph).await;
+                    (graph, verdict)
+                }
+                Draft::CutOff(text) => {
+                    (text, unusable(CUT_OFF, "The reply hit its length limit, so it was not checked."))
+                }
+                Draft::Missing => (String::new(), unusable(NO_GRAPH, "The reply held no graph.")),
+            };
+            let earlier = self.rounds.iter().rfind(|round| essence(&round.graph) == essence(&graph));
+            let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| finding.code != CUT_OFF);
+            let repeats = earlier
+                .and_then(|round| round.verdict.as_ref())
+                .is_some_and(|old| was_checked(old) == was_checked(&verdict));
+            let lets_proof_stand =
+                verdict.diagnostics.iter().any(|finding| finding.code == NO_GRAPH) && self.proof().is_some();
+            self.is_stuck = repeats || lets_proof_stand;
+            if self.task.settings.review && answer_of(&self.task, &verdict).is_some() {
+                let doubts = self.reviewer.review(&self.task, &mut self.caller, &graph).await?;
+                add_findings(&mut verdict, doubts);
+            }
+            self.record(graph, verdict);
+        }
+        Ok(())
+    }
+
+    async fn next_draft(&mut self) -> Result<Option<Draft>, SolveError> {
+        let Self { task, caller, rounds, translator: Some(translator), seen, .. } = self else { return Ok(None) };
+        caller.round = rounds.len() + 1;
+        let Some(last) = rounds.last_mut() else { return translator.first(caller).await.map(Some) };
+        let Some(verdict) = &last.verdict else { return Ok(None) };
+        let is_settled = answer_of(task, verdict).is_some() && !seen.has_news(&last.graph, verdict);
+        let may_revise = self.written < task.settings.rounds && task.settings.feedback != Feedback::None;
+        if is_settled || self.is_stuck || !may_revise {
+            return Ok(None);
+        }
+
+        last.feedback = Some(seen.tell(task, &last.graph, verdict)?);
+        let draft = match translator.revise(caller, last).await {
+            Err(SolveError::Model(ModelError::Overflow(_))) => None,
+            outcome => outcome?,
+        };
+        last.feedback = translator.last_feedback().or(last.feedback.take()).filter(|_| draft.is_some());
+        self.is_stuck = draft.is_none();
+        Ok(draft)
+    }
+
+    /// The checker's verdict, with the warnings from comparing the graph with the text.
+    pub async fn check(&self, graph: &str) -> Verdict {
+        let Task { problem, sentences, prompts, judge, .. } = self.task;
+        let mut verdict = judge.check(graph, Detail::Drawn).await;
+        add_findings(
+            &mut verdict,
+            fidelity::compare(graph, sentences, &problem.options, prompts.words(), judge.checker()),
+        );
+        verdict
+    }
+
+    fn record(&mut self, graph: String, verdict: Verdict) {
+        let round = Round { graph, verdict: Some(verdict), feedback: None };
+        (self.solver.observer)(Event::Checked { number: self.rounds.len() + 1, round: &round });
+        self.rounds.push(round);
+    }
+
+    /// Adds a round that the model did not write, and lets it respond.
+    pub fn decide_again(&mut self, graph: String, verdict: Verdict) {
+        self.record(graph, verdict);
+        self.is_stuck = false;
+    }
+
+    /// Adds a finding to the round that stands.
+    pub fn warn(&mut self, finding: Diagnostic) {
+        if let Some(verdict) = self.standing().and_then(|index| self.rounds[index].verdict.as_mut()) {
+            add_findings(verdict, [finding]);
+        }
+    }
+
+    /// The index of the model's last word: its latest graph that could be judged, or else the least broken one.
+    /// So a proof is withdrawn by a revision that is open or in conflict, but not by a syntax error.
+    pub fn standing(&self) -> Option<usize> {
+        let faults = |round: &Round| match &round.verdict {
+            Some(verdict) if verdict.status == Status::Unknown => 1,
+            Some(verdict) if verdict.status == Status::Invalid => {
+                let errors = verdict.diagnostics.iter().filter(|finding| finding.severity == Severity::Error);
+                errors.map(|error| if error.lines.is_empty() { 1000 } else { 2 }).sum()
+            }
+            _ => 0_usize,
+        };
+        (0..self.rounds.len())
+            .rev()
+            .filter(|&index| !self.rounds[index].graph.is_empty())
+            .min_by_key(|&index| faults(&self.rounds[index]))
+    }
+
+    pub fn graph(&self) -> Option<&str> {
+        Some(&self.rounds[self.standing()?].graph)
+    }
+
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.rounds[self.standing()?].verdict.as_ref()
+    }
+
+    /// The answer that the standing graph proves.
+    pub fn proof(&self) -> Option<String> {
+        answer_of(&self.task, self.verdict()?)
+    }
+}
+
+/// A verdict's answer in the problem's terms. A graph that leaves the options out may still prove one's value.
+pub(super) fn answer_of(task: &Task<'_>, verdict: &Verdict) -> Option<String> {
+    let (answer, options) = (verdict.answer.as_ref()?, &task.problem.options);
+    if options.is_empty() {
+        return Some(answer.clone());
+    }
+    let words = task.prompts.words();
+    let is_its_value = |option: &str| {
+        let said = lower_words(option);
+        said == lower_words(answer)
+            || words
+                .number_at(&said)
+                .is_some_and(|(number, taken)| taken == said.len() && number.to_string() == *answer)
+    };
+    let by_value = (0..options.len()).find(|&index| verdict.options.is_empty() && is_its_value(&options[index]));
+    by_value
+        .map(option_label)
+        .or_else(|| (0..options.len()).map(option_label).find(|label| label.eq_ignore_ascii_case(answer)))
+}
+
+pub(super) fn add_findings(verdict: &mut Verdict, findings: impl IntoIterator<Item = Diagnostic>) {
+    verdict.diagnostics.extend(findings);
+    verdict.diagnostics.sort_by_key(|finding| finding.severity);
+}
+
+fn unusable(code: &str, message: &str) -> Verdict {
+    Verdict::new(Status::Invalid, vec![Diagnostic::error(code, message)])
+}

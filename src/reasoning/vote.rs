@@ -1,0 +1,88 @@
+//! Several graphs vote. Where two disagree, the model judges a world that only one of them allows.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use minijinja::context;
+
+use super::attempt::Attempt;
+use super::extract::essence;
+use super::{Caller, Problem, SolveError, Task, Vote, final_answer};
+use crate::fidelity::tokens::lower_words;
+use crate::model::ModelError;
+use crate::verdict::Difference;
+
+pub(super) struct Election {
+    pub votes: Vec<Vote>,
+    /// The attempt whose proof won. There is none if no graph has a proof, or if the vote is tied.
+    pub winner: Option<usize>,
+}
+
+pub(super) async fn elect(
+    task: &Task<'_>,
+    attempts: &[Attempt<'_>],
+    caller: &mut Caller<'_>,
+) -> Result<Election, SolveError> {
+    let mut votes: Vec<Vote> = attempts
+        .iter()
+        .map(|attempt| Vote {
+            graph: attempt.graph().unwrap_or_default().to_owned(),
+            answer: attempt.proof(),
+            refuted: false,
+        })
+        .collect();
+    // Each judgement refutes at least one graph, so this ends.
+    while let [first, second, ..] = camps(&votes).as_slice() {
+        let Some(loser) = judge_between(task, caller, &votes, [first[0], second[0]]).await? else { break };
+        let lost = votes[loser].clone();
+        for vote in votes.iter_mut().filter(|vote| vote.answer == lost.answer && !vote.refuted) {
+            vote.refuted = essence(&vote.graph) == essence(&lost.graph)
+                || task.judge.diff(&vote.graph, &lost.graph).await == Difference::Equivalent;
+        }
+    }
+    let winner = match camps(&votes).as_slice() {
+        [first, second, ..] if first.len() == second.len() => None,
+        camps => camps.first().map(|camp| camp[0]),
+    };
+    Ok(Election { votes, winner })
+}
+
+/// The standing votes grouped by answer, the largest group first.
+fn camps(votes: &[Vote]) -> Vec<Vec<usize>> {
+    let mut by_answer: IndexMap<String, Vec<usize>> = IndexMap::new();
+    for (index, vote) in votes.iter().enumerate().filter(|(_, vote)| !vote.refuted) {
+        if let Some(answer) = &vote.answer {
+            by_answer.entry(answer.to_lowercase()).or_default().push(index);
+        }
+    }
+    let mut camps: Vec<Vec<usize>> = by_answer.into_values().collect();
+    camps.sort_by_key(|camp| Reverse(camp.len()));
+    camps
+}
+
+/// Which of two graphs is wrong about a world that separates them, if there is one and the model can tell.
+async fn judge_between(
+    task: &Task<'_>,
+    caller: &mut Caller<'_>,
+    votes: &[Vote],
+    [first, second]: [usize; 2],
+) -> Result<Option<usize>, SolveError> {
+    let difference = task.judge.diff(&votes[first].graph, &votes[second].graph).await;
+    let Difference::Different { allowed_by_first, world, broken_lines } = difference else { return Ok(None) };
+    let (allowing, forbidding) = if allowed_by_first { (first, second) } else { (second, first) };
+    let lines = votes[forbidding].graph.lines().enumerate().filter(|(index, _)| broken_lines.contains(&(index + 1)));
+    let disputed: Vec<&str> = lines.filter_map(|(_, line)| super::extract::split_label(line).0).collect();
+
+    let prompt =
+        task.prompts.render("solve/judge-world.j2", context! { sentences => task.sentences, world, disputed })?;
+    let reply = match caller.ask_text("judge world", prompt).await {
+        Err(ModelError::Overflow(_)) => return Ok(None),
+        outcome => outcome?,
+    };
+    let answer = final_answer(&reply, &Problem::default(), task.prompts.words()).unwrap_or_default();
+    Ok(match lower_words(&answer).first().map(String::as_str) {
+        Some("yes") => Some(forbidding),
+        Some("no") => Some(allowing),
+        _ => None,
+    })
+}
