@@ -96,14 +96,14 @@ fn next_task(queue: &Mutex<Receiver<Task>>) -> Option<Task> {
 }
 
 fn answer(judge: &Judge, line: &Line, detail: Detail) -> Answer {
-    let refuse = |id, status, code, problem: &str| {
-        let diagnostic = Diagnostic::error(code, format!("line {} of the batch {problem}", line.number));
+    let refuse = |id, status, code, fault: &str| {
+        let diagnostic = Diagnostic::error(code, format!("line {} of the batch {fault}", line.number));
         Answer { id, input_line: Some(line.number), verdict: Verdict::new(status, vec![diagnostic]) }
     };
-    let bad = |id, problem: &str| refuse(id, Status::Invalid, "bad-batch-line", problem);
+    let bad = |id, fault: &str| refuse(id, Status::Invalid, "bad-batch-line", fault);
     if line.too_long {
-        let problem = format!("is past the input size limit of {} bytes", judge.checker().limits().input_bytes);
-        return refuse(leading_id(&line.bytes), Status::Unknown, "limit-input", &problem);
+        let fault = format!("is past the input size limit of {} bytes", judge.checker().limits().input_bytes);
+        return refuse(leading_id(&line.bytes), Status::Unknown, "limit-input", &fault);
     }
     let mut fields: Map<String, Value> = match serde_json::from_slice(&line.bytes) {
         Ok(fields) => fields,
@@ -111,13 +111,20 @@ fn answer(judge: &Judge, line: &Line, detail: Detail) -> Answer {
             return bad(leading_id(&line.bytes), "is not UTF-8; save the file as UTF-8");
         }
         Err(error) => {
-            let problem = format!("is not one JSON object with `id` and `graph` (at column {})", error.column());
-            return bad(leading_id(&line.bytes), &problem);
+            let fault = format!("is not one JSON object with `id` and `graph` (at column {})", error.column());
+            return bad(leading_id(&line.bytes), &fault);
         }
     };
     let id = take(&mut fields, "id").unwrap_or_default();
+    let problem = match take(&mut fields, "problem") {
+        Some(Value::String(problem)) => Some(problem),
+        None | Some(Value::Null) => None,
+        Some(_) => return bad(id, "has a `problem` that is not a string"),
+    };
     match take(&mut fields, "graph") {
-        Some(Value::String(graph)) => Answer { id, input_line: None, verdict: judge.check_blocking(&graph, detail) },
+        Some(Value::String(graph)) => {
+            Answer { id, input_line: None, verdict: judge.check_against_blocking(&graph, problem.as_deref(), detail) }
+        }
         Some(_) => bad(id, "has a `graph` that is not a string"),
         None => bad(id, "has no `graph`"),
     }

@@ -10,7 +10,8 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::job::{self, Job};
-use crate::{Checker, Limits};
+use crate::packs::PackSource;
+use crate::{Checker, Limits, Packs};
 
 /// Address space only: untouched pages cost nothing. Z3 recurses as deep as its terms are.
 const STACK_BYTES: usize = 256 << 20;
@@ -20,16 +21,21 @@ pub(super) struct Setup {
     /// An upgrade during a long run must not mix the verdicts of two versions.
     version: String,
     limits: Limits,
+    packs: Vec<PackSource>,
 }
 
 impl Setup {
     pub fn of(checker: &Checker) -> Self {
-        Self { version: env!("CARGO_PKG_VERSION").to_owned(), limits: checker.limits().clone() }
+        Self {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            limits: checker.limits().clone(),
+            packs: checker.packs().sources(),
+        }
     }
 
     fn checker(self) -> anyhow::Result<Checker> {
         anyhow::ensure!(self.version == env!("CARGO_PKG_VERSION"), "triplecheck was replaced by another version");
-        Ok(Checker::new().with_limits(self.limits))
+        Ok(Checker::new().with_limits(self.limits).with_packs(Packs::from_sources(self.packs)))
     }
 }
 
@@ -39,7 +45,7 @@ impl Setup {
 pub(crate) fn serve() -> anyhow::Result<std::convert::Infallible> {
     let mut lines = std::io::stdin().lock().lines();
     let setup: Setup = serde_json::from_str(&lines.next().context("a worker needs its setup")??)?;
-    let memory_bytes = 2048u64.saturating_mul(1 << 20);
+    let memory_bytes = setup.limits.memory_mb.saturating_mul(1 << 20);
 
     let (jobs, queue) = mpsc::channel();
     std::thread::Builder::new().name("checker".to_owned()).stack_size(STACK_BYTES).spawn(move || {

@@ -20,6 +20,8 @@ pub(super) trait Job: Serialize + DeserializeOwned + Send + 'static {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Check {
     pub graph: String,
+    /// A text to check the graph against as well.
+    pub problem: Option<String>,
     pub detail: Detail,
 }
 
@@ -28,7 +30,12 @@ impl Job for Check {
     type Output = Verdict;
 
     fn run(self, checker: &Checker) -> Verdict {
-        checker.check_in(&self.graph, self.detail)
+        let mut verdict = checker.check_in(&self.graph, self.detail);
+        if let Some(problem) = &self.problem {
+            verdict.diagnostics.extend(crate::fidelity::check_text(&self.graph, problem, checker));
+            verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        }
+        verdict
     }
 
     fn stopped(why: Diagnostic) -> Verdict {

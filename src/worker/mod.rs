@@ -75,7 +75,12 @@ impl Judge {
     }
 
     pub async fn check(&self, graph: &str, detail: Detail) -> Verdict {
-        self.run(job::Check { graph: graph.to_owned(), detail }).await
+        self.check_against(graph, None, detail).await
+    }
+
+    /// With a problem's text, the verdict also has the findings of the checks against that text.
+    pub async fn check_against(&self, graph: &str, problem: Option<&str>, detail: Detail) -> Verdict {
+        self.run(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail }).await
     }
 
     pub async fn read_back(&self, graph: &str) -> Vec<ReadBack> {
@@ -99,7 +104,11 @@ impl Judge {
     }
 
     pub fn check_blocking(&self, graph: &str, detail: Detail) -> Verdict {
-        self.run_blocking(job::Check { graph: graph.to_owned(), detail })
+        self.check_against_blocking(graph, None, detail)
+    }
+
+    pub fn check_against_blocking(&self, graph: &str, problem: Option<&str>, detail: Detail) -> Verdict {
+        self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail })
     }
 
     pub fn read_back_blocking(&self, graph: &str) -> Vec<ReadBack> {

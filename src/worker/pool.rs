@@ -40,14 +40,14 @@ impl Pool {
         let waited = self.freed.wait_while(free, |free| free.is_empty());
         let mut place = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
 
-        let reply = self.ask(&mut place, &request);
+        let reply = self.ask(&mut place, request);
 
         self.free.lock().unwrap_or_else(PoisonError::into_inner).push(place);
         self.freed.notify_one();
         serde_json::from_slice(&reply?).map_err(|error| internal_error(&format!("its reply is unreadable: {error}")))
     }
 
-    fn ask(&self, place: &mut Option<Worker>, request: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    fn ask(&self, place: &mut Option<Worker>, request: Vec<u8>) -> Result<Vec<u8>, Diagnostic> {
         let mut worker = match place.take_if(Worker::is_alive) {
             Some(worker) => worker,
             None => Worker::start(&self.setup).map_err(|error| internal_error(&format!("it cannot start: {error}")))?,
@@ -65,7 +65,7 @@ impl Pool {
                 Diagnostic::error("limit-time", message)
             }
             Stop::Memory => {
-                let message = format!("the check ran out of memory; the memory limit is {} MB", 2048);
+                let message = format!("the check ran out of memory; the memory limit is {} MB", self.limits.memory_mb);
                 Diagnostic::error("limit-memory", message)
             }
             Stop::Crash(words) => internal_error(&words),

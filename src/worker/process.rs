@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 /// The hidden subcommand that runs [`serve`](super::serve).
@@ -21,7 +21,7 @@ pub(super) enum Stop {
 #[derive(Debug)]
 pub(super) struct Worker {
     child: Child,
-    input: ChildStdin,
+    requests: Sender<Vec<u8>>,
     replies: Receiver<Vec<u8>>,
     last_words: Receiver<String>,
     pub jobs_done: usize,
@@ -41,12 +41,15 @@ impl Worker {
 
         let mut child = command.spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(input), Some(output), Some(mut errors)) = pipes else { unreachable!("all three are piped") };
+        let (Some(mut input), Some(output), Some(mut errors)) = pipes else { unreachable!("all three are piped") };
         let (reply_sender, replies) = mpsc::channel();
         let (words_sender, last_words) = mpsc::channel();
-        let mut worker = Self { child, input, replies, last_words, jobs_done: 0 };
-        worker.input.write_all(setup)?;
+        let (requests, queue) = mpsc::channel();
+        requests.send(setup.to_vec()).ok();
+        let worker = Self { child, requests, replies, last_words, jobs_done: 0 };
 
+        // Each pipe has a thread, so that nothing a worker does can hold its caller past the deadline.
+        std::thread::Builder::new().spawn(move || queue.iter().try_for_each(|line| input.write_all(&line)))?;
         std::thread::Builder::new().spawn(move || {
             let mut output = BufReader::new(output);
             let mut line = Vec::new();
@@ -68,9 +71,9 @@ impl Worker {
     }
 
     /// Sends one line and waits for one. After an error the worker is of no further use.
-    pub fn ask(&mut self, line: &[u8], deadline: Duration) -> Result<Vec<u8>, Stop> {
+    pub fn ask(&mut self, line: Vec<u8>, deadline: Duration) -> Result<Vec<u8>, Stop> {
         // If the worker is dead, the wait below says so.
-        self.input.write_all(line).ok();
+        self.requests.send(line).ok();
         self.jobs_done += 1;
         match self.replies.recv_timeout(deadline) {
             Ok(reply) => Ok(reply),
