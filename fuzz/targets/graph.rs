@@ -1,0 +1,5 @@
+//! Fuzzes the graph parser.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| triplecheck::fuzzing::graph(text));
