@@ -20,7 +20,9 @@ pub(crate) use self::{batch::run_batch, child::serve};
 
 use self::job::Job;
 use crate::checker::{Checker, Detail};
-use crate::verdict::{Diagnostic, Difference, Explanation, ReadBack, Verdict};
+#[cfg(feature = "cli")]
+use crate::verdict::Explanation;
+use crate::verdict::{Diagnostic, Difference, ReadBack, Verdict};
 
 /// A checker that async code and many threads can call.
 #[derive(Clone, Debug)]
@@ -83,6 +85,10 @@ impl Judge {
         self.run(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail }).await
     }
 
+    pub async fn diff(&self, first: &str, second: &str) -> Difference {
+        self.run(job::Diff { first: first.to_owned(), second: second.to_owned() }).await
+    }
+
     pub async fn read_back(&self, graph: &str) -> Vec<ReadBack> {
         self.run(job::ReadRules { graph: graph.to_owned() }).await
     }
@@ -93,10 +99,6 @@ impl Judge {
 impl Judge {
     pub async fn explain(&self, graph: &str, triple: &str) -> Explanation {
         self.run(job::Explain { graph: graph.to_owned(), triple: triple.to_owned() }).await
-    }
-
-    pub async fn diff(&self, first: &str, second: &str) -> Difference {
-        self.run(job::Diff { first: first.to_owned(), second: second.to_owned() }).await
     }
 
     pub async fn smt2(&self, graph: &str) -> Result<String, Box<Verdict>> {
