@@ -106,23 +106,20 @@ impl<'a> Pairing<'a> {
             let at = noun.words.start;
             let reach = at.saturating_sub(MOST_ADJECTIVES + 1).max(earliest).max(source.clause_start(at, english));
             earliest = noun.words.end;
-            let is_possessed = (reach..at).any(|place| {
-                source.words[place] == "of"
-                    || english.names.pronouns.contains(&source.words[place]) && source.words[place] != "other"
-            });
-            let number = source
-                .numbers
-                .iter()
-                .rfind(|stated| !stated.is_ordinal && (reach + 1..=at).contains(&stated.words.end));
-            let article = (reach..at).rfind(|&place| ["a", "an"].contains(&source.words[place].as_str()));
-            let (amount, is_definite, start) = match (number, article) {
-                (Some(stated), _) if !is_possessed => (stated.value, true, stated.words.start),
-                (None, _) if source.negates(reach..at, english) && !is_possessed && article.is_none() => {
-                    (0, true, reach)
-                }
-                (None, Some(place)) => (1, false, place),
+            let number = source.numbers.iter().rfind(|stated| !stated.is_ordinal && (reach + 1..=at).contains(&stated.words.end));
+            let article = (reach..at).rfind(|&place| english.names.articles.contains(&source.words[place]));
+            let negation = (reach..at).rfind(|&place| source.negates(place.saturating_sub(1)..place + 1, english) && english.rules.negations.contains(&source.words[place]));
+            let (amount, is_definite, start) = match (number, negation, article) {
+                (Some(stated), ..) => (stated.value, true, stated.words.start),
+                (None, Some(place), _) => (0, article.is_none(), place),
+                (None, None, Some(place)) => (1, false, place),
                 _ => continue,
             };
+            // "Two of her sons" and "not his son" count nothing.
+            let is_possessive = |word: &String| word == "of" || word == "s" || (english.names.pronouns.contains(word) && word != "other");
+            if source.words[start..at].iter().any(is_possessive) {
+                continue;
+            }
             said.push(Said { amount, is_definite, start, noun });
         }
         said
@@ -206,20 +203,10 @@ impl<'a> Pairing<'a> {
                 continue;
             };
             let source = &self.sources[index];
-            let word = |at: Option<usize>| at.and_then(|at| source.words.get(at)).map(String::as_str);
-            let is_at = |name: &str, at: Option<usize>| {
-                self.is_named(name) && at.is_some_and(|at| self.spelling(name).is_at((index, at)))
-            };
-            let reads_as = |owner: &str, value: &str, noun: &Found<'_>| {
-                let (before, after) = (|back| noun.words.start.checked_sub(back), |on| Some(noun.words.end + on));
-                let is_possessive =
-                    (1..=2).any(|back| word(before(back)) == Some("s") && is_at(owner, before(back + 1)));
-                is_possessive || (word(after(0)) == Some("of") && is_at(owner, after(1))) || is_at(value, after(0))
-            };
             let nouns: Vec<Found<'_>> =
                 self.vocabulary.find_in(source).into_iter().filter(|noun| noun.concept == relation).collect();
-            if nouns.iter().any(|noun| reads_as(object, subject, noun))
-                && !nouns.iter().any(|noun| reads_as(subject, object, noun))
+            if nouns.iter().any(|noun| self.reads_as(index, object, subject, noun))
+                && !nouns.iter().any(|noun| self.reads_as(index, subject, object, noun))
             {
                 let message = format!(
                     "this line says that {subject}'s {relation} is {object}, but {} has it the other way round",
@@ -233,6 +220,34 @@ impl<'a> Pairing<'a> {
             }
         }
         findings
+    }
+
+    /// `(Kit, aunt, Bo)` for a sentence that speaks only of a niece or a mother.
+    pub fn stray_relations(&self) -> Vec<Diagnostic> {
+        let mut findings = Vec::new();
+        for (line, subject, relation, object) in self.edges() {
+            let (&[index], Some(subject), Some(object)) = (line.cites.as_slice(), subject.as_name(), object.as_name()) else { continue };
+            let source = &self.sources[index];
+            let nouns = self.vocabulary.find_in(source);
+            let is_written = |noun: &Found<'_>| self.citing(index).flat_map(|line| &line.mentions.terms).any(|term| self.vocabulary.concept(term) == Some(noun.concept));
+            let unused = nouns.iter().find(|noun| self.vocabulary.relation(noun.concept).is_some() && !is_written(noun));
+            // With the roles the other way round, the line may rightly use the converse relation.
+            let is_same_way = |noun: &&Found<'_>| self.reads_as(index, subject, object, noun);
+            if let Some(noun) = unused.filter(is_same_way).filter(|_| !self.vocabulary.has(source, relation)) {
+                let message = format!("this line has `{relation}`, but {} says \"{}\"", source.label, source.quote(noun.words.clone()));
+                findings.push(Diagnostic::warning("relation-not-in-sentence", message).on_lines([line.number]));
+            }
+        }
+        findings
+    }
+
+    /// Whether the words round a noun make it `owner`'s, or make `value` the one meant by it.
+    fn reads_as(&self, index: usize, owner: &str, value: &str, noun: &Found<'_>) -> bool {
+        let word = |at: Option<usize>| at.and_then(|at| self.sources[index].words.get(at)).map(String::as_str);
+        let is_at = |name: &str, at: Option<usize>| self.is_named(name) && at.is_some_and(|at| self.spelling(name).is_at((index, at)));
+        let (before, after) = (|back| noun.words.start.checked_sub(back), |on| Some(noun.words.end + on));
+        let is_possessive = (1..=2).any(|back| word(before(back)) == Some("s") && is_at(owner, before(back + 1)));
+        is_possessive || (word(after(0)) == Some("of") && is_at(owner, after(1))) || (is_at(value, after(0)) && word(after(1)) != Some("s"))
     }
 
     /// `(Kit, is_a, male)` where the sentence calls Kit "she".

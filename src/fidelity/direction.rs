@@ -103,7 +103,9 @@ impl<'a> Pairing<'a> {
                         )
                     })
                 });
-                orders.extend((!is_distance).then_some((&**low, &**high, is_denied)));
+                if is_distance {
+[low, high].into_iter().for_each(|side| self.gather_orders(side, false, orders));
+} else { orders.push((low, high, is_denied)); }
             }
             ExprKind::Compare(Comparison::Equal, left, right)
                 if is_offset(left, Arithmetic::Add) || is_offset(right, Arithmetic::Subtract) =>

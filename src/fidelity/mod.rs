@@ -90,6 +90,7 @@ pub(crate) fn compare(
         findings.extend(pairing.missing_numbers());
         findings.extend(pairing.reversed_rules());
         findings.extend(pairing.reversed_edges());
+        findings.extend(pairing.stray_relations());
         findings.extend(pairing.mismatched_types());
         findings.extend(pairing.missing_supposition());
     }
@@ -113,4 +114,50 @@ fn question_range(sentences: &[Sentence], sources: &[Source<'_>], english: &Word
         opens_with(&english.question.suppositions) && !opens_with(&english.rules.conditions)
     };
     asking - (0..asking).rev().take_while(supposes).count()..asking + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Deserialize)]
+    struct Cases {
+        problem: Vec<Case>,
+    }
+
+    #[derive(Deserialize)]
+    struct Case {
+        text: String,
+        graph: String,
+        faults: Vec<[String; 3]>,
+        rewordings: Vec<[String; 2]>,
+    }
+
+    #[test]
+    fn faults_get_their_warnings_and_faithful_graphs_get_none() {
+        let checker = Checker::new();
+        let mut failures = Vec::new();
+        for case in toml::from_str::<Cases>(include_str!("cases.toml")).unwrap().problem {
+            let faults = case.faults.iter().map(|[old, new, code]| (old.as_str(), new.as_str(), Some(code)));
+            let rewordings = case.rewordings.iter().map(|[old, new]| (old.as_str(), new.as_str(), None));
+            for (old, new, code) in faults.chain(rewordings).chain([("", "", None)]) {
+                let graph = case.graph.replace(old, new);
+                assert!(case.graph.contains(old) && !syntax::parse(&graph).has_errors(), "{graph}");
+                let found = check_text(&graph, &case.text, &checker);
+                if !code.map_or(found.is_empty(), |code| found.iter().any(|finding| finding.code == *code)) {
+                    let messages: Vec<&str> = found.iter().map(|finding| finding.message.as_str()).collect();
+                    failures.push(format!("`{old}` to `{new}`: wanted {code:?}, found {messages:?}"));
+                }
+            }
+        }
+        assert!(failures.is_empty(), "{}", failures.join("\n"));
+    }
+
+    #[test]
+    fn input_past_the_limits_is_noted_and_not_compared() {
+        let found = check_text(&"s1: (a, r, b)\n".repeat(MOST_STATEMENTS + 1), "Who?", &Checker::new());
+        assert_eq!(found.iter().map(|finding| finding.code.as_str()).collect::<Vec<_>>(), ["not-compared"]);
+    }
 }

@@ -38,6 +38,7 @@ pub(crate) struct Splitting {
 pub(crate) struct Names {
     pub pronouns: Phrases,
     pub fillers: Phrases,
+pub articles: Phrases,
     pub series: Vec<Vec<String>>,
     pub having: Phrases,
     pub relative: Phrases,
