@@ -42,7 +42,7 @@ fn question_type(tags: &[String]) -> Option<String> {
     let tag = tags.iter().skip(1).take(2).find(|tag| !tag.trim().is_empty())?;
     let (condition, rest) = tag.split_once('/').unwrap_or(("", tag));
     let (prefix, name) = if condition.contains("if") { ("if, ", rest) } else { ("", tag.as_str()) };
-    let name = name.split(['/', '(']).next().unwrap_or(name);
+    let name = name.split('(').flat_map(|part| part.split(" / ")).next().unwrap_or(name);
     Some(format!("{prefix}{}", name.trim()))
 }
 
