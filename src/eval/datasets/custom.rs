@@ -45,6 +45,12 @@ impl<'a> From<&'a Item> for Row<'a> {
     }
 }
 
+/// Whether the text is from `data generate` or `data show`, which may stand in for a publisher's file.
+pub(super) fn is_written_by_us(text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    serde_json::from_str::<Fields>(first_line).is_ok_and(|fields| fields.contains_key("scoring"))
+}
+
 pub(super) fn parse(text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<Item>> {
     let mut items = Vec::new();
     let mut add = |fields: Fields| {

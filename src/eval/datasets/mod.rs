@@ -85,6 +85,7 @@ impl Dataset {
 
     fn parse(self, text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<Item>> {
         let items = match self {
+            _ if custom::is_written_by_us(text) => custom::parse(text, scoring),
             Self::Aiw | Self::AiwPlus => aiw::parse(text),
             Self::ArLsat => logic::parse_ar_lsat(text),
             Self::Logiqa => logic::parse_logiqa(text),

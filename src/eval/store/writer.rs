@@ -30,7 +30,8 @@ impl Writer {
         let is_begun = folder.join(MANIFEST_FILE).exists() || folder.join(ITEMS_FILE).exists();
         let earlier = is_begun.then(|| Run::open(folder)).transpose()?;
         // A first try that never reached a model, say for a misspelt name, does not tie the folder to its settings.
-        let run = match earlier.filter(|run| run.spent.calls > 0 || run.finished().next().is_some()) {
+        let has_results = |run: &Run| run.spent.calls > 0 || run.finished().next().is_some();
+        let run = match earlier.filter(|run| has_results(run) || run.manifest.changes(manifest).is_empty()) {
             Some(run) => {
                 let changes = run.manifest.changes(manifest);
                 ensure!(

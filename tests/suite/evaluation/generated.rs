@@ -100,4 +100,5 @@ fn a_seed_fixes_the_file_and_another_file_is_not_overwritten() {
     assert_eq!(desk.run("data generate aiw -n 5 --seed 1").stdout, desk.read("fresh.jsonl"));
     assert_says(&desk.run("data generate aiw -n 5 --seed 2 --out fresh.jsonl").exits(2).stderr, "holds something else");
     assert_eq!(desk.items("fresh.jsonl").len(), 5);
+    assert_eq!(desk.items("aiw --data fresh.jsonl").len(), 5);
 }

@@ -158,9 +158,12 @@ fn a_spent_quota_stops_the_run_and_failed_items_can_be_retried_alone() {
 #[test]
 fn a_server_that_fails_every_item_stops_the_run() {
     let (desk, server) = (Desk::with_boxes(100), Server::replying([Response::error(500, "broken")]));
-    let outcome = desk.eval(&server, &format!("{COT} --concurrency 1 --retries 0")).exits(2);
+    let outcome = desk.eval(&server, &format!("{COT} --concurrency 1 --retries 0 --out run")).exits(2);
     assert_says(&outcome.stderr, "20 items in a row failed");
     assert_eq!(server.request_count(), 20);
+
+    let line = format!("{COT} --retry-failed --json --out run");
+    assert_eq!(desk.eval(&Server::start(mostly_right), &line).exits(0).json()["items"], 20);
 }
 
 #[test]
