@@ -15,6 +15,8 @@ use crate::reasoning::{Problem, SolveError};
 
 /// So many failures in a row mean that something is wrong with every request.
 const MOST_FAILURES_IN_A_ROW: usize = 20;
+/// A batch is recorded only when it ends, so a passage with very many questions is divided.
+const MOST_QUESTIONS_TOGETHER: usize = 32;
 
 /// Items that are solved together, each with its position.
 pub(crate) struct Batch {
@@ -70,7 +72,7 @@ impl Passages {
     }
 
     pub fn finish(self) -> Vec<Vec<usize>> {
-        self.0.into_values().collect()
+        self.0.values().flat_map(|positions| positions.chunks(MOST_QUESTIONS_TOGETHER).map(<[usize]>::to_vec)).collect()
     }
 }
 

@@ -18,6 +18,7 @@ use crate::eval::{
     Settings, Shard, Writer, passages, sha256,
 };
 use crate::model::Model;
+use crate::reasoning::Mode;
 use crate::worker::Judge;
 
 const UNFINISHED: u8 = 1;
@@ -95,6 +96,9 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
     parameters.settings.seed = setup.as_ref().map_or(args.model.seed(), |setup| setup.description.seed).into();
     if procedure.method.baseline().is_none() {
         (parameters.small_model, parameters.accepts_grammar) = (model.is_small().await, model.accepts_grammar());
+        // Guided mode shares nothing, and its items are slow, so each is recorded as soon as it ends.
+        let mode = parameters.settings.mode;
+        parameters.settings.share_passage &= mode == Mode::Whole || (mode == Mode::Auto && !parameters.small_model);
     }
 
     let mut batches = args.batches(&chosen, procedure.parameters.settings.share_passage);
