@@ -123,7 +123,7 @@ def realign(graph: str, sentences: list[str]) -> str:
             # The old labels are mostly right about which lines belong together, and about what follows what.
             drift = 0.0 if target - previous == step else 3.0 if step == 0 or target == previous else 1.0
             score, rest = best(done + 1, target)
-            choices.append((overlap - drift - (3.0 if target == asking else 0.0) + score, (target, *rest)))
+            choices.append((overlap - drift - (3.0 if label <= target == asking else 0.0) + score, (target, *rest)))
         return max(choices, key=lambda choice: choice[0])
 
     # `drop` and `ask replaces` must go on naming just the lines that they did.

@@ -23,8 +23,17 @@ struct Said<'a> {
     amount: i64,
     /// "A brother" may be one of several, so no line need count him.
     is_definite: bool,
+    /// As in "two other sisters".
+    is_additional: bool,
     start: usize,
     noun: Found<'a>,
+}
+
+impl Said<'_> {
+    fn allows(&self, amount: i64) -> bool {
+        amount == self.amount
+            || (self.is_additional && (self.amount == 0 || amount.checked_sub(1) == Some(self.amount)))
+    }
 }
 
 /// Who a sentence says has something.
@@ -43,10 +52,11 @@ impl<'a> Pairing<'a> {
             for said in &said {
                 let quoted = source.quote(said.start..said.noun.words.end);
                 let fits = |count: &Count<'_>| {
-                    count.concepts.contains(&said.noun.concept) && (count.amount == said.amount || !count.is_exact)
+                    count.concepts.contains(&said.noun.concept) && (said.allows(count.amount) || !count.is_exact)
                 };
                 let is_owned = |count: &Count<'_>| {
-                    self.owner_before(index, said.start).is_none_or(|owner| self.is_owner(index, &owner, count.owner))
+                    self.owner_before(index, said.noun.words.start)
+                        .is_none_or(|owner| self.is_owner(index, &owner, count.owner))
                 };
                 let best = counts.iter().position(|count| fits(count) && is_owned(count));
                 if let Some(position) = best {
@@ -67,7 +77,7 @@ impl<'a> Pairing<'a> {
                 let is_totalled =
                     count.amount == 0 && !said.iter().any(|said| count.concepts.contains(&said.noun.concept));
                 let is_repeated =
-                    said.iter().any(|said| said.amount == count.amount && count.concepts.contains(&said.noun.concept));
+                    said.iter().any(|said| said.allows(count.amount) && count.concepts.contains(&said.noun.concept));
                 let is_flagged = findings.iter().any(|finding| finding.lines.contains(&count.line.number));
                 if !(is_totalled || is_repeated || is_flagged) {
                     let message = format!("{} does not give this count: \"{}\"", source.label, source.text);
@@ -106,9 +116,15 @@ impl<'a> Pairing<'a> {
             let at = noun.words.start;
             let reach = at.saturating_sub(MOST_ADJECTIVES + 1).max(earliest).max(source.clause_start(at, english));
             earliest = noun.words.end;
-            let number = source.numbers.iter().rfind(|stated| !stated.is_ordinal && (reach + 1..=at).contains(&stated.words.end));
+            let number = source
+                .numbers
+                .iter()
+                .rfind(|stated| !stated.is_ordinal && (reach + 1..=at).contains(&stated.words.end));
             let article = (reach..at).rfind(|&place| english.names.articles.contains(&source.words[place]));
-            let negation = (reach..at).rfind(|&place| source.negates(place.saturating_sub(1)..place + 1, english) && english.rules.negations.contains(&source.words[place]));
+            let negation = (reach..at).rfind(|&place| {
+                source.negates(place.saturating_sub(1)..place + 1, english)
+                    && english.rules.negations.contains(&source.words[place])
+            });
             let (amount, is_definite, start) = match (number, negation, article) {
                 (Some(stated), ..) => (stated.value, true, stated.words.start),
                 (None, Some(place), _) => (0, article.is_none(), place),
@@ -116,11 +132,15 @@ impl<'a> Pairing<'a> {
                 _ => continue,
             };
             // "Two of her sons" and "not his son" count nothing.
-            let is_possessive = |word: &String| word == "of" || word == "s" || (english.names.pronouns.contains(word) && word != "other");
-            if source.words[start..at].iter().any(is_possessive) {
+            let is_possessive = |word: &String| {
+                english.names.fillers.contains(word) || (english.names.pronouns.contains(word) && word != "other")
+            };
+            if source.words[start + 1..at].iter().any(is_possessive) {
                 continue;
             }
-            said.push(Said { amount, is_definite, start, noun });
+            let is_additional = english.rules.additions.occur_in(&source.words[start.saturating_sub(1)..at]);
+            let is_definite = is_definite && !(is_additional && amount == 0);
+            said.push(Said { amount, is_definite, is_additional, start, noun });
         }
         said
     }
@@ -226,15 +246,27 @@ impl<'a> Pairing<'a> {
     pub fn stray_relations(&self) -> Vec<Diagnostic> {
         let mut findings = Vec::new();
         for (line, subject, relation, object) in self.edges() {
-            let (&[index], Some(subject), Some(object)) = (line.cites.as_slice(), subject.as_name(), object.as_name()) else { continue };
+            let (&[index], Some(subject), Some(object)) = (line.cites.as_slice(), subject.as_name(), object.as_name())
+            else {
+                continue;
+            };
             let source = &self.sources[index];
             let nouns = self.vocabulary.find_in(source);
-            let is_written = |noun: &Found<'_>| self.citing(index).flat_map(|line| &line.mentions.terms).any(|term| self.vocabulary.concept(term) == Some(noun.concept));
-            let unused = nouns.iter().find(|noun| self.vocabulary.relation(noun.concept).is_some() && !is_written(noun));
+            let is_written = |noun: &Found<'_>| {
+                self.citing(index)
+                    .flat_map(|line| &line.mentions.terms)
+                    .any(|term| self.vocabulary.concept(term) == Some(noun.concept))
+            };
+            let unused =
+                nouns.iter().find(|noun| self.vocabulary.relation(noun.concept).is_some() && !is_written(noun));
             // With the roles the other way round, the line may rightly use the converse relation.
             let is_same_way = |noun: &&Found<'_>| self.reads_as(index, subject, object, noun);
             if let Some(noun) = unused.filter(is_same_way).filter(|_| !self.vocabulary.has(source, relation)) {
-                let message = format!("this line has `{relation}`, but {} says \"{}\"", source.label, source.quote(noun.words.clone()));
+                let message = format!(
+                    "this line has `{relation}`, but {} says \"{}\"",
+                    source.label,
+                    source.quote(noun.words.clone())
+                );
                 findings.push(Diagnostic::warning("relation-not-in-sentence", message).on_lines([line.number]));
             }
         }
@@ -244,10 +276,14 @@ impl<'a> Pairing<'a> {
     /// Whether the words round a noun make it `owner`'s, or make `value` the one meant by it.
     fn reads_as(&self, index: usize, owner: &str, value: &str, noun: &Found<'_>) -> bool {
         let word = |at: Option<usize>| at.and_then(|at| self.sources[index].words.get(at)).map(String::as_str);
-        let is_at = |name: &str, at: Option<usize>| self.is_named(name) && at.is_some_and(|at| self.spelling(name).is_at((index, at)));
+        let is_at = |name: &str, at: Option<usize>| {
+            self.is_named(name) && at.is_some_and(|at| self.spelling(name).is_at((index, at)))
+        };
         let (before, after) = (|back| noun.words.start.checked_sub(back), |on| Some(noun.words.end + on));
         let is_possessive = (1..=2).any(|back| word(before(back)) == Some("s") && is_at(owner, before(back + 1)));
-        is_possessive || (word(after(0)) == Some("of") && is_at(owner, after(1))) || (is_at(value, after(0)) && word(after(1)) != Some("s"))
+        is_possessive
+            || (word(after(0)) == Some("of") && is_at(owner, after(1)))
+            || (is_at(value, after(0)) && word(after(1)) != Some("s"))
     }
 
     /// `(Kit, is_a, male)` where the sentence calls Kit "she".

@@ -104,8 +104,10 @@ impl<'a> Pairing<'a> {
                     })
                 });
                 if is_distance {
-[low, high].into_iter().for_each(|side| self.gather_orders(side, false, orders));
-} else { orders.push((low, high, is_denied)); }
+                    [low, high].into_iter().for_each(|side| self.gather_orders(side, false, orders));
+                } else {
+                    orders.push((low, high, is_denied));
+                }
             }
             ExprKind::Compare(Comparison::Equal, left, right)
                 if is_offset(left, Arithmetic::Add) || is_offset(right, Arithmetic::Subtract) =>
@@ -231,7 +233,10 @@ impl<'a> Pairing<'a> {
         let keeps_sign = |(part, words): &(&Expr, Range<usize>)| {
             contains(part, is_denial) == self.sources[index].negates(words.clone(), self.english)
         };
-        (is_crossed && clauses.iter().all(keeps_sign))
+        let [condition, consequence] = clauses.each_ref().map(|(part, _)| line.mentions_in(part).things);
+        let is_distinct = condition.iter().any(|thing| !consequence.contains(thing))
+            || consequence.iter().any(|thing| !condition.contains(thing));
+        (is_crossed && is_distinct && clauses.iter().all(keeps_sign))
             .then_some("this line's `if` and `then` seem to have changed places from")
     }
 
@@ -274,8 +279,10 @@ impl<'a> Pairing<'a> {
                 let is_literal =
                     mentions.things.iter().all(|thing| self.is_in(thing, index) || self.is_sole_subject(thing))
                         && mentions.numbers.iter().all(|&number| source.states(number) || number == 1);
-                (is_positive && is_literal && !line.has(|kind| matches!(kind, ExprKind::Quantity { .. })))
-                    .then_some("this line seems to lack a negation of")
+                (is_positive
+                    && is_literal
+                    && !has(&|kind| matches!(kind, ExprKind::Quantity { .. }) && !self.vocabulary.is_empty()))
+                .then_some("this line seems to lack a negation of")
             } else {
                 let excludes = self.english.rules.exclusions.occur_in(&source.words[words]);
                 let is_rewritten = |formula: &&Expr| {

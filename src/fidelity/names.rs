@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::line::{IS_A, Line, is_denial};
 use super::pairing::Pairing;
 use super::spelling::name_parts;
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, StatementKind};
 use crate::text::{join_words, nearest};
 use crate::verdict::Diagnostic;
 
@@ -70,7 +70,7 @@ impl Pairing<'_> {
         let may_be_declared = things == 0
             && !has_concept
             && !constrains
-            && self.lines.iter().any(|line| line.declares && line.cites.is_empty());
+            && self.lines.iter().any(|line| line.declares && line.cites.last().is_none_or(|&cited| cited + 1 >= index));
         things >= 2
             || (things == 1 && (has_term || has_concept || is_definite))
             || ((has_term || has_concept) && is_definite && !may_be_declared)
@@ -164,9 +164,15 @@ impl Pairing<'_> {
         }
         let spelling = self.spelling(thing);
         let is_checkable = self.is_named(thing) || (!spelling.numbers.is_empty() && self.vocabulary.is_empty());
+        // A question that names nobody has to be asked from somebody's point of view.
+        let names_nobody =
+            |source: usize| (0..self.sources[source].words.len()).all(|at| !self.is_thing_at((source, at)));
+        let is_vantage =
+            matches!(line.statement.kind, StatementKind::Ask(_)) && context.iter().copied().all(names_nobody);
         let is_referred_to =
             |source: usize| self.has_pronoun(source) && (0..source).any(|earlier| self.is_in(thing, earlier));
         !is_checkable
+            || is_vantage
             || context.iter().any(|&source| self.is_in(thing, source) || is_referred_to(source))
             || self.is_sole_subject(thing)
             || self.is_spelt_out(line, context, thing)
@@ -219,14 +225,18 @@ impl Pairing<'_> {
                 names.iter().filter_map(|name| self.route(self.aliases.get(name)?.1)).map(|(root, _)| root).collect();
             let is_used = |at: usize| names.iter().chain(&roots).any(|name| self.spelling(name).is_at((index, at)));
             let is_declared = |at: usize| {
-                let mut declared =
-                    self.lines.iter().filter(|line| line.declares).flat_map(|line| &line.mentions.things);
+                let mut declared = self
+                    .lines
+                    .iter()
+                    .filter(|line| line.declares || self.is_first_mention((index, at)))
+                    .flat_map(|line| &line.mentions.things);
                 declared.any(|thing| self.spelling(thing).is_at((index, at)))
             };
             let places = 0..source.words.len();
             let introduced =
                 places.clone().filter(|&at| self.is_thing_at((index, at)) && self.is_first_mention((index, at)));
-            let is_list = introduced.count() >= SHORTEST_LIST || lines.iter().all(|line| line.declares);
+            let is_list = lines.iter().any(|line| line.declares)
+                && (introduced.count() >= SHORTEST_LIST || lines.iter().all(|line| line.declares));
             let is_complement =
                 source.negates(places.clone(), self.english) && !lines.iter().any(|line| line.has(is_denial));
             let is_missing = |&at: &usize| match self.is_thing_at((index, at)) {

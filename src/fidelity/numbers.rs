@@ -45,16 +45,23 @@ impl Pairing<'_> {
                     | ExprKind::Quantified(Function::Count, ..)
             )
         });
-        if source.states(number)
-            || is_in_a_name
-            || (number == 0 && is_negated)
-            || (is_implied && (counts || number != 1))
+        // What an option's list leaves out has none, and "has 1 place" only says that there is a place.
+        let is_tacit = match number {
+            0 => is_negated || index >= self.sentence_count,
+            1 => counts && (is_implied || self.vocabulary.is_empty()),
+            _ => false,
+        };
+        let is_a_total = counts && source.numbers.iter().any(|stated| self.may_add_up_to(stated, index, number));
+        let is_one_more = counts && number == 1 && is_negated && english.rules.additions.occur_in(&source.words);
+        if source.states(number) || is_in_a_name || is_tacit || is_a_total || is_one_more || (is_implied && number != 1)
         {
             return true;
         }
         let is_anywhere = || self.sources.iter().any(|other| other.states(number)) || self.is_a_size(number);
         if line.declares {
+            let spans_a_size = line.mentions.ranges.contains(&(0, number)) && self.is_a_size(number.saturating_add(1));
             return number <= 1
+                || spans_a_size
                 || is_anywhere()
                 || !line.mentions.ranges.is_empty() && self.sources.iter().all(|other| other.numbers.is_empty());
         }
@@ -83,6 +90,12 @@ impl Pairing<'_> {
                 && (number <= 1
                     || (is_near && shifts_bounds(line))
                     || (source.numbers.is_empty() && counts && number == 2)))
+    }
+
+    /// "Kit and two others" may be written as 3, and Kit's "two other sisters", besides one who is named, too.
+    pub fn may_add_up_to(&self, stated: &Stated, index: usize, total: i64) -> bool {
+        let named = (0..self.sources[index].words.len()).filter(|&at| self.is_thing_at((index, at))).count() as i64;
+        stated.is_additional && [1, named].contains(&total.saturating_sub(stated.value))
     }
 
     fn names_a_series_member(&self, source: &Source<'_>) -> bool {
@@ -132,11 +145,11 @@ impl Pairing<'_> {
         let (source, value) = (&self.sources[index], stated.value);
         let has = |line: &&Line<'_>| {
             let mut names = line.mentions.things.iter().chain(&line.mentions.terms).map(|name| self.spelling(name));
-            line.mentions
-                .numbers
-                .iter()
-                .any(|&number| number == value || (number.abs_diff(value) == 1 && shifts_bounds(line)))
-                || names.any(|name| name.numbers.contains(&value) || name.is_at((index, stated.words.start)))
+            line.mentions.numbers.iter().any(|&number| {
+                number == value
+                    || (number.abs_diff(value) == 1 && shifts_bounds(line))
+                    || self.may_add_up_to(stated, index, number)
+            }) || names.any(|name| name.numbers.contains(&value) || name.is_at((index, stated.words.start)))
         };
         let is_in_range =
             |line: &Line<'_>| line.mentions.ranges.iter().any(|&(low, high)| (low..=high).contains(&value));

@@ -175,13 +175,15 @@ impl<'a> Pairing<'a> {
             .count();
         let (counted, whose) = said.split_at(counted);
 
+        let has_owner =
+            !whose.is_empty() || (0..source.words.len()).any(|at| self.is_thing_at((self.question.end - 1, at)));
         let written: Vec<&str> =
             nouns.iter().flatten().filter_map(|noun| self.vocabulary.concept(&noun.text)).collect();
         let is_same = counted.iter().all(|noun| written.contains(&noun.concept))
             && written.iter().all(|&concept| counted.iter().any(|noun| noun.concept == concept));
         let relations = counted.iter().filter(|noun| self.vocabulary.relation(noun.concept).is_some()).count();
         // "Brothers and sisters" may be asked as "siblings".
-        if relations == 1 && !is_same && !written.is_empty() {
+        if has_owner && relations == 1 && !is_same && !written.is_empty() {
             return Some(format!(
                 "count \"{}\"",
                 source.quote(counted[0].words.start..counted[counted.len() - 1].words.end)

@@ -12,6 +12,8 @@ pub(super) struct Stated {
     pub words: Range<usize>,
     pub is_ordinal: bool,
     pub in_digits: bool,
+    /// As in "two other": the whole may be larger.
+    pub is_additional: bool,
 }
 
 #[derive(Debug)]
@@ -86,12 +88,12 @@ fn stated_numbers(words: &[String], after_pause: &[bool], english: &Words) -> Ve
         // "3rd" and "9am" count as their digits.
         let digits = word.trim_end_matches(char::is_alphabetic).parse().ok();
         let found = cardinal.or(english.ordinals.get(word).copied().or(digits).map(|value| (value, 1, true)));
-        numbers.extend(found.map(|(value, taken, is_ordinal)| Stated {
-            value,
-            words: at..at + taken,
-            is_ordinal,
-            in_digits,
-        }));
+        // The minutes of "9:00" say nothing.
+        if let Some((value, taken, is_ordinal)) = found.filter(|_| word != "00") {
+            let neighbours = at.checked_sub(1).into_iter().chain([at + taken]).filter_map(|place| words.get(place));
+            let is_additional = neighbours.into_iter().any(|word| english.rules.additions.contains(word));
+            numbers.push(Stated { value, words: at..at + taken, is_ordinal, in_digits, is_additional });
+        }
         at += found.map_or(1, |(_, taken, _)| taken);
     }
     numbers

@@ -38,7 +38,7 @@ pub(crate) struct Splitting {
 pub(crate) struct Names {
     pub pronouns: Phrases,
     pub fillers: Phrases,
-pub articles: Phrases,
+    pub articles: Phrases,
     pub series: Vec<Vec<String>>,
     pub having: Phrases,
     pub relative: Phrases,
@@ -58,6 +58,7 @@ pub(crate) struct Rules {
     pub greater: Phrases,
     pub lower_bounds: Phrases,
     pub upper_bounds: Phrases,
+    pub additions: Phrases,
     pub arithmetic: Phrases,
 }
 

@@ -53,7 +53,8 @@ pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> R
         return Err(AnswerStatus::CutOff);
     }
     let text = without_thinking(&reply.text);
-    let counts = words.splitting.counting.occur_in(&lower_words(&problem.question));
+    // Over documents the answer is a span of their text, units and all.
+    let counts = problem.documents.is_empty() && words.splitting.counting.occur_in(&lower_words(&problem.question));
     let read = |candidate: &str| match problem.options.as_slice() {
         [] if counts => number(&plain(candidate), words),
         [] => Some(plain(candidate)).filter(|phrase| phrase.chars().any(char::is_alphanumeric)),
@@ -70,11 +71,26 @@ pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> R
         bold.or_else(|| read(closing).filter(|_| is_definite)).or_else(opening)
     };
     match last_marked {
-        Some(marked) if problem.options.is_empty() => read(split(marked, words).first().copied().unwrap_or_default()),
+        Some(marked) if problem.options.is_empty() && problem.documents.is_empty() => {
+            read(first_sentence(marked, words))
+        }
         Some(marked) => read(marked),
         None => unmarked(),
     }
     .ok_or(AnswerStatus::Unreadable)
+}
+
+/// Unlike a sentence of a problem, an answer is more likely to go on after "C." than to end there.
+fn first_sentence<'a>(text: &'a str, words: &Words) -> &'a str {
+    let ends_in_initial = |sentence: &&str| {
+        sentence
+            .trim_end_matches('.')
+            .rsplit([' ', '.'])
+            .next()
+            .is_some_and(|last| last.len() == 1 && last.starts_with(char::is_uppercase))
+    };
+    let last = split(text, words).into_iter().find(|sentence| !ends_in_initial(sentence));
+    last.and_then(|last| text.find(last).map(|start| &text[..start + last.len()])).unwrap_or(text)
 }
 
 fn marked_text<'a>(marker: &str, rest: &'a str) -> &'a str {
@@ -104,8 +120,11 @@ fn plain(text: &str) -> String {
 fn number(phrase: &str, words: &Words) -> Option<String> {
     let claim = phrase.split(" (").next().unwrap_or_default();
     let result = claim.rsplit('=').next().unwrap_or_default().trim();
-    let leading = words.number_at(&lower_words(result)).map(|(number, _)| number);
-    let mut numbers = words.numbers_in(result);
+    let said = lower_words(result);
+    let decimal = |word: &&String| word.contains('.') && word.replace(',', "").parse::<f64>().is_ok();
+    let leading = said.first().filter(decimal).cloned().or_else(|| Some(words.number_at(&said)?.0.to_string()));
+    let whole = words.numbers_in(result).into_iter().map(|number| number.to_string());
+    let mut numbers: Vec<String> = whole.chain(said.iter().filter(decimal).cloned()).collect();
     numbers.dedup();
     let sign = if result.starts_with(['-', '−']) && result.chars().nth(1).is_some_and(|c| c.is_ascii_digit()) {
         "-"
@@ -198,6 +217,18 @@ mod tests {
         {
             assert_eq!(read("Where?", &[], reply).as_deref(), Ok("St. Ives"), "{reply}");
         }
+    }
+
+    #[test]
+    fn keeps_decimals_initials_and_a_documents_units() {
+        assert_eq!(read("How many hours?", &[], "Answer: 2.5 hours").as_deref(), Ok("2.5"));
+        assert_eq!(read("Who?", &[], "Answer: T. R. Oakes. He wrote it.").as_deref(), Ok("T. R. Oakes"));
+        let documents = vec![crate::reasoning::Document::default()];
+        let problem = Problem { question: "How many miles?".to_owned(), documents, ..Problem::default() };
+        assert_eq!(
+            final_answer(&Reply::new("Answer: over 90 mi"), &problem, &Words::built_in()).as_deref(),
+            Ok("over 90 mi")
+        );
     }
 
     #[test]

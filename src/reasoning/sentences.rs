@@ -116,7 +116,11 @@ fn ends_sentence(before: &str, mark: char, rest: &str, words: &Words) -> bool {
     let continues = next.starts_with(char::is_lowercase);
     match mark {
         '\n' => gap.contains('\n') || BULLET.is_match(next) || !(continues || is_wrapped(before)),
-        ':' => gap.contains('\n') || (!gap.is_empty() && !continues && last_is_in(&words.splitting.announcements)),
+        ':' => {
+            let starts_list = next.split_whitespace().next().is_some_and(|first| first.ends_with(','));
+            gap.contains('\n')
+                || (!gap.is_empty() && !continues && !starts_list && last_is_in(&words.splitting.announcements))
+        }
         '.' if last_is_in(&words.splitting.abbreviations) => false,
         '.' if gap.is_empty() => {
             let mut letters = next.chars();

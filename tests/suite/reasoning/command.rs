@@ -11,7 +11,8 @@ fn the_problem_may_come_from_a_file_or_standard_input() {
     let (text, json) = (folder.path().join("a problem.txt"), folder.path().join("problem.json"));
     fs::write(&text, format!("\u{feff}{}\r\n\r\n", FAMILY.replace(". ", ".\r\n"))).unwrap();
     let (passage, question) = FAMILY.rsplit_once(". ").unwrap();
-    fs::write(&json, serde_json::json!({ "passage": format!("{passage}."), "question": question }).to_string()).unwrap();
+    fs::write(&json, serde_json::json!({ "passage": format!("{passage}."), "question": question }).to_string())
+        .unwrap();
 
     let server = replying_with_graphs(&[FAMILY_GRAPH]);
     solve(&server, &[FAMILY]).exits(0);
@@ -93,7 +94,11 @@ fn a_users_pack_is_chosen_by_its_words() {
     let pack = folder.path().join("rivers");
     fs::create_dir(&pack).unwrap();
     let relation = "[relation.upstream]\nproperties = [\"transitive\"]\nreading = \"{y} is upstream of {x}\"";
-    fs::write(pack.join("pack.toml"), format!("format = 1\nname = \"rivers\"\nabout = \"Rivers.\"\nopen_names = true\n{relation}")).unwrap();
+    fs::write(
+        pack.join("pack.toml"),
+        format!("format = 1\nname = \"rivers\"\nabout = \"Rivers.\"\nopen_names = true\n{relation}"),
+    )
+    .unwrap();
     fs::write(pack.join("prompt.toml"), "words = [\"upstream\"]").unwrap();
     let problem = folder.path().join("problem.txt");
     fs::write(&problem, "Ely is upstream of Lynn. What is upstream of Lynn?").unwrap();

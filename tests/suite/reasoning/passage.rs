@@ -14,8 +14,10 @@ s1: (place, is, distinct)
 s2: Kit.place > Lou.place
 s3: (Mo, place, 3)";
 
-const WINNER: [&str; 2] = ["Who is first? (A) Kit (B) Lou", "ask must be true\noption A: (Kit, place, 1)\noption B: (Lou, place, 1)"];
-const SECOND: [&str; 2] = ["Who could be second? (A) Lou (B) Mo", "ask could be true\noption A: (Lou, place, 2)\noption B: (Mo, place, 2)"];
+const WINNER: [&str; 2] =
+    ["Who is first? (A) Kit (B) Lou", "ask must be true\noption A: (Kit, place, 1)\noption B: (Lou, place, 1)"];
+const SECOND: [&str; 2] =
+    ["Who could be second? (A) Lou (B) Mo", "ask could be true\noption A: (Lou, place, 2)\noption B: (Mo, place, 2)"];
 
 fn faithful() -> String {
     REVERSED.replace('>', "<")
@@ -23,13 +25,18 @@ fn faithful() -> String {
 
 fn solve_all(server: &Server, questions: &[&str], flags: &[&str]) -> Vec<Value> {
     let questions = questions.iter().flat_map(|question| ["--question", question]);
-    let arguments: Vec<&str> = [TEXT, "--json", "--strict"].into_iter().chain(questions).chain(flags.iter().copied()).collect();
+    let arguments: Vec<&str> =
+        [TEXT, "--json", "--strict"].into_iter().chain(questions).chain(flags.iter().copied()).collect();
     solve(server, &arguments).json_lines()
 }
 
 #[test]
 fn a_wrong_proof_is_withdrawn_when_another_question_fails() {
-    let server = replying_with_graphs(&[&format!("{REVERSED}\n{}", WINNER[1]), SECOND[1], &format!("{}\n{}", faithful(), SECOND[1])]);
+    let server = replying_with_graphs(&[
+        &format!("{REVERSED}\n{}", WINNER[1]),
+        SECOND[1],
+        &format!("{}\n{}", faithful(), SECOND[1]),
+    ]);
     let solutions = solve_all(&server, &[WINNER[0], SECOND[0]], &[]);
 
     let first_rounds = &solutions[0]["rounds"];
@@ -42,7 +49,8 @@ fn a_wrong_proof_is_withdrawn_when_another_question_fails() {
 
 #[test]
 fn taken_alone_the_wrong_proof_stands() {
-    let server = replying_with_graphs(&[&format!("{REVERSED}\n{}", WINNER[1]), &format!("{}\n{}", faithful(), SECOND[1])]);
+    let server =
+        replying_with_graphs(&[&format!("{REVERSED}\n{}", WINNER[1]), &format!("{}\n{}", faithful(), SECOND[1])]);
     let solutions = solve_all(&server, &[WINNER[0], SECOND[0]], &["--each-alone"]);
     assert_eq!(outcome(&solutions[0]), (Some("B"), "proved"));
     assert!(!server.requests()[1].prompt().contains("Kit.place"));

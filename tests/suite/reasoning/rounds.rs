@@ -53,7 +53,10 @@ fn a_warning_earns_a_round_even_with_a_proof() {
 #[test]
 fn a_warning_is_told_once_wherever_its_line_moves() {
     let moved = miscounted().replace("use kinship", "use kinship\ns1: (Uma, has, 2 brothers)");
-    let server = replying_with_graphs(&[&miscounted().replace("s1: (Uma, has, 2 brothers)\n", "").replace("ask", "s1: (Uma, has, 2 brothers)\nask"), &moved]);
+    let server = replying_with_graphs(&[
+        &miscounted().replace("s1: (Uma, has, 2 brothers)\n", "").replace("ask", "s1: (Uma, has, 2 brothers)\nask"),
+        &moved,
+    ]);
     let solution = solve(&server, &[FAMILY, "--json"]).exits(0).json();
     assert_eq!(server.request_count(), 2);
     assert!(codes(&solution["rounds"][1]["verdict"]).contains(&"number-not-in-sentence"));
@@ -82,7 +85,11 @@ fn defaults_go_back_once() {
 
 #[test]
 fn a_repeated_graph_ends_the_rounds_and_the_model_answers() {
-    let server = Server::replying([fenced(&open()), fenced(&format!("{}  # again", open())), "Maybe 4. No.\nAnswer: 5".to_owned()]);
+    let server = Server::replying([
+        fenced(&open()),
+        fenced(&format!("{}  # again", open())),
+        "Maybe 4. No.\nAnswer: 5".to_owned(),
+    ]);
     let solution = solve(&server, &[FAMILY, "--json"]).exits(1).json();
     assert_eq!(outcome(&solution), (Some("5"), "unverified"));
     assert_eq!(solution["rounds"].as_array().unwrap().len(), 2);
@@ -123,7 +130,10 @@ fn an_unreadable_answer_is_not_a_guess() {
 #[test]
 fn the_models_own_answer_is_unverified_even_beside_a_proof() {
     let server = Server::replying([fenced(FAMILY_GRAPH), "Answer: 4".to_owned()]);
-    assert_eq!(outcome(&solve(&server, &[FAMILY, "--json", "--model-answers"]).exits(1).json()), (Some("4"), "unverified"));
+    assert_eq!(
+        outcome(&solve(&server, &[FAMILY, "--json", "--model-answers"]).exits(1).json()),
+        (Some("4"), "unverified")
+    );
 }
 
 #[test]

@@ -21,12 +21,16 @@ fn reversed() -> String {
 #[test]
 fn a_review_catches_what_no_word_list_can() {
     let opinions = "Line 1: fits\nLine 2: fits\nLine 3: fits\n**Line 4**: differs, because Kit is ahead.\nLine 5: fits";
-    let server = Server::replying([fenced(&reversed()), opinions.to_owned(), fenced(FAITHFUL), "Line 4: fits".to_owned()]);
+    let server =
+        Server::replying([fenced(&reversed()), opinions.to_owned(), fenced(FAITHFUL), "Line 4: fits".to_owned()]);
     assert_eq!(outcome(&solve(&server, &[TEXT, "--json", "--review"]).exits(0).json()), (Some("Kit"), "proved"));
 
     let requests = server.requests();
     let review = requests[1].prompt();
-    assert!(review.contains("Line 4, from s2:") && review.contains("allows: (") && review.contains("forbids: ("), "{review}");
+    assert!(
+        review.contains("Line 4, from s2:") && review.contains("allows: (") && review.contains("forbids: ("),
+        "{review}"
+    );
     assert!(requests[2].last_message().contains("Kit is ahead"));
     assert!(!requests[3].prompt().contains("Line 5"), "a rule is reviewed once");
     assert_eq!(requests.len(), 4);
@@ -36,7 +40,9 @@ fn vote(graphs: &[&str], judgement: impl Fn(&str) -> &'static str + Send + Sync 
     let graphs: Vec<String> = graphs.iter().map(|graph| fenced(graph)).collect();
     let samples = graphs.len().to_string();
     let server = Server::start(move |request| {
-        crate::support::Response::text(graphs.get(request.index).map_or_else(|| judgement(&request.prompt()), String::as_str))
+        crate::support::Response::text(
+            graphs.get(request.index).map_or_else(|| judgement(&request.prompt()), String::as_str),
+        )
     });
     solve(&server, &[TEXT, "--json", "--strict", "--rounds", "1", "--samples", &samples]).json()
 }
