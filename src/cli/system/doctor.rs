@@ -39,7 +39,7 @@ pub(super) async fn examine(checker: &CheckerArgs, model: &ModelArgs) -> anyhow:
 
 async fn try_checker() -> anyhow::Result<String> {
     let verdict = Judge::isolated(Checker::new()).check(PROBE, Detail::Brief).await;
-    let z3 = z3::full_version().trim_start_matches("Z3 ");
+    let z3 = crate::checker::z3_version();
     let why = verdict.diagnostics.first().map_or("", |diagnostic| &diagnostic.message);
     ensure!(
         verdict.answer.as_deref() == Some(PROBE_ANSWER),
