@@ -1,0 +1,109 @@
+//! Looks among the runners-up for the likeliest reading that the checker proves an answer from.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::choices::{Decision, Overrides, Topic};
+use super::reader::Reading;
+use super::{Guide, Outcome};
+use crate::checker::Detail;
+use crate::reasoning::{Caller, Feedback, SolveError};
+use crate::verdict::{Severity, Status, Verdict};
+
+/// The most doubt that a reading may carry beyond the likeliest one: it is about 400 times less likely.
+const MOST_DOUBT: f64 = 6.0;
+/// The most for a number or a part of the question. Any problem has a proof once those may be changed at will.
+const MOST_DOUBT_IN_GIVENS: f64 = 1.0;
+const MOST_READINGS: usize = 2000;
+const MOST_CHECKS: usize = 150;
+const MOST_NEW_QUERIES: usize = 6;
+
+/// A reading that has not been tried.
+struct Lead {
+    doubt: f64,
+    overrides: Overrides,
+}
+
+fn doubt(reading: &Reading) -> f64 {
+    reading.decisions.iter().map(|decision| decision.options[decision.taken].1).sum()
+}
+
+impl Guide<'_> {
+    /// Tries readings in order of doubt. A conflict narrows the next step to the sentences that clash.
+    pub(super) async fn search(
+        &mut self,
+        start: &Reading,
+        verdict: &Verdict,
+        caller: &mut Caller<'_>,
+    ) -> Result<Option<Reading>, SolveError> {
+        let mut leads = self.leads(start, &Overrides::new(), verdict);
+        let mut tried = BTreeSet::new();
+        let mut checked = FxHashSet::from_iter([start.graph.clone()]);
+        let mut queries_left = MOST_NEW_QUERIES;
+        while tried.len() < MOST_READINGS && checked.len() <= MOST_CHECKS {
+            let likeliest =
+                (0..leads.len()).min_by(|&first, &second| leads[first].doubt.total_cmp(&leads[second].doubt));
+            let Some(Lead { overrides, .. }) = likeliest.map(|index| leads.swap_remove(index)) else { break };
+            if !tried.insert(overrides.clone()) {
+                continue;
+            }
+            let Outcome::Read(reading) = self.read(&overrides, &mut queries_left, caller).await? else { continue };
+            if doubt(&reading) > MOST_DOUBT {
+                continue;
+            }
+            if !checked.insert(reading.graph.clone()) {
+                // The same graph by another way, which may have opened new decisions.
+                let is_new = |decision: &Decision| overrides.contains_key(&(decision.key.0, Topic::Reach));
+                leads.extend(self.alternatives(&reading, &overrides, is_new));
+                continue;
+            }
+            let verdict = self.task.judge.check(&reading.graph, Detail::Brief).await;
+            match verdict.status {
+                Status::Proved | Status::Assumed => return Ok(Some(reading)),
+                // Each further check could take the whole time limit too.
+                Status::Unknown => break,
+                _ => leads.extend(self.leads(&reading, &overrides, &verdict)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn leads(&self, reading: &Reading, overrides: &Overrides, verdict: &Verdict) -> Vec<Lead> {
+        let errors = verdict.diagnostics.iter().filter(|finding| finding.severity == Severity::Error);
+        let lines = errors.flat_map(|finding| &finding.lines);
+        let clashing: BTreeSet<usize> = lines.filter_map(|line| *reading.sources.get(line.checked_sub(1)?)?).collect();
+        let narrows =
+            verdict.status == Status::Conflict && self.task.settings.feedback == Feedback::Full && !clashing.is_empty();
+        self.alternatives(reading, overrides, |decision| {
+            let (token, topic) = decision.key;
+            !narrows || topic == Topic::Type || clashing.contains(&self.passage.text.tokens[token].sentence)
+        })
+    }
+
+    fn alternatives(
+        &self,
+        reading: &Reading,
+        overrides: &Overrides,
+        is_suspect: impl Fn(&Decision) -> bool,
+    ) -> Vec<Lead> {
+        let so_far = doubt(reading);
+        let mut leads = Vec::new();
+        for decision in
+            reading.decisions.iter().filter(|decision| !overrides.contains_key(&decision.key) && is_suspect(decision))
+        {
+            let is_given = decision.key.1 == Topic::Number || self.question.decides(decision.key);
+            for (index, (label, doubt)) in decision.options.iter().enumerate() {
+                if index != decision.taken
+                    && so_far + doubt <= MOST_DOUBT
+                    && !(is_given && *doubt > MOST_DOUBT_IN_GIVENS)
+                {
+                    let mut overrides = overrides.clone();
+                    overrides.insert(decision.key, label.clone());
+                    leads.push(Lead { doubt: so_far + doubt, overrides });
+                }
+            }
+        }
+        leads
+    }
+}

@@ -1,0 +1,158 @@
+//! What guided mode takes from packs: the words that name their relations and types, and their `guided.toml`.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::english::{English, parse_versioned};
+use crate::fidelity::tokens::lower_words;
+use crate::graph::names::plural;
+use crate::packs::schema::{RelationSpec, Schema};
+
+/// A `guided.toml`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Hints {
+    /// Questions and their answers, shown before every query.
+    pub examples: Vec<(String, String)>,
+    paraphrases: IndexMap<String, String>,
+}
+
+/// What a word or phrase of the text names.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Entry {
+    /// A relation, as the noun for its object: "coach".
+    Noun {
+        relation: usize,
+        plural: bool,
+    },
+    /// A relation, as the words between its two ends: "reports to". The object comes first if it is `reversed`.
+    Phrase {
+        relation: usize,
+        reversed: bool,
+    },
+    Type {
+        name: String,
+    },
+}
+
+pub(super) struct Vocabulary {
+    schema: Arc<Schema>,
+    /// The packs' relations, and their named inverses.
+    pub relations: Vec<RelationSpec>,
+    nouns: FxHashMap<String, Entry>,
+    /// By their stems.
+    phrases: FxHashMap<String, Entry>,
+    /// The type that each class of pronouns implies.
+    pub pronoun_types: Vec<Option<String>>,
+    pub paraphrases: IndexMap<String, String>,
+    pub examples: Vec<(String, String)>,
+}
+
+fn spoken(name: &str) -> String {
+    lower_words(name).join(" ")
+}
+
+impl Vocabulary {
+    pub fn new(schema: Arc<Schema>, english: &English) -> Result<Self, String> {
+        let type_with = |forms: &super::english::WordSet| {
+            let found = schema.types().find(|(_, spec)| spec.words.iter().any(|word| forms.contains(word)));
+            found.map(|(_, spec)| spec.name.clone())
+        };
+        let mut vocabulary = Self {
+            schema: Arc::clone(&schema),
+            relations: Vec::new(),
+            nouns: FxHashMap::default(),
+            phrases: FxHashMap::default(),
+            pronoun_types: english.pronouns.values().map(|class| type_with(&class.subject)).collect(),
+            paraphrases: IndexMap::new(),
+            examples: Vec::new(),
+        };
+        for (_, spec) in schema.types() {
+            let words = [&spec.name].into_iter().chain(&spec.synonyms).chain(&spec.words);
+            for word in words.filter(|word| english.pronoun_class(word).is_none()) {
+                let entry = Entry::Type { name: spec.name.clone() };
+                vocabulary.nouns.extend([(spoken(&plural(word)), entry.clone()), (spoken(word), entry)]);
+            }
+        }
+        for (_, spec) in schema.vocabulary() {
+            vocabulary.add(spec.clone(), english);
+            if let Some(inverse) = &spec.inverse {
+                let (domain, range, meaning) = (spec.range, spec.domain, spec.meaning.clone());
+                vocabulary.add(RelationSpec { domain, range, meaning, ..RelationSpec::named(inverse, false) }, english);
+            }
+        }
+        for pack in &schema.packs {
+            let hints: Option<Hints> = pack
+                .guided()
+                .map(parse_versioned)
+                .transpose()
+                .map_err(|problem| format!("cannot use {}/guided.toml: {problem}", pack.source.folder))?;
+            let Hints { examples, paraphrases } = hints.unwrap_or_default();
+            vocabulary.examples.extend(examples);
+            vocabulary.paraphrases.extend(paraphrases.into_iter().map(|(phrase, plain)| (spoken(&phrase), plain)));
+        }
+        Ok(vocabulary)
+    }
+
+    /// The relation's English reading shows whether its name is a noun, and gives a phrase if it is not.
+    fn add(&mut self, spec: RelationSpec, english: &English) {
+        const SUBJECT: &str = "0";
+        const OBJECT: &str = "1";
+        let relation = self.relations.len();
+        let reading = lower_words(&spec.read(SUBJECT, OBJECT));
+        let name = lower_words(&spec.name);
+        let place = reading
+            .windows(name.len().max(1))
+            .position(|words| english.stem(&words.join(" ")) == english.stem(&name.join(" ")));
+        let determines =
+            |word: &String| word == "s" || english.articles.contains(word) || english.definites.contains(word);
+        let read_as_noun = place.is_some_and(|place| place > 0 && determines(&reading[place - 1]));
+
+        let slot = |mark: &str| reading.iter().position(|word| word == mark);
+        if let (false, Some(subject), Some(object)) = (read_as_noun, slot(SUBJECT), slot(OBJECT)) {
+            let between = &reading[subject.min(object) + 1..subject.max(object)];
+            let phrase: Vec<&str> =
+                between.iter().map(String::as_str).skip_while(|word| english.is_verb(word) || *word == "s").collect();
+            self.phrases
+                .insert(english.stem(&phrase.join(" ")), Entry::Phrase { relation, reversed: object < subject });
+        }
+        let plurals = [spec.plural.clone()].into_iter().chain(spec.synonyms.iter().map(|synonym| plural(synonym)));
+        for (one, many) in [&spec.name].into_iter().chain(&spec.synonyms).zip(plurals) {
+            if read_as_noun || place.is_none() {
+                self.nouns.insert(spoken(&many), Entry::Noun { relation, plural: true });
+                self.nouns.insert(spoken(one), Entry::Noun { relation, plural: false });
+            } else {
+                self.phrases.entry(english.stem(&spoken(one))).or_insert(Entry::Phrase { relation, reversed: false });
+            }
+        }
+        self.relations.push(spec);
+    }
+
+    pub fn entry(&self, phrase: &str, english: &English) -> Option<Entry> {
+        self.nouns.get(phrase).or_else(|| self.phrases.get(&english.stem(phrase))).cloned()
+    }
+
+    /// A relation's name as it is said.
+    pub fn word(&self, relation: usize) -> String {
+        spoken(&self.relations[relation].name)
+    }
+
+    /// The types of a relation's subjects and objects.
+    pub fn ends(&self, relation: usize) -> [Option<&str>; 2] {
+        let spec = &self.relations[relation];
+        [spec.domain, spec.range].map(|end| Some(self.schema.relations[end?].name.as_str()))
+    }
+
+    /// Whether pronouns tell this type from others.
+    pub fn shows_in_pronouns(&self, kind: &str) -> bool {
+        self.pronoun_types.iter().flatten().any(|own| own == kind)
+    }
+
+    /// Whether a graph must declare a name before it uses it.
+    pub fn needs_declarations(&self) -> bool {
+        !self.schema.packs.iter().any(|pack| pack.file.open_names)
+    }
+}
