@@ -94,6 +94,7 @@ impl English {
             &self.prepositions,
             &self.conditionals,
             &self.zeros,
+            &self.adding,
         ];
         self.is_verb(word) || lists.iter().any(|list| list.contains(word))
     }

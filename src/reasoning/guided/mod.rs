@@ -29,6 +29,7 @@ use self::question::Question;
 use self::reader::Reading;
 use self::vocabulary::{Hints, Vocabulary};
 use super::{Caller, Draft, Round, SolveError, Task, Translator};
+use crate::verdict::Status;
 
 pub(super) const TEMPLATES: &[(&str, &str)] =
     super::templates!["guided/system.j2", "guided/query.j2", "guided/examples.toml", "guided/english.toml"];
@@ -145,7 +146,8 @@ impl Translator for Guide<'_> {
     }
 
     async fn revise(&mut self, caller: &mut Caller<'_>, last: &Round) -> Result<Option<Draft>, SolveError> {
-        let unanswered = last.verdict.as_ref().filter(|verdict| verdict.answer.is_none());
+        let unanswered =
+            last.verdict.as_ref().filter(|verdict| verdict.answer.is_none() && verdict.status != Status::Unknown);
         let (Some(first), Some(verdict)) = (self.first.take(), unanswered) else { return Ok(None) };
         let Some(reading) = self.search(&first, verdict, caller).await? else { return Ok(None) };
         self.changes = Some(self.describe_changes(&reading)?);

@@ -189,8 +189,7 @@ impl Reader<'_> {
         let passage = self.passage;
         let clause = self.question.clause.clone();
         let text = passage.text.quote(clause.clone());
-        let mentions = passage.mentions_in(clause.clone());
-        let nouns = mentions.clone().filter_map(|mention| {
+        let nouns = passage.mentions_in(clause.clone()).filter_map(|mention| {
             let role = passage.mentions[mention].role()?;
             let doubt = if mention == nearest { 0.0 } else { DOUBT_IN_LEFTOVER };
             Some((
@@ -205,18 +204,10 @@ impl Reader<'_> {
         let nouns = nouns.into_iter().map(|(_, choice)| choice).collect();
         let Some((counted, role)) = self.chooser.decide(clause.start, query, nouns)? else { return Ok(None) };
 
-        let is_whole = |mention: usize| {
-            passage.mentions[mention].inside.is_none_or(|outer| outer == counted) && !passage.possesses(mention)
-                || passage.mentions[mention].inside == Some(counted)
-        };
-        let mut owners: Vec<_> = mentions
-            .filter(|&mention| {
-                mention != counted && (is_whole(mention) || !matches!(passage.mentions[mention].kind, Kind::Pronoun(_)))
-            })
-            .map(|mention| {
-                let label = passage.text.quote(passage.mentions[mention].span.clone());
-                Choice::new(label, mention).doubted(if is_whole(mention) { 0.0 } else { DOUBT_IN_LEFTOVER })
-            })
+        // A bare possessor is no option: given "Ann" and "Ann's coach", a small model takes the name.
+        let mut owners: Vec<_> = (passage.parties_in(clause.clone()).into_iter().chain(role.possessor))
+            .filter(|&party| party != counted)
+            .map(|party| Choice::new(passage.text.quote(passage.mentions[party].span.clone()), party))
             .collect();
         if owners.is_empty() {
             owners.extend(passage.inherited_subject(clause.start).map(|subject| Choice::new("", subject)));

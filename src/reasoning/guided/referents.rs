@@ -10,7 +10,7 @@ use super::reader::{Reader, Referent};
 const DOUBT_IN_NON_SUBJECT: f64 = 0.7;
 /// The doubt in one that the search takes from beyond the nearest clause that has any.
 const DOUBT_IN_DISTANT: f64 = 2.5;
-/// The doubt that the holder of a role is named outside its clause.
+/// The doubt that the holder of a role is named outside its clause, where nobody in it will do.
 const DOUBT_IN_REACH: f64 = 0.7;
 
 /// Those whom a mention may stand for.
@@ -350,18 +350,32 @@ impl Reader<'_> {
         let neighbours = text.sentences[sentence.saturating_sub(1)..].iter().take(if sentence == 0 { 2 } else { 3 });
         let around = neighbours.flat_map(|range| passage.mentions_in(range.clone()));
         let around = around.filter(|&other| !self.question.clause.contains(&passage.head(other)));
-        let (close, wide) = (names_of(passage.parties_in(clause.clone())), names_of(around.collect()));
-        let mut reaches = vec![Choice::new("close", &close)];
-        if wide.iter().any(|(_, name)| close.iter().all(|(_, other)| other != name)) {
-            reaches.push(Choice::new("wide", &wide).in_reserve(DOUBT_IN_REACH));
+        let (close, mut wide) = (names_of(passage.parties_in(clause.clone())), names_of(around.collect()));
+        // The nearest mention of each name needs the least text.
+        wide.sort_by_key(|&(other, _)| passage.head(other).abs_diff(at));
+        let kind = passage.vocabulary.ends(relation)[1];
+        let mut fitting = Vec::new();
+        for (other, name) in close {
+            if self.fits(&Referent::named(name), kind)? {
+                fitting.push((other, name));
+            }
+        }
+        let mut reaches = vec![Choice::new("close", &fitting)];
+        if wide.iter().any(|(_, name)| fitting.iter().all(|(_, other)| other != name)) {
+            reaches.push(Choice::new("wide", &wide).in_reserve(if fitting.is_empty() {
+                DOUBT_IN_REACH
+            } else {
+                DOUBT_IN_DISTANT
+            }));
         }
         let names = self.chooser.decide(at, Query::new(Topic::Reach, text.quote(clause.clone()), &[&noun]), reaches)?;
 
-        let kind = passage.vocabulary.ends(relation)[1];
         let mut context = clause;
-        let mut choices = Vec::new();
+        let (mut choices, mut offered) = (Vec::new(), Vec::new());
         for &(other, name) in names.into_iter().flatten() {
-            if self.fits(&Referent::named(name), kind)? {
+            let is_new = !offered.contains(&name);
+            if is_new && self.fits(&Referent::named(name), kind)? {
+                offered.push(name);
                 choices.push(Choice::new(name, Some(Referent::named(name))));
                 let around = text.clause_of(passage.head(other));
                 context = context.start.min(around.start)..context.end.max(around.end);

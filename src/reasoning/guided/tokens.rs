@@ -115,7 +115,14 @@ impl Text {
                 // "Will" and "A" are names only where nothing else explains the capital.
                 capital && (owns || !opens) && (token.text.len() == 1 || token.text != token.text.to_uppercase())
             } else {
-                owns || capital && !(opens && self.tokens.iter().any(|other| other.text == token.lower))
+                // No name is followed by "the" or "her", as the first word of "Leaving the house, Ann…" is.
+                let governs = following(1).is_some_and(|next| match next.tag {
+                    Tag::Pronoun(_) | Tag::Number { .. } => true,
+                    _ => [&english.articles, &english.definites, &english.prepositions]
+                        .iter()
+                        .any(|list| list.contains(&next.lower)),
+                });
+                owns || capital && !(opens && (governs || self.tokens.iter().any(|other| other.text == token.lower)))
             };
             if is_name {
                 names.insert(token.text.clone());

@@ -7,7 +7,7 @@ use crate::support::{Response, Server, run};
 
 const PROBLEM: &str = "Kim has 4 sons and 2 daughters. How many sisters does Kim's son have?";
 const SCRIPT: &[(&str, &str)] =
-    &[("How many sons?", "4"), ("of what?", "sisters"), ("the sisters?", "Kim's son"), ("male or female?", "female")];
+    &[("How many sons?", "4"), ("of what?", "sisters"), ("male or female?", "female")];
 
 #[test]
 fn requests_share_all_but_their_last_message() {
@@ -15,8 +15,8 @@ fn requests_share_all_but_their_last_message() {
     assert_eq!(solve(&server, PROBLEM, &[])["answer"], "2");
     let requests = server.requests();
     let prefix = |index: usize| requests[index].body["messages"].as_array().unwrap().split_last().unwrap().1.to_vec();
-    assert_eq!(requests.len(), 4);
-    assert!((1..4).all(|index| prefix(index) == prefix(0)));
+    assert_eq!(requests.len(), 3);
+    assert!((1..3).all(|index| prefix(index) == prefix(0)));
     assert_eq!(requests[0].last_message(), "Kim has 4 sons and 2 daughters.\nHow many sons?");
     assert_eq!(options(&requests[0]), ["4", "2"]);
 }

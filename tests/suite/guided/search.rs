@@ -33,7 +33,6 @@ fn neither_the_numbers_nor_the_question_are_bent_to_get_a_proof() {
     let script = &[
         ("How many sons?", "0"),
         ("number of what?", "sisters"),
-        ("Who has the sisters?", "Una's son"),
         ("male or female?", "female"),
     ];
     for problem in [
