@@ -86,9 +86,9 @@ def read_texts(data: Path) -> dict[str, str]:
     return texts
 
 
-def read_cases(folder: Path, data: Path, checker: Checker) -> Iterator[Case]:
+def read_cases(folder: Path, sets: list[str], data: Path, checker: Checker) -> Iterator[Case]:
     texts = read_texts(data)
-    for source in ["ar-lsat-dev", "aiw-kinship"]:
+    for source in sets:
         for line in (folder / f"{source}.jsonl").read_text(encoding="utf-8").splitlines():
             case = json.loads(line)
             text = texts[case["id"].removesuffix("-variant")]
@@ -223,13 +223,14 @@ def main() -> int:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--cases", type=Path, required=True)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--sets", nargs="+", default=["ar-lsat-dev", "aiw-kinship"], help="the case files to use")
     parser.add_argument("--per-kind", type=int, default=2, help="faults of each kind for each graph (default: 2)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="list each false alarm and each fault that got through")
     arguments = parser.parse_args()
     checker = Checker(arguments.binary)
 
-    cases = list(read_cases(arguments.cases, arguments.data, checker))
+    cases = list(read_cases(arguments.cases, arguments.sets, arguments.data, checker))
     for case, verdict in zip(cases, checker.verdicts([case.graph for case in cases]), strict=True):
         if verdict["answer"] != case.answer:
             sys.exit(f"{case.name} does not give its answer before any fault is injected")

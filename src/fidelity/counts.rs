@@ -2,6 +2,7 @@
 
 use super::line::{IS_A, Line, number_of};
 use super::pairing::Pairing;
+use super::source::Stated;
 use super::vocabulary::Found;
 use crate::syntax::ast::{Comparison, Expr, ExprKind};
 use crate::verdict::Diagnostic;
@@ -16,6 +17,8 @@ struct Count<'a> {
     amount: i64,
     is_exact: bool,
     concepts: Vec<&'a str>,
+    /// The types that narrow the noun.
+    types: Vec<&'a str>,
 }
 
 /// A count that a sentence states.
@@ -27,9 +30,16 @@ struct Said<'a> {
     is_additional: bool,
     start: usize,
     noun: Found<'a>,
+    types: Vec<&'a str>,
 }
 
 impl Said<'_> {
+    fn fits(&self, count: &Count<'_>) -> bool {
+        let is_same_kind = count.concepts.contains(&self.noun.concept)
+            && (self.types.is_empty() || count.types.is_empty() || self.types == count.types);
+        is_same_kind && (self.allows(count.amount) || !count.is_exact)
+    }
+
     fn allows(&self, amount: i64) -> bool {
         amount == self.amount
             || (self.is_additional && (self.amount == 0 || amount.checked_sub(1) == Some(self.amount)))
@@ -51,13 +61,10 @@ impl<'a> Pairing<'a> {
             let mut counts: Vec<Count<'_>> = self.citing(index).flat_map(|line| self.counts_stated(line)).collect();
             for said in &said {
                 let quoted = source.quote(said.start..said.noun.words.end);
-                let fits = |count: &Count<'_>| {
-                    count.concepts.contains(&said.noun.concept) && (said.allows(count.amount) || !count.is_exact)
-                };
-                let is_owned = |count: &Count<'_>| {
-                    self.owner_before(index, said.noun.words.start)
-                        .is_none_or(|owner| self.is_owner(index, &owner, count.owner))
-                };
+                let fits = |count: &Count<'_>| said.fits(count);
+                let owner = self.owner_before(index, said.noun.words.start);
+                let is_owned =
+                    |count: &Count<'_>| owner.as_ref().is_none_or(|owner| self.is_owner(index, owner, count.owner));
                 let best = counts.iter().position(|count| fits(count) && is_owned(count));
                 if let Some(position) = best {
                     counts.remove(position);
@@ -76,10 +83,13 @@ impl<'a> Pairing<'a> {
             for count in counts.iter().filter(|count| count.line.cites.len() == 1 && !said.is_empty()) {
                 let is_totalled =
                     count.amount == 0 && !said.iter().any(|said| count.concepts.contains(&said.noun.concept));
-                let is_repeated =
-                    said.iter().any(|said| said.allows(count.amount) && count.concepts.contains(&said.noun.concept));
+                let is_repeated = said.iter().any(|said| said.fits(count));
                 let is_flagged = findings.iter().any(|finding| finding.lines.contains(&count.line.number));
-                if !(is_totalled || is_repeated || is_flagged) {
+                let is_free = |stated: &Stated| {
+                    stated.value == count.amount && said.iter().all(|said| said.start != stated.words.start)
+                };
+                let is_worded_otherwise = !count.is_exact || source.numbers.iter().any(is_free);
+                if !(is_totalled || is_repeated || is_flagged || is_worded_otherwise) {
                     let message = format!("{} does not give this count: \"{}\"", source.label, source.text);
                     findings.push(Diagnostic::warning("count-mismatch", message).on_lines([count.line.number]));
                 }
@@ -98,8 +108,17 @@ impl<'a> Pairing<'a> {
                 {
                     let concepts: Vec<&str> =
                         nouns.iter().filter_map(|noun| self.vocabulary.relation(&noun.last()?.text)).collect();
+                    let adjectives = nouns.iter().flat_map(|noun| &noun[..noun.len().saturating_sub(1)]);
+                    let types = adjectives.filter_map(|word| self.vocabulary.concept(&word.text)).collect();
                     let is_exact = *bound == Comparison::Equal;
-                    counts.extend((!concepts.is_empty()).then_some(Count { line, owner, amount, is_exact, concepts }));
+                    counts.extend((!concepts.is_empty()).then_some(Count {
+                        line,
+                        owner,
+                        amount,
+                        is_exact,
+                        concepts,
+                        types,
+                    }));
                 }
             });
         });
@@ -138,11 +157,29 @@ impl<'a> Pairing<'a> {
             if source.words[start + 1..at].iter().any(is_possessive) {
                 continue;
             }
-            let is_additional = english.rules.additions.occur_in(&source.words[start.saturating_sub(1)..at]);
+            let is_additional = english
+                .rules
+                .additions
+                .occur_in(&source.words[start.saturating_sub(1)..source.words.len().min(noun.words.end + 1)]);
             let is_definite = is_definite && !(is_additional && amount == 0);
-            said.push(Said { amount, is_definite, is_additional, start, noun });
+            let types = source.words[start..at].iter().filter_map(|word| self.vocabulary.concept(word)).collect();
+            said.push(Said { amount, is_definite, is_additional, start, noun, types });
         }
         said
+    }
+
+    /// Whether a sentence counts one of a pack's nouns, says whose it is, or gives a thing one of its types.
+    pub fn says_a_fact(&self, index: usize) -> bool {
+        let source = &self.sources[index];
+        let names_a_thing = (0..source.words.len()).any(|at| self.is_thing_at((index, at)));
+        let is_particular = |noun: &Found<'_>| {
+            let is_possessed = noun.words.start > 0 && source.words[noun.words.start - 1] == "s";
+            let is_of = source.words.get(noun.words.end).is_some_and(|word| word == "of")
+                && self.is_thing_at((index, noun.words.end + 1));
+            names_a_thing && (is_possessed || is_of || self.vocabulary.type_words.contains_key(noun.concept))
+        };
+        self.counts_said(index).iter().any(|said| said.amount > 0 || said.is_definite)
+            || self.vocabulary.find_in(source).iter().any(is_particular)
     }
 
     /// "Two sons, Al and Bo" may be written as edges, and a bound in many ways.

@@ -26,7 +26,12 @@ impl<'a> Pairing<'a> {
                 .or_else(|| self.reversed_bound(claim, index))
                 .or_else(|| self.reversed_condition(line, claim, index))
                 .map(|problem| ("reversed-rule", problem))
-                .or_else(|| Some(("negation-mismatch", self.mismatched_negation(line, claim, index)?)))?;
+                .or_else(|| {
+                    let problem = self
+                        .mismatched_negation(line, claim, index)
+                        .or_else(|| self.undenied_part(line, claim, index))?;
+                    Some(("negation-mismatch", problem))
+                })?;
             let message = format!("{problem} {}: \"{}\"", self.sources[index].label, self.sources[index].text);
             Some(Diagnostic::warning(code, message).on_lines([line.number]))
         };
@@ -38,6 +43,15 @@ impl<'a> Pairing<'a> {
         let lesser = rules.lesser.find_in(&source.words).map(|cue| (cue, true));
         let mut cues: Vec<(Range<usize>, bool)> =
             lesser.chain(rules.greater.find_in(&source.words).map(|cue| (cue, false))).collect();
+        for than in rules
+            .than
+            .find_in(&source.words)
+            .filter(|than| source.numbers.iter().all(|stated| stated.words.start != than.end))
+        {
+            let clause = &source.words[source.clause_start(than.start, self.english)..than.start];
+            let (is_fewer, is_more) = (rules.fewer.occur_in(clause), rules.more.occur_in(clause));
+            cues.extend((is_fewer != is_more).then_some((than, is_fewer)));
+        }
         cues.sort_by_key(|(cue, _)| cue.start);
 
         // Whether some cue has `first` on its left and `second` on its right, and says that `first` is the lesser or not.
@@ -76,9 +90,10 @@ impl<'a> Pairing<'a> {
     fn is_side_within(&self, line: &Line<'a>, term: &'a Expr, index: usize, words: Range<usize>) -> Option<bool> {
         let mentions = line.mentions_in(term);
         let things: Vec<&str> = mentions.things.into_iter().filter(|thing| self.is_in(thing, index)).collect();
+        let number = if let &[only] = mentions.numbers.as_slice() { Some(only) } else { None };
         if things.is_empty() {
             let stated = &self.sources[index].numbers;
-            return number_of(term).map(|number| {
+            return number.filter(|_| !matches!(term.kind, ExprKind::Arithmetic(..))).map(|number| {
                 stated.iter().any(|stated| stated.value == number && words.contains(&stated.words.start))
             });
         }
@@ -103,7 +118,8 @@ impl<'a> Pairing<'a> {
                         )
                     })
                 });
-                if is_distance {
+                let is_count = |side: &Expr| matches!(side.kind, ExprKind::Quantified(Function::Count, ..));
+                if is_distance && !(is_count(low) && is_count(high)) {
                     [low, high].into_iter().for_each(|side| self.gather_orders(side, false, orders));
                 } else {
                     orders.push((low, high, is_denied));
@@ -240,6 +256,33 @@ impl<'a> Pairing<'a> {
             .then_some("this line's `if` and `then` seem to have changed places from")
     }
 
+    /// "Neither Kit nor Lou is first", with only one of the two denied.
+    fn undenied_part(&self, line: &Line<'a>, claim: &'a Expr, index: usize) -> Option<&'static str> {
+        let source = &self.sources[index];
+        let is_denied_at = |at: usize| {
+            let end = (at + 1..source.words.len()).find(|&next| source.starts_clause(next, self.english));
+            source.negates(source.clause_start(at, self.english)..end.unwrap_or(source.words.len()), self.english)
+        };
+        let parts =
+            || self.citing(index).filter(|other| !other.is_loose).filter_map(Line::claim).flat_map(Expr::conjuncts);
+        let is_twin = |part: &Expr, other: &Expr| match (&part.kind, &other.kind) {
+            (ExprKind::Triple(_, relation, _), ExprKind::Not(denied)) => {
+                matches!(&denied.kind, ExprKind::Triple(_, same, _) if same == relation)
+            }
+            (ExprKind::In(..), ExprKind::Not(denied)) => matches!(denied.kind, ExprKind::In(..)),
+            _ => false,
+        };
+        let is_undenied = |part: &'a Expr| {
+            let is_only_denied = |thing: &&str| {
+                let mut places =
+                    (0..source.words.len()).filter(|&at| self.spelling(thing).is_at((index, at))).peekable();
+                places.peek().is_some() && places.all(is_denied_at)
+            };
+            parts().any(|other| is_twin(part, other)) && line.mentions_in(part).things.iter().any(is_only_denied)
+        };
+        claim.conjuncts().into_iter().any(is_undenied).then_some("part of this line seems to lack a negation of")
+    }
+
     fn mismatched_negation(&self, line: &Line<'a>, claim: &'a Expr, index: usize) -> Option<&'static str> {
         let source = &self.sources[index];
         let parts: Vec<(Vec<&Expr>, Range<usize>)> = match self.matched_clauses(line, claim, index) {
@@ -259,6 +302,10 @@ impl<'a> Pairing<'a> {
             if source.negates(words.clone(), self.english) {
                 // Other forms can exclude something without a `not`, and so can naming the value that is left.
                 let is_positive = !has(&|kind| match kind {
+                    // `c != Kit` only keeps a variable apart from a thing.
+                    ExprKind::Compare(Comparison::NotEqual, left, right) => {
+                        left.as_name().is_none() || right.as_name().is_none()
+                    }
                     ExprKind::Compare(comparison, ..) | ExprKind::Quantity { bound: comparison, .. } => {
                         *comparison != Comparison::Equal
                     }
@@ -281,6 +328,7 @@ impl<'a> Pairing<'a> {
                         && mentions.numbers.iter().all(|&number| source.states(number) || number == 1);
                 (is_positive
                     && is_literal
+                    && !self.english.question.except.occur_in(&source.words)
                     && !has(&|kind| matches!(kind, ExprKind::Quantity { .. }) && !self.vocabulary.is_empty()))
                 .then_some("this line seems to lack a negation of")
             } else {

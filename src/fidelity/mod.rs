@@ -29,9 +29,12 @@ use crate::syntax;
 use crate::verdict::{Diagnostic, Severity};
 
 /// The checks compare lines with each other and with every word, so their cost is bounded by bounding these.
-const MOST_STATEMENTS: usize = 1000;
-const MOST_GRAPH_BYTES: usize = 100_000;
-const MOST_TEXT_BYTES: usize = 200_000;
+const MOST_STATEMENTS: usize = 500;
+const MOST_GRAPH_BYTES: usize = 20_000;
+const MOST_SOURCES: usize = 200;
+const MOST_SENTENCE_WORDS: usize = 250;
+const MOST_TEXT_BYTES: usize = 20_000;
+const MOST_DOCUMENT_BYTES: usize = 200_000;
 
 /// The warnings from comparing a graph with a problem's text.
 pub(crate) fn check_text(graph: &str, text: &str, checker: &Checker) -> Vec<Diagnostic> {
@@ -47,22 +50,19 @@ pub(crate) fn compare(
     english: &Words,
     checker: &Checker,
 ) -> Vec<Diagnostic> {
-    let too_large = || {
-        let limits =
-            format!("{MOST_STATEMENTS} statements, {MOST_GRAPH_BYTES} bytes of graph or {MOST_TEXT_BYTES} of text");
-        vec![Diagnostic::new(
-            Severity::Note,
-            "not-compared",
-            format!("the graph was not compared with the text: that stops at {limits}"),
-        )]
-    };
     let texts = sentences.iter().map(|sentence| &sentence.text).chain(options);
-    if graph.len() > MOST_GRAPH_BYTES || texts.clone().map(String::len).sum::<usize>() > MOST_TEXT_BYTES {
-        return too_large();
+    let text_bytes: usize = texts.clone().map(String::len).sum();
+    let sizes = [
+        (graph.len(), MOST_GRAPH_BYTES, "bytes of graph"),
+        (texts.clone().count(), MOST_SOURCES, "sentences and options"),
+        (text_bytes, MOST_DOCUMENT_BYTES, "bytes of documents"),
+    ];
+    if let Some(&(_, limit, unit)) = sizes.iter().find(|(size, limit, _)| size > limit) {
+        return not_compared(limit, unit);
     }
     let parsed = syntax::parse_within(graph, checker.limits().nesting);
     if parsed.statements.len() > MOST_STATEMENTS {
-        return too_large();
+        return not_compared(MOST_STATEMENTS, "statements");
     }
     // A line that does not parse would pass for a missing one.
     if parsed.has_errors() {
@@ -73,6 +73,12 @@ pub(crate) fn compare(
     let labels = sentences.iter().map(|sentence| sentence.label.clone()).chain(option_labels);
     let sources: Vec<Source<'_>> = labels.zip(texts).map(|(label, text)| Source::new(label, text, english)).collect();
     let vocabulary = Vocabulary::of(&parsed.statements, checker, english);
+    if !vocabulary.is_free_text && text_bytes > MOST_TEXT_BYTES {
+        return not_compared(MOST_TEXT_BYTES, "bytes of text");
+    }
+    if !vocabulary.is_free_text && sources.iter().any(|source| source.words.len() > MOST_SENTENCE_WORDS) {
+        return not_compared(MOST_SENTENCE_WORDS, "words in a sentence");
+    }
     let question = question_range(sentences, &sources, english);
     let pairing = Pairing::new(&parsed.statements, &sources, sentences.len(), question, &vocabulary, english);
 
@@ -84,6 +90,7 @@ pub(crate) fn compare(
         findings.extend(pairing.uncited_sentences());
         findings.extend(pairing.invented_names());
         findings.extend(pairing.stray_names());
+        findings.extend(pairing.repeated_names());
         findings.extend(pairing.stray_numbers());
         findings.extend(pairing.mismatched_counts());
         findings.extend(pairing.missing_names());
@@ -97,6 +104,11 @@ pub(crate) fn compare(
     findings.extend(pairing.mismatched_ask());
     findings.extend(pairing.mismatched_options());
     findings
+}
+
+fn not_compared(limit: usize, unit: &str) -> Vec<Diagnostic> {
+    let message = format!("the graph was not compared with the text, since that is limited to {limit} {unit}");
+    vec![Diagnostic::new(Severity::Note, "not-compared", message)]
 }
 
 /// The sentence that asks, and the suppositions just before it. It is empty, at the end, if nothing is asked.

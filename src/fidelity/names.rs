@@ -37,16 +37,6 @@ impl Pairing<'_> {
             .collect()
     }
 
-    pub fn is_translated(&self, source: usize) -> bool {
-        let shares_something = |line: &Line<'_>| {
-            line.mentions
-                .things
-                .iter()
-                .all(|thing| self.is_in(thing, source) || !self.is_named(thing) || self.has_pronoun(source))
-        };
-        self.citing(source).any(|line| !line.is_loose || shares_something(line))
-    }
-
     fn states_rule(&self, index: usize) -> bool {
         let (source, rules) = (&self.sources[index], &self.english.rules);
         let places = 0..source.words.len();
@@ -66,23 +56,20 @@ impl Pairing<'_> {
             return false;
         }
         let things = known.len() + new.len();
+        // With a pack's nouns but no count and no second party, a sentence mostly restates the pack's conventions.
+        if has_concept && things < 2 {
+            return self.says_a_fact(index);
+        }
         // What declarations say is spread over the opening sentences in no fixed way.
         let may_be_declared = things == 0
-            && !has_concept
             && !constrains
             && self.lines.iter().any(|line| line.declares && line.cites.last().is_none_or(|&cited| cited + 1 >= index));
-        things >= 2
-            || (things == 1 && (has_term || has_concept || is_definite))
-            || ((has_term || has_concept) && is_definite && !may_be_declared)
+        things >= 2 || (things == 1 && (has_term || is_definite)) || (has_term && is_definite && !may_be_declared)
     }
 
     fn is_first_mention(&self, (source, at): (usize, usize)) -> bool {
         let stem = &self.sources[source].stems[at];
         self.sources[..source.min(self.sentence_count)].iter().all(|earlier| !earlier.stems.contains(stem))
-    }
-
-    pub fn has_pronoun(&self, source: usize) -> bool {
-        self.english.names.pronouns.occur_in(&self.sources[source].words)
     }
 
     /// Names that look like a person's or a place's, but that the text does not have at all.
@@ -136,7 +123,7 @@ impl Pairing<'_> {
             let message = format!("{} does not mention {}", self.cited(line), join_words(&quoted, "or"));
             let named = || line.mentions.things.iter().filter(|thing| self.is_named(thing));
             let fitting = (0..self.question.start)
-                .rfind(|&index| named().all(|thing| self.is_in(thing, index)) && !self.is_translated(index));
+                .rfind(|&index| !self.is_translated(index) && named().all(|thing| self.is_in(thing, index)));
             let fix = match fitting {
                 Some(index) => format!("if the line translates {}, label it so", self.sources[index].label),
                 None => "state only what the sentence says, and leave conclusions to the checker".to_owned(),
@@ -152,13 +139,13 @@ impl Pairing<'_> {
             let follows = |source: usize| {
                 let mut earlier =
                     self.lines.iter().filter(|other| other.cites.iter().any(|&cited| cited + 1 == source));
-                self.has_pronoun(source) && earlier.any(|other| other.mentions.things.contains(&thing))
+                self.sources[source].has_pronoun && earlier.any(|other| other.mentions.things.contains(&thing))
             };
             return introduced_in.is_empty()
                 || context.iter().any(|&source| {
                     introduced_in.contains(&source)
                         || self.is_in(thing, source)
-                        || self.vocabulary.has(&self.sources[source], relation)
+                        || (introduced_in[0] <= source && self.vocabulary.has(&self.sources[source], relation))
                         || follows(source)
                 });
         }
@@ -170,7 +157,7 @@ impl Pairing<'_> {
         let is_vantage =
             matches!(line.statement.kind, StatementKind::Ask(_)) && context.iter().copied().all(names_nobody);
         let is_referred_to =
-            |source: usize| self.has_pronoun(source) && (0..source).any(|earlier| self.is_in(thing, earlier));
+            |source: usize| self.sources[source].has_pronoun && (0..source).any(|earlier| self.is_in(thing, earlier));
         !is_checkable
             || is_vantage
             || context.iter().any(|&source| self.is_in(thing, source) || is_referred_to(source))
@@ -207,6 +194,33 @@ impl Pairing<'_> {
                     || (is_worked_out && is_ordered)
             })
         })
+    }
+
+    /// A thing listed twice, or set against itself, has usually taken another's place.
+    pub fn repeated_names(&self) -> Vec<Diagnostic> {
+        let mut findings = Vec::new();
+        for (line, expr) in self.lines.iter().filter_map(|line| Some((line, line.claim()?))) {
+            let mut repeated = None;
+            expr.walk(&mut |part| {
+                let members = match &part.kind {
+                    ExprKind::List(_) => part.children(),
+                    ExprKind::Triple(_, relation, _) if self.vocabulary.defines(&relation.text) => part.children(),
+                    _ => return,
+                };
+                let mut seen = IndexSet::new();
+                let mut names =
+                    members.into_iter().filter_map(Expr::as_name).filter(|name| !line.variables.contains(name));
+                repeated = repeated.or(names.find(|&name| !seen.insert(name)));
+            });
+            let warn = |name| {
+                Diagnostic::warning(
+                    "repeated-name",
+                    format!("\"{name}\" stands twice where two things would be expected"),
+                )
+            };
+            findings.extend(repeated.map(|name| warn(name).on_lines([line.number])));
+        }
+        findings
     }
 
     /// Things that a sentence names and its lines leave out.

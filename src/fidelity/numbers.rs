@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::line::Line;
+use super::line::{Line, is_denial, number_of};
 use super::pairing::Pairing;
 use super::source::{Source, Stated};
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
@@ -81,21 +81,18 @@ impl Pairing<'_> {
         let is_a_place = index >= self.sentence_count
             && usize::try_from(number).is_ok_and(|place| place <= source.words.len())
             && source.numbers.is_empty();
-        let is_near = source.numbers.iter().any(|stated| stated.value.abs_diff(number) == 1);
+        let is_near = source.numbers.iter().any(|stated| self.may_shift(line, source, stated, number));
         wraps
             || is_a_place
             || ((is_worked_out || (is_relative && lists_values)) && (is_in_a_range() || is_anywhere()))
             || self.is_a_binders_range(line, number)
-            || (!line.is_plain()
-                && (number <= 1
-                    || (is_near && shifts_bounds(line))
-                    || (source.numbers.is_empty() && counts && number == 2)))
+            || (!line.is_plain() && (number <= 1 || is_near || (source.numbers.is_empty() && counts && number == 2)))
     }
 
     /// "Kit and two others" may be written as 3, and Kit's "two other sisters", besides one who is named, too.
     pub fn may_add_up_to(&self, stated: &Stated, index: usize, total: i64) -> bool {
-        let named = (0..self.sources[index].words.len()).filter(|&at| self.is_thing_at((index, at))).count() as i64;
-        stated.is_additional && [1, named].contains(&total.saturating_sub(stated.value))
+        let named = || (0..self.sources[index].words.len()).filter(|&at| self.is_thing_at((index, at))).count() as i64;
+        stated.is_additional && [1, named()].contains(&total.saturating_sub(stated.value))
     }
 
     fn names_a_series_member(&self, source: &Source<'_>) -> bool {
@@ -129,7 +126,12 @@ impl Pairing<'_> {
                 continue;
             }
             let (source, lines) = (&self.sources[index], self.translating(index));
-            let missing = source.numbers.iter().filter(|stated| !self.accounts_for(&lines, index, stated));
+            let mut reported = IndexSet::new();
+            let missing = source.numbers.iter().filter(|stated| {
+                !reported.contains(&stated.value)
+                    && !self.accounts_for(&lines, index, stated)
+                    && reported.insert(stated.value)
+            });
             let missing: IndexSet<String> =
                 missing.map(|stated| format!("\"{}\"", source.quote(stated.words.clone()))).collect();
             if !missing.is_empty() {
@@ -147,48 +149,78 @@ impl Pairing<'_> {
             let mut names = line.mentions.things.iter().chain(&line.mentions.terms).map(|name| self.spelling(name));
             line.mentions.numbers.iter().any(|&number| {
                 number == value
-                    || (number.abs_diff(value) == 1 && shifts_bounds(line))
+                    || self.may_shift(line, source, stated, number)
                     || self.may_add_up_to(stated, index, number)
             }) || names.any(|name| name.numbers.contains(&value) || name.is_at((index, stated.words.start)))
         };
         let is_in_range =
             |line: &Line<'_>| line.mentions.ranges.iter().any(|&(low, high)| (low..=high).contains(&value));
+        if lines.iter().any(has) {
+            return true;
+        }
         let is_all_setup = lines.iter().any(|line| line.declares);
         let is_declared = || self.lines.iter().filter(|line| line.declares).any(|line| has(&line) || is_in_range(line));
         let things_here = (0..source.words.len()).filter(|&at| self.is_thing_at((index, at))).count();
         // "One" and "two" are as often pronouns ("no two", "the one who") as quantities.
-        let is_vague = !stated.in_digits
+        let rules = &self.english.rules;
+        let is_measured = [&rules.exactly, &rules.lower_bounds, &rules.upper_bounds]
+            .iter()
+            .any(|cues| cues.find_in(&source.words).any(|cue| cue.end == stated.words.start));
+        let is_counted = lines.iter().all(|line| !line.declares)
+            && lines.iter().any(|line| line.claim().is_some() && line.has(fixes_a_count))
+            && (is_measured || !self.is_a_size(value) && value > 2);
+        let is_vague = !is_counted
+            && !stated.in_digits
             && !stated.is_ordinal
             && (value == 1
                 || (value == 2 && self.vocabulary.is_empty())
                 || self.is_a_size(value)
                 || value as usize == things_here);
-        let is_a_complement = source.negates(0..source.words.len(), self.english)
-            && !lines.iter().any(|line| line.has(super::line::is_denial));
+        let is_a_complement =
+            source.negates(0..source.words.len(), self.english) && !lines.iter().any(|line| line.has(is_denial));
         let names_a_place =
             stated.is_ordinal && !stated.in_digits && lines.iter().all(|line| line.mentions.numbers.is_empty());
         let is_framing = (self.question.contains(&index) || index >= self.sentence_count)
             && !stated.in_digits
             && lines.iter().all(|line| line.claim().is_none());
         lines.iter().any(|line| {
-            has(line)
-                || is_in_range(line)
-                || line.has(|kind| matches!(kind, ExprKind::Arithmetic(Arithmetic::Modulo, ..)))
+            is_in_range(line) || line.has(|kind| matches!(kind, ExprKind::Arithmetic(Arithmetic::Modulo, ..)))
         }) || is_vague
             || is_a_complement
             || names_a_place
             || is_framing
             || (is_all_setup && is_declared())
     }
+
+    /// "More than 2" may be written `>= 3`, "at least 2" as `> 1`, and "two between them" as a difference of 3.
+    fn may_shift(&self, line: &Line<'_>, source: &Source<'_>, stated: &Stated, number: i64) -> bool {
+        let (rules, at) = (&self.english.rules, stated.words.start);
+        let before = &source.words[at.saturating_sub(3)..at];
+        let is_strict = || {
+            [&rules.than, &rules.lesser, &rules.greater].iter().any(|cues| cues.occur_in(before))
+                && !rules.negations.occur_in(before)
+        };
+        let shifts = |kind: &ExprKind| match kind {
+            ExprKind::Compare(comparison, ..) | ExprKind::Quantity { bound: comparison, .. } => match comparison {
+                Comparison::Less | Comparison::Greater => !is_strict(),
+                Comparison::AtMost | Comparison::AtLeast => is_strict(),
+                Comparison::Equal | Comparison::NotEqual => false,
+            },
+            ExprKind::Arithmetic(..) => true,
+            _ => false,
+        };
+        stated.value.abs_diff(number) == 1 && line.has(shifts)
+    }
 }
 
-/// "More than 2" may be written `>= 3`, and "two between them" as a difference of 3.
-fn shifts_bounds(line: &Line<'_>) -> bool {
-    line.has(|kind| match kind {
-        ExprKind::Compare(comparison, ..) | ExprKind::Quantity { bound: comparison, .. } => {
-            !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+/// Whether this compares a count with a number.
+fn fixes_a_count(kind: &ExprKind) -> bool {
+    match kind {
+        ExprKind::Quantity { amount, .. } => number_of(amount).is_some(),
+        ExprKind::Compare(_, count, amount) => {
+            number_of(amount).is_some()
+                && matches!(count.kind, ExprKind::Call(Function::Count, _) | ExprKind::Quantified(Function::Count, ..))
         }
-        ExprKind::Arithmetic(..) => true,
         _ => false,
-    })
+    }
 }

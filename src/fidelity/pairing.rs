@@ -26,7 +26,12 @@ pub(super) struct Pairing<'a> {
     /// The things of the graph, in order of appearance.
     pub things: Vec<&'a str>,
     spellings: FxHashMap<&'a str, Spelling>,
+    named: FxHashSet<&'a str>,
     thing_places: FxHashSet<Place>,
+    /// For each source, whether some line translates it.
+    translated: Vec<bool>,
+    /// For each source, the indexes of the lines that cite it.
+    citers: Vec<Vec<usize>>,
     /// For a name that the text lacks, the edge that introduces it: its line's index, its subject and its relation.
     pub aliases: FxHashMap<&'a str, (usize, &'a Expr, &'a str)>,
 }
@@ -59,19 +64,25 @@ impl<'a> Pairing<'a> {
             lines,
             things,
             spellings,
+            named: FxHashSet::default(),
             thing_places,
+            translated: Vec::new(),
+            citers: vec![Vec::new(); sources.len()],
             aliases,
         };
         pairing.resolve_labels();
+        pairing.named = pairing.find_named();
         pairing.aliases = pairing.find_aliases();
-        let named = pairing.things.iter().filter(|thing| pairing.is_named(thing));
-        pairing.thing_places = named.flat_map(|thing| pairing.spelling(thing).places()).collect();
+        pairing.thing_places = pairing.named.iter().flat_map(|thing| pairing.spelling(thing).places()).collect();
+        pairing.translated = (0..sources.len())
+            .map(|source| pairing.citing(source).any(|line| pairing.may_translate(line, source)))
+            .collect();
         pairing
     }
 
     fn resolve_labels(&mut self) {
         let (sentences, options) = self.sources.split_at(self.sentence_count);
-        for line in &mut self.lines {
+        for (place, line) in self.lines.iter_mut().enumerate() {
             line.cites =
                 (0..sentences.len()).filter(|&index| line.statement.has_label(&sentences[index].label)).collect();
             match &line.statement.kind {
@@ -92,6 +103,7 @@ impl<'a> Pairing<'a> {
                 }
                 _ => {}
             }
+            line.cites.iter().for_each(|&source| self.citers[source].push(place));
         }
     }
 
@@ -114,13 +126,32 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn spelling(&self, name: &str) -> &Spelling {
-        static NOWHERE: Spelling = Spelling { parts: Vec::new(), absent: Vec::new(), numbers: Vec::new() };
+        static NOWHERE: Spelling =
+            Spelling { parts: Vec::new(), absent: Vec::new(), numbers: Vec::new(), sources: Vec::new() };
         self.spellings.get(name).unwrap_or(&NOWHERE)
+    }
+
+    fn find_named(&self) -> FxHashSet<&'a str> {
+        let is_a_type =
+            |thing: &str| self.vocabulary.concept(thing).is_some() && self.vocabulary.relation(thing).is_none();
+        let is_named = |thing: &&str| {
+            !self.spelling(thing).parts.is_empty() && (is_a_type(thing) || !self.vocabulary.is_role(thing))
+        };
+        self.things.iter().copied().filter(is_named).collect()
     }
 
     /// Whether the text itself names this thing, rather than the graph calling it by its role.
     pub fn is_named(&self, thing: &str) -> bool {
-        !self.spelling(thing).parts.is_empty() && !self.vocabulary.is_role(thing)
+        self.named.contains(thing)
+    }
+
+    fn may_translate(&self, line: &Line<'_>, source: usize) -> bool {
+        let mut named = line.mentions.things.iter().filter(|thing| self.is_named(thing));
+        !line.is_loose || self.sources[source].has_pronoun || named.all(|thing| self.is_in(thing, source))
+    }
+
+    pub fn is_translated(&self, source: usize) -> bool {
+        self.translated[source]
     }
 
     /// Whether this word of the text is part of some thing's name.
@@ -145,11 +176,16 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn is_in(&self, name: &str, source: usize) -> bool {
-        self.is_within(name, source, 0..self.sources[source].words.len())
+        let spelling = self.spelling(name);
+        if spelling.numbers.is_empty() {
+            spelling.sources.binary_search(&source).is_ok()
+        } else {
+            spelling.numbers.iter().all(|&number| self.sources[source].states(number))
+        }
     }
 
     pub fn citing(&self, source: usize) -> impl Iterator<Item = &Line<'a>> + Clone {
-        self.lines.iter().filter(move |line| line.cites.contains(&source))
+        self.citers[source].iter().map(|&index| &self.lines[index])
     }
 
     /// The lines that cite a source, with the definitions that they use. Options may also translate the question.

@@ -28,6 +28,7 @@ pub(super) struct Source<'a> {
     /// Whether a comma, a dash or the like stands before each word.
     pub after_pause: Vec<bool>,
     pub numbers: Vec<Stated>,
+    pub has_pronoun: bool,
 }
 
 impl<'a> Source<'a> {
@@ -43,7 +44,8 @@ impl<'a> Source<'a> {
         let after_pause: Vec<bool> = written.iter().map(&mut pause_before).collect();
         let stems = words.iter().map(|word| stem(word)).collect();
         let numbers = stated_numbers(&words, &after_pause, english);
-        Self { label, text, written, words, stems, after_pause, numbers }
+        let has_pronoun = english.names.pronouns.occur_in(&words);
+        Self { label, text, written, words, stems, after_pause, numbers, has_pronoun }
     }
 
     pub fn is_capitalised(&self, at: usize) -> bool {

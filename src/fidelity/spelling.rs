@@ -1,5 +1,7 @@
 //! Finds the graph's names in the text: `Mon` as "Monday", `red_car` as "red cars".
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Words;
@@ -18,6 +20,8 @@ pub(super) struct Spelling {
     pub absent: Vec<String>,
     /// Its digits, as in `room2`.
     pub numbers: Vec<i64>,
+    /// The sources that have some part, in order.
+    pub sources: Vec<usize>,
 }
 
 impl Spelling {
@@ -46,6 +50,12 @@ impl<'a> Speller<'a> {
     }
 
     pub fn spell(&self, name: &str) -> Spelling {
+        let spelling = self.find_parts(name);
+        let sources: BTreeSet<usize> = spelling.places().map(|(source, _)| source).collect();
+        Spelling { sources: sources.into_iter().collect(), ..spelling }
+    }
+
+    fn find_parts(&self, name: &str) -> Spelling {
         let whole = self.places_of(name, false);
         if !whole.is_empty() {
             return Spelling { parts: vec![whole], ..Spelling::default() };
@@ -79,8 +89,9 @@ impl<'a> Speller<'a> {
                 .collect();
         }
         if may_be_short && length >= 3 && places.is_empty() {
+            let beginning = stem(&lower);
             let is_alike = |word: &str| {
-                word.starts_with(&stem(&lower))
+                word.starts_with(&beginning)
                     || (word.len() >= 4 && lower.starts_with(word) && lower.len() - word.len() <= 4)
             };
             places = self

@@ -11,6 +11,7 @@ use crate::fidelity::Words;
 const LOOK_BACK: usize = 80;
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*•–]|\(?\d{1,3}[.)]|s\d{1,4}:)\s+"));
+static TERMINAL_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m|\x00"));
 static OPTION_MARK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^[ \t]*(?:[-*•][ \t]+)?(?i:option[ \t]+)?\(?([A-Za-z])[.):][ \t]+|[ \t]\(?([A-Za-z])\)[ \t]*")
 });
@@ -28,7 +29,7 @@ pub(crate) fn option_label(index: usize) -> String {
 impl Problem {
     /// Reads a problem as a person would type it: some sentences, a question, and perhaps options marked `A.` or `(A)`.
     pub fn from_text(text: &str) -> Self {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = TERMINAL_CODE.replace_all(text, "").replace("\r\n", "\n").replace('\r', "\n");
         let (body, options) = take_options(&text);
         let sentences = split(body, &Words::built_in());
         let asks = |sentence: &&str| sentence.trim_end_matches(is_closer).ends_with('?');
@@ -55,7 +56,7 @@ impl Problem {
 }
 
 fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    TERMINAL_CODE.replace_all(text, "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Options are the last run of marks that goes A, B, …. A question after them makes them a list in the passage.

@@ -15,7 +15,7 @@ use problems::ProblemArgs;
 
 use super::checker_args::CheckerArgs;
 use super::model_args::ModelArgs;
-use crate::reasoning::{AnswerStatus, Prompts, Solver};
+use crate::reasoning::{AnswerStatus, Prompts, Settings, Solver};
 use crate::view;
 use crate::worker::Judge;
 
@@ -79,7 +79,7 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
     let mut solver = Solver::new(args.model.build().await?.model)
         .with_judge(Judge::isolated(setup.checker))
         .with_prompts(prompts)
-        .with_settings(args.reasoning.settings(setup.named_packs));
+        .with_settings(Settings { seed: args.model.seed().into(), ..args.reasoning.settings(setup.named_packs) });
     if !args.quiet {
         solver = solver.with_observer(report::show_progress);
     }

@@ -80,7 +80,9 @@ impl ProblemArgs {
             bail!("{name} is empty");
         }
 
-        let base = if text.trim_start().starts_with('{') {
+        let is_json_file =
+            self.path().and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let base = if is_json_file || text.trim_start().starts_with('{') {
             let ProblemFile { passage, documents, question, options } =
                 serde_json::from_str(&text).with_context(|| format!("cannot read {name} as a problem in JSON"))?;
             Problem { passage, documents, question, options }
