@@ -98,6 +98,22 @@ impl<'a> Passage<'a> {
         copula_before(&self.text, &self.english, self.mentions[mention].span.start).is_some()
     }
 
+    /// "If her coach Bo comes" still says that Bo is her coach; "if her coach is Bo" does not.
+    pub fn is_taken_for_granted(&self, at: usize) -> bool {
+        self.mentions_in(at..at + 1).any(|index| {
+            let mention = &self.mentions[index];
+            let is_equated = self.is_predicate(index) || self.is_in(mention.span.end, &self.english.copulas);
+            mention.role().is_none_or(|role| role.possessor.is_some() && !is_equated)
+        })
+    }
+
+    /// The name right after a noun, or after its comma.
+    pub fn name_after(&self, mention: usize) -> Option<usize> {
+        let end = self.mentions[mention].span.end;
+        let next = end + usize::from(self.text.tokens.get(end)?.text == ",");
+        self.mentions_in(next..next + 1).find(|&other| self.mentions[other].name().is_some())
+    }
+
     /// Whether it is a noun that someone "does not have".
     pub fn is_lacked(&self, mention: usize) -> bool {
         let Mention { kind: Kind::Role(role), span, .. } = &self.mentions[mention] else { return false };
@@ -166,8 +182,8 @@ impl<'a> Passage<'a> {
             let between = &self.text.tokens[first.head.end..second.head.start];
             let is_link = |token: &Token| token.text == "," || self.english.conjunctions.contains(&token.lower);
             let are_names = first.name().is_some() && second.name().is_some() && !self.possesses(left + 1);
-            (are_names && first.inside.is_none() && !between.is_empty() && between.iter().all(is_link))
-                .then_some(between)
+            let share_clause = self.text.tokens[first.head.start].clause == self.text.tokens[second.head.start].clause;
+            (are_names && share_clause && !between.is_empty() && between.iter().all(is_link)).then_some(between)
         };
         let mut members = mention..mention + 1;
         while members.start > 0 && link(members.start - 1).is_some() {

@@ -115,7 +115,8 @@ impl Reader<'_> {
         let Passage { text, english, .. } = self.passage;
         let sentence = text.sentence_of(at);
         let asks = text.tokens[sentence.clone()].last().is_some_and(|last| last.text == "?");
-        sentence.contains(&self.question.clause.start) || !(asks || text.has_word(sentence, &english.conditionals))
+        let supposes = asks || text.has_word(sentence.clone(), &english.conditionals);
+        !supposes || sentence.contains(&self.question.clause.start) || self.passage.is_taken_for_granted(at)
     }
 
     /// Shows in the graph that the clause of this token was left out.

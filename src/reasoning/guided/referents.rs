@@ -1,5 +1,6 @@
 //! Whom a mention speaks of: what a pronoun stands for, who holds a role, and whose role it is.
 
+use std::iter::once;
 use std::ops::Range;
 
 use super::choices::{Choice, Query, Step, Topic};
@@ -135,11 +136,8 @@ impl Reader<'_> {
         let clauses =
             text.clauses.iter().rev().filter(|other| sentence.start <= other.start && other.end <= clause.start);
         let sentences = text.sentences.iter().rev().filter(|other| other.end <= sentence.start);
-        let windows: Vec<Range<usize>> = [clause.start..at]
-            .into_iter()
-            .chain(clauses.chain(sentences).cloned())
-            .chain([at + 1..sentence.end])
-            .collect();
+        let windows: Vec<Range<usize>> =
+            once(clause.start..at).chain(clauses.chain(sentences).cloned()).chain(once(at + 1..sentence.end)).collect();
 
         let mut candidates = Candidates::default();
         // The pronoun outranks what a name suggests, if that leaves nobody.
@@ -236,9 +234,16 @@ impl Reader<'_> {
         (0..mention).rfind(is_same).filter(|_| role.definite && role.possessor.is_none())
     }
 
-    /// The names that share a role, as in "Ann and Bo have a coach" or "Ann and Bo met their coach".
+    /// The names that share a role, as in "Ann and Bo have a coach", "…met their coach" or "the coach of Ann and Bo".
     fn joint_owners(&self, mention: usize, role: &Role) -> Option<Vec<Referent>> {
         let passage = self.passage;
+        let names = |group: &[usize]| {
+            group.iter().filter_map(|&member| passage.mentions[member].name()).map(Referent::named).collect()
+        };
+        if let Some(later) = role.possessor.filter(|&possessor| possessor > mention) {
+            let group = passage.group(later);
+            return (group.len() > 1 && passage.is_predicate(mention)).then(|| names(&group));
+        }
         let first = *passage.parties_in(passage.text.clause_of(passage.head(mention))).first()?;
         let group = passage.group(first);
         let last = *group.last().filter(|&&last| last != first && last < mention)?;
@@ -247,8 +252,7 @@ impl Reader<'_> {
             Some(_) => false,
             None => passage.text.has_word(passage.head(last)..passage.head(mention), &passage.english.having),
         };
-        is_joint
-            .then(|| group.iter().filter_map(|&member| passage.mentions[member].name()).map(Referent::named).collect())
+        is_joint.then(|| names(&group))
     }
 
     /// Whose role it is.
@@ -343,7 +347,8 @@ impl Reader<'_> {
         let is_free = |name: &&str| owners.iter().all(|owner| owner.root != *name);
         let names_of = |mentions: Vec<usize>| -> Vec<(usize, &str)> {
             let named = mentions.into_iter().filter_map(|other| Some((other, passage.mentions[other].name()?)));
-            named.filter(|(_, name)| is_free(name)).collect()
+            let is_denied = |other: usize| passage.is_predicate(other) && passage.is_negated(passage.head(other));
+            named.filter(|(other, name)| is_free(name) && !is_denied(*other)).collect()
         };
 
         let (clause, sentence) = (text.clause_of(at), text.tokens[at].sentence);
@@ -354,9 +359,12 @@ impl Reader<'_> {
         // The nearest mention of each name needs the least text.
         wide.sort_by_key(|&(other, _)| passage.head(other).abs_diff(at));
         let kind = passage.vocabulary.ends(relation)[1];
-        let mut fitting = Vec::new();
+        // A name beside the noun is an option whatever it suggests.
+        let beside = names_of(Vec::from_iter(passage.name_after(mention)));
+        let is_beside = |name: &str| beside.iter().any(|(_, own)| *own == name);
+        let mut fitting = beside.clone();
         for (other, name) in close {
-            if self.fits(&Referent::named(name), kind)? {
+            if !is_beside(name) && self.fits(&Referent::named(name), kind)? {
                 fitting.push((other, name));
             }
         }
@@ -374,7 +382,7 @@ impl Reader<'_> {
         let (mut choices, mut offered) = (Vec::new(), Vec::new());
         for &(other, name) in names.into_iter().flatten() {
             let is_new = !offered.contains(&name);
-            if is_new && self.fits(&Referent::named(name), kind)? {
+            if is_new && (is_beside(name) || self.fits(&Referent::named(name), kind)?) {
                 offered.push(name);
                 choices.push(Choice::new(name, Some(Referent::named(name))));
                 let around = text.clause_of(passage.head(other));

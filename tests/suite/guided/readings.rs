@@ -42,6 +42,9 @@ fn named_people_are_linked_in_every_word_order() {
         "Una phoned her brother Vic.",
         "Una has a brother whose name is Vic.",
         "Una misses her brother. His name is Vic.",
+        "Una asked her brother, Vic, if it would rain.",
+        "Una went to her brother Vic's house.",
+        "Vic is the brother of Eve and Una.",
         "Una gave Vic, her brother, a book.",
         "una’s brother is Vic.",
     ] {
