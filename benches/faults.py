@@ -29,8 +29,8 @@ LEAST_EXPOSED = 0.99
 MOST_FALSE_ALARMS = 0.05
 LABEL = re.compile(r"s(\d+): *")
 NAME = r'(?:"[^"]*"|\b[A-Za-z]\w*)'
-NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
-ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth".split()
+NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+ORDINALS = ["zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,9 @@ def realign(graph: str, sentences: list[str]) -> str:
     for (label, index), target in zip(labelled, best(0, 0)[1], strict=True):
         kept = f", r{label}" if str(label) in quoted else ""
         lines[index] = LABEL.sub(f"s{target + 1}{kept}: ", lines[index], count=1)
-    return "\n".join(re.sub(r"\bs(\d+)", r"r\1", line) if re.match("drop|ask replaces", line) else line for line in lines)
+    return "\n".join(
+        re.sub(r"\bs(\d+)", r"r\1", line) if re.match("drop|ask replaces", line) else line for line in lines
+    )
 
 
 def statements(lines: Lines) -> Iterator[tuple[int, str, str]]:

@@ -8,6 +8,9 @@ use super::spelling::name_parts;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
 use crate::verdict::Diagnostic;
 
+/// A part of a formula, and the words that it translates.
+type Clause<'a> = (&'a Expr, Range<usize>);
+
 impl<'a> Pairing<'a> {
     /// The lines that translate exactly one sentence, with its index.
     fn rules(&self) -> impl Iterator<Item = (&Line<'a>, &'a Expr, usize)> {
@@ -209,12 +212,7 @@ impl<'a> Pairing<'a> {
     }
 
     /// A line's `if` and `then`, each with the clause that its names come from; and whether they changed places.
-    fn matched_clauses(
-        &self,
-        line: &Line<'a>,
-        claim: &'a Expr,
-        index: usize,
-    ) -> Option<([(&'a Expr, Range<usize>); 2], bool)> {
+    fn matched_clauses(&self, line: &Line<'a>, claim: &'a Expr, index: usize) -> Option<([Clause<'a>; 2], bool)> {
         let mut claim = claim;
         while let ExprKind::Quantified(Function::All, _, body) = &claim.kind {
             claim = body;

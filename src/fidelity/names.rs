@@ -3,14 +3,11 @@
 use indexmap::IndexSet;
 
 use super::line::{IS_A, Line, is_denial};
-use super::pairing::Pairing;
+use super::pairing::{Pairing, SHORTEST_LIST};
 use super::spelling::name_parts;
 use crate::syntax::ast::{Expr, ExprKind, StatementKind};
 use crate::text::{join_words, nearest};
 use crate::verdict::Diagnostic;
-
-/// A sentence that introduces this many things is taken for a list of them.
-const SHORTEST_LIST: usize = 3;
 
 impl Pairing<'_> {
     pub fn unknown_labels(&self) -> Vec<Diagnostic> {
@@ -53,6 +50,18 @@ impl Pairing<'_> {
         let has_concept = !self.vocabulary.find_in(source).is_empty();
         let is_definite = constrains || !source.numbers.is_empty() || rules.cues.occur_in(&source.words);
         if source.text.ends_with(':') && !constrains || new.len() >= SHORTEST_LIST && !constrains && !has_concept {
+            return false;
+        }
+        let has_unlabelled_declarations =
+            self.lines.iter().any(|line| line.declares && line.cites.is_empty() && line.mentions.things.is_empty());
+        if has_unlabelled_declarations
+            && !has_concept
+            && self.sets_the_scene(index)
+            && self
+                .lines
+                .iter()
+                .all(|line| line.declares || line.is_loose || line.cites.iter().all(|&cited| cited > index))
+        {
             return false;
         }
         let things = known.len() + new.len();

@@ -121,6 +121,10 @@ impl Pairing<'_> {
 
     pub fn missing_numbers(&self) -> Vec<Diagnostic> {
         let mut findings = Vec::new();
+        // A story told in a pack's nouns is full of ages and dates; the numbers that matter there are counts.
+        if !self.vocabulary.is_empty() && self.lines.iter().all(|line| line.mentions.numbers.is_empty()) {
+            return findings;
+        }
         for index in self.substantive().filter(|&index| self.is_translated(index)) {
             if self.question.contains(&index) && self.is_about_a_rule() {
                 continue;

@@ -13,6 +13,8 @@ use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 
 /// How far names that the graph made up are followed back to names of the text.
 const LONGEST_CHAIN: usize = 12;
+/// A sentence that introduces this many things is taken for a list of them.
+pub(super) const SHORTEST_LIST: usize = 3;
 
 pub(super) struct Pairing<'a> {
     pub english: &'a Words,
@@ -147,7 +149,9 @@ impl<'a> Pairing<'a> {
 
     fn may_translate(&self, line: &Line<'_>, source: usize) -> bool {
         let mut named = line.mentions.things.iter().filter(|thing| self.is_named(thing));
-        !line.is_loose || self.sources[source].has_pronoun || named.all(|thing| self.is_in(thing, source))
+        !line.is_loose
+            || self.sources[source].has_pronoun
+            || named.all(|thing| self.is_in(thing, source) || self.is_sole_subject(thing))
     }
 
     pub fn is_translated(&self, source: usize) -> bool {
@@ -198,9 +202,19 @@ impl<'a> Pairing<'a> {
         } else if source >= self.sentence_count {
             lines.extend(self.lines.iter().filter(is_ask));
         }
+        lines.extend(
+            self.lines.iter().filter(|line| line.declares && line.cites.is_empty() && self.sets_the_scene(source)),
+        );
         let used: FxHashSet<&str> = lines.iter().flat_map(|line| line.mentions.terms.iter().copied()).collect();
         lines.extend(self.lines.iter().filter(|line| line.defines().is_some_and(|name| used.contains(name))));
         lines
+    }
+
+    /// Whether a sentence names no things, or introduces a list of them: declarations with no label may come from it.
+    pub fn sets_the_scene(&self, source: usize) -> bool {
+        let things: Vec<&str> = self.named.iter().copied().filter(|thing| self.is_in(thing, source)).collect();
+        let new = things.iter().filter(|thing| self.spelling(thing).sources.first() == Some(&source)).count();
+        source < self.question.start && (things.is_empty() || new >= SHORTEST_LIST)
     }
 
     /// The sources that a line may take its words from.

@@ -76,8 +76,8 @@ fn a_failing_model_is_an_error_and_not_an_answer() {
 fn prompts_can_be_written_out_and_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().to_str().unwrap();
-    run(&["prompts", path]).exits(0);
-    assert!(run(&["prompts", path]).exits(2).stderr.contains("exists already"));
+    run(["prompts", path]).exits(0);
+    assert!(run(["prompts", path]).exits(2).stderr.contains("exists already"));
 
     fs::write(folder.path().join("solve/translate.j2"), "\u{feff}Go: {{ sentences[0].text }}\r\n").unwrap();
     let server = replying_with_graphs(&[FAMILY_GRAPH]);
