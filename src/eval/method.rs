@@ -136,6 +136,9 @@ impl Procedure {
             vec![("prompts".to_owned(), super::sha256(prompts.flat_map(|(name, text)| [name, "\0", text, "\0"])))];
         if !is_baseline {
             let checker = self.judge.checker();
+            let packs = checker.packs().names().filter_map(|name| checker.packs().get(name).ok());
+            let packs = packs.map(|pack| serde_json::json!(pack.source.files).to_string());
+            hashes.push(("packs".to_owned(), super::sha256(packs)));
             hashes.push(("limits".to_owned(), super::sha256([serde_json::json!(checker.limits()).to_string()])));
         }
         hashes

@@ -3,7 +3,7 @@
 use super::comparison::{Comparison, Difference, Side};
 use super::summary::method_label;
 use super::{Cell, Format, Rate, Slice, Summary, Table};
-use crate::eval::{Outcome, Record, Spend};
+use crate::eval::{Method, Outcome, Record, Spend};
 
 const MOST_FLIPS_SHOWN: usize = 20;
 const SPEND_HEADER: [&str; 5] = ["calls", "input tokens", "output tokens", "cost", "seconds"];
@@ -30,7 +30,7 @@ fn row<const N: usize>(labels: &[&str], cells: [Cell; N]) -> Vec<Cell> {
 
 /// The rates that say something about this run.
 fn headline(summary: &Summary) -> Vec<Slice> {
-    let has_checker = summary.proved.count + summary.assumed.count > 0;
+    let has_checker = Method::named(&summary.method).and_then(Method::baseline).is_none();
     let if_any = |rate: Rate| Some(rate).filter(|rate| rate.of > 0);
     let rates = [
         ("accuracy", Some(summary.rate())),

@@ -1,5 +1,8 @@
 //! A user's own questions, in JSON Lines, a JSON array or CSV.
 
+use std::collections::BTreeSet;
+use std::io::Write;
+
 use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use serde::Serialize;
@@ -10,11 +13,13 @@ use super::{for_each_json, group_by_passage, scalar};
 use crate::eval::scoring::parse_number;
 use crate::eval::{Item, Key, Scoring};
 use crate::reasoning::{Document, Problem, option_label};
+use crate::text::join_words;
 
 const QUESTION: &[&str] = &["question", "problem", "prompt", "input"];
 const ANSWER: &[&str] = &["answer", "target", "label", "correct_answer", "gold"];
 const PASSAGE: &[&str] = &["passage", "context", "story"];
 const OPTIONS: &[&str] = &["options", "choices"];
+const ALIASES: &[&str] = &["aliases", "answer_aliases"];
 
 /// An item in the form that this module reads, as `data generate` and `data show` write it.
 #[derive(Serialize)]
@@ -53,7 +58,9 @@ pub(super) fn is_written_by_us(text: &str) -> bool {
 
 pub(super) fn parse(text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<Item>> {
     let mut items = Vec::new();
+    let mut unused = BTreeSet::new();
     let mut add = |fields: Fields| {
+        unused.extend(fields.keys().filter(|name| !is_used(name, &fields)).cloned());
         items.push(item(&fields, items.len() + 1, scoring)?);
         Ok(())
     };
@@ -67,8 +74,21 @@ pub(super) fn parse(text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<
         let is_header = |names: &[String]| has(names, QUESTION) && has(names, ANSWER);
         table::for_each_row(text, "`question` and `answer`", is_header, add)?;
     }
+    if !unused.is_empty() {
+        // One of them may be a passage under a name that we do not know.
+        let names: Vec<&String> = unused.iter().take(10).collect();
+        let _ = writeln!(std::io::stderr(), "note: these fields are not used: {}", join_words(&names, "and"));
+    }
     group_by_passage(&mut items);
     Ok(items)
+}
+
+fn is_used(name: &str, fields: &Fields) -> bool {
+    let is_chosen = |names: &&[&str]| names.iter().find(|&&known| fields.contains_key(known)) == Some(&name);
+    let is_option = name.trim_start_matches("option").trim_start_matches('_').len() == 1;
+    [QUESTION, ANSWER, PASSAGE, OPTIONS, ALIASES].iter().any(is_chosen)
+        || is_option
+        || ["id", "documents", "group", "hops", "type", "scoring"].contains(&name)
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -162,7 +182,7 @@ fn key(fields: &Fields, options: &[String], scoring: Option<Scoring>) -> anyhow:
     .filter(|answers: &Vec<String>| !answers.is_empty())
     .context("`answer` must be text, a number or a list of them")?;
     let answer = aliases.remove(0);
-    if let Some(more) = find(fields, &["aliases", "answer_aliases"]) {
+    if let Some(more) = find(fields, ALIASES) {
         aliases.extend(list(more, "aliases")?);
     }
     let stated = text(fields, &["scoring"])?.map(|name| {

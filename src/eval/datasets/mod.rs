@@ -39,7 +39,7 @@ pub(crate) enum Dataset {
     #[value(alias = "hotpot")]
     Hotpotqa,
     Musique,
-    #[value(name = "2wiki", alias = "2wikimultihopqa")]
+    #[value(name = "2wiki", aliases = ["2wikimultihopqa", "2wikimultihop"])]
     TwoWiki,
     #[value(aliases = ["jsonl", "csv"])]
     Custom,

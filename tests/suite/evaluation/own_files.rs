@@ -57,3 +57,11 @@ fn a_whole_problem_in_one_cell_is_divided() {
     let expected = json!({"id": "1", "passage": "Al is first.", "question": "Who is last?", "options": ["Al", "Bo"], "scoring": "option", "answer": "B"});
     assert_eq!(desk.items("custom --data own.jsonl"), [expected]);
 }
+
+#[test]
+fn a_column_that_is_not_used_is_named() {
+    let desk = Desk::new();
+    assert_eq!(desk.write("own.csv", CLEAN).run("data show own.csv").exits(0).stderr, "");
+    desk.write("own.csv", "Premise,input,question,answer\nAl won.,A race.,Who won?,Al");
+    assert_says(&desk.run("data show own.csv").exits(0).stderr, "not used: input and premise");
+}
