@@ -68,7 +68,7 @@ async def exercise(client: ClientSession) -> None:
 
 
 async def main(program: str) -> None:
-    server = StdioServerParameters(command=program, args=["mcp", "--limit", "time_ms=3000"])
+    server = StdioServerParameters(command=program, args=["mcp", "--time-limit", "3"])
     async with stdio_client(server) as (reader, writer), ClientSession(reader, writer) as client:
         await exercise(client)
     print("MCP: every tool answered as expected")
