@@ -39,3 +39,10 @@ impl Default for Limits {
         }
     }
 }
+
+impl Limits {
+    /// The nesting limit in force. The stack that a check reserves holds no more than this.
+    pub(crate) fn nesting_bound(&self) -> usize {
+        self.nesting.min(2_000)
+    }
+}

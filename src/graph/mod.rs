@@ -1,4 +1,296 @@
 //! Resolves names and types into the relation graph. Knows nothing of Z3.
 
+mod compile;
+mod counts;
+mod declare;
+mod hints;
+mod introduce;
+pub(crate) mod ir;
+mod lower;
+mod measure;
 pub(crate) mod names;
+mod question;
+mod terms;
+mod triples;
 pub(crate) mod value;
+pub(crate) mod web;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+pub(crate) use self::compile::{Compiled, Seeds, compile, compile_seeded, validate_pack};
+use self::ir::{Formula, Noun, Question, Set, Term};
+use self::measure::Measure;
+use self::names::Names;
+use self::value::{Edge, RelationId, Step, Value};
+use self::web::{Referent, Web};
+use crate::packs::schema::{Meaning, RelationSpec, Schema};
+use crate::syntax::ast::{Arithmetic, Comparison, Statement};
+
+/// A graph whose names and types have been resolved.
+#[derive(Debug)]
+pub(crate) struct Graph {
+    pub schema: Arc<Schema>,
+    pub things: Vec<Thing>,
+    /// Relations and types alike.
+    pub relations: Vec<Relation>,
+    pub facts: Vec<Fact>,
+    /// In the order of their lines.
+    pub claims: Vec<Claim>,
+    pub question: Option<Question>,
+    /// For each of the schema's violations, its conditions.
+    pub violations: Vec<Formula>,
+    /// For each of the schema's defaults, its assumptions.
+    pub defaults: Vec<Vec<Formula>>,
+    pub web: Web,
+    /// The statements in force, for quoting.
+    pub statements: Vec<Statement>,
+    /// For each variable, the values that it can take, where those can be listed.
+    pub slots: Vec<Option<Rc<IndexSet<Value>>>>,
+    pub thing_names: Names<Value>,
+    pub relation_names: Names<Step>,
+    pub type_names: Names<RelationId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Thing {
+    pub name: String,
+    /// Its place, from 1, in the first type or list that declared it.
+    pub place: Option<i64>,
+    measure: Option<Measure>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Relation {
+    pub spec: Arc<RelationSpec>,
+    /// The subjects whose values are to be chosen.
+    pub rows: IndexMap<Value, Row>,
+    /// For a type, those declared to be of it.
+    pub members: Rc<IndexSet<Value>>,
+    pub single_valued: bool,
+    /// No two subjects share a value, so a path may follow it backwards.
+    pub distinct: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub domain: Domain,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Domain {
+    Values(Rc<IndexSet<Value>>),
+    /// Too many to give each its own Boolean.
+    Integers(i64, i64),
+}
+
+impl Domain {
+    pub fn contains(&self, value: Value) -> bool {
+        match self {
+            Self::Values(values) => values.contains(&value),
+            Self::Integers(low, high) => value.number().is_some_and(|number| (*low..=*high).contains(&number)),
+        }
+    }
+}
+
+/// An edge that a line states outright.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fact {
+    pub edge: Edge,
+    pub line: usize,
+    /// It is part of what the graph declares, so it stays while lines are set aside.
+    pub declares: bool,
+}
+
+/// All that one line states or assumes.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub line: usize,
+    pub formula: Formula,
+    /// It declares a type, a fact, or the values that a relation may have.
+    pub declares: bool,
+}
+
+impl Relation {
+    fn new(spec: Arc<RelationSpec>) -> Self {
+        Self { single_valued: spec.single_valued, spec, rows: IndexMap::new(), members: Rc::default(), distinct: false }
+    }
+
+    /// A type whose members are the same in every world.
+    pub fn is_fixed_type(&self) -> bool {
+        self.spec.is_type && matches!(self.spec.meaning, Meaning::Listed) && !self.spec.open && !self.spec.has_rules
+    }
+}
+
+pub(crate) struct Overflow;
+
+pub(crate) fn calculate(operator: Arithmetic, left: i64, right: i64) -> Result<Option<i64>, Overflow> {
+    let result = match operator {
+        Arithmetic::Add => left.checked_add(right),
+        Arithmetic::Subtract => left.checked_sub(right),
+        Arithmetic::Multiply => left.checked_mul(right),
+        Arithmetic::Modulo if right == 0 => return Ok(None),
+        Arithmetic::Modulo => Some(left.wrapping_rem_euclid(right)),
+    };
+    result.map(Some).ok_or(Overflow)
+}
+
+impl Graph {
+    pub fn spec(&self, relation: RelationId) -> &RelationSpec {
+        &self.relations[relation].spec
+    }
+
+    pub fn all_things(&self) -> impl Iterator<Item = Value> + use<> {
+        (0..self.things.len()).map(Value::Thing)
+    }
+
+    /// The named things that may be of a type; with no type, all of them.
+    pub fn candidates(&self, of_type: Option<RelationId>) -> Rc<IndexSet<Value>> {
+        match of_type.map(|id| &self.relations[id]) {
+            Some(relation) if relation.is_fixed_type() => Rc::clone(&relation.members),
+            Some(relation) if relation.spec.domain.is_some() => self.candidates(relation.spec.domain),
+            _ => Rc::new(self.all_things().collect()),
+        }
+    }
+
+    /// The types that unnamed individuals can have.
+    pub fn traits(&self) -> impl Iterator<Item = RelationId> {
+        (0..self.relations.len()).filter(|&relation| matches!(self.spec(relation).meaning, Meaning::Trait))
+    }
+
+    pub fn reads_documents(&self) -> bool {
+        self.schema.documents.is_some()
+    }
+
+    fn measure(&self, value: Value) -> Option<Measure> {
+        match value {
+            Value::Number(number) => Some(Measure::plain(number as f64)),
+            Value::Thing(thing) => self.things.get(thing)?.measure.clone(),
+        }
+    }
+
+    /// What a value stands for in arithmetic.
+    pub fn number(&self, value: Value) -> Option<i64> {
+        let Value::Thing(thing) = value else { return value.number() };
+        let thing = self.things.get(thing)?;
+        match &thing.measure {
+            Some(measure) => (!measure.is_date() && measure.written.fract() == 0.0 && measure.written.abs() < 9e15).then_some(measure.written as i64),
+            None => thing.place,
+        }
+    }
+
+    pub fn year(&self, value: Value) -> Option<i64> {
+        value.number().or_else(|| self.measure(value).filter(Measure::is_date).map(|date| date.written as i64))
+    }
+
+    /// None where the two cannot be compared, which makes the comparison false.
+    pub fn compare(&self, comparison: Comparison, left: Value, right: Value) -> Option<bool> {
+        let are_things = left.thing().is_some() && right.thing().is_some();
+        if self.reads_documents()
+            && (left.thing().is_some() || right.thing().is_some())
+            && let Some((left, right)) = self.measure(left).zip(self.measure(right))
+        {
+            return left.compare(&right).map(|ordering| comparison.accepts(ordering));
+        }
+        match self.number(left).zip(self.number(right)) {
+            Some((left, right)) if !(are_things && comparison.is_equality()) => Some(comparison.accepts(left.cmp(&right))),
+            _ => comparison.is_equality().then(|| (left == right) == (comparison == Comparison::Equal)),
+        }
+    }
+
+    /// The one value that these all are, at its most precise.
+    pub fn agreed_value(&self, values: &[Value]) -> Option<Value> {
+        let refines = |fine: Value, coarse: Value| {
+            fine == coarse || self.measure(fine).zip(self.measure(coarse)).is_some_and(|(fine, coarse)| fine.is_within(&coarse))
+        };
+        values.iter().copied().find(|&fine| values.iter().all(|&coarse| refines(fine, coarse)))
+    }
+
+    /// The values that a term may have, where the declarations alone list them.
+    pub fn possible_values(&self, term: &Term) -> Option<Rc<IndexSet<Value>>> {
+        match term {
+            Term::Constant(value) => Some(Rc::new([*value].into())),
+            Term::Variable(slot) => self.slots[*slot].clone(),
+            Term::Path(_, step) => self.possible_ends(*step).map(Rc::new),
+            _ => None,
+        }
+    }
+
+    pub fn possible_members(&self, set: &Set) -> Option<Rc<IndexSet<Value>>> {
+        match set {
+            Set::Values(values) => Some(Rc::clone(values)),
+            Set::Filter(binder, _) => self.possible_members(&binder.set),
+            Set::Single(term) => self.possible_values(term),
+            Set::Neighbours(_, step) => self.possible_ends(*step).map(Rc::new),
+            Set::Range(..) | Set::Union(_) => None,
+        }
+    }
+
+    /// The values that a step of one of the graph's own relations can lead to.
+    pub fn possible_ends(&self, step: Step) -> Option<IndexSet<Value>> {
+        let relation = &self.relations[step.relation];
+        if !matches!(relation.spec.meaning, Meaning::Listed) || relation.spec.open || relation.spec.has_rules {
+            return None;
+        }
+        let facts = self.facts.iter().map(|fact| fact.edge).filter(|edge| edge.relation == step.relation);
+        let mut ends: IndexSet<Value> = facts.map(|edge| step.orient(edge.subject, edge.object).1).collect();
+        let mut last_domain = None;
+        for (&subject, row) in &relation.rows {
+            match &row.domain {
+                _ if step.backwards => _ = ends.insert(subject),
+                Domain::Values(values) if last_domain.replace(Rc::as_ptr(values)) == Some(Rc::as_ptr(values)) => {}
+                Domain::Values(values) => ends.extend(values.iter().copied()),
+                Domain::Integers(..) => return None,
+            }
+        }
+        Some(ends)
+    }
+
+    pub fn name(&self, value: Value) -> String {
+        match value {
+            Value::Number(number) => number.to_string(),
+            Value::Thing(thing) => self.things.get(thing).map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone()),
+        }
+    }
+
+    pub fn step_name(&self, step: Step) -> String {
+        let spec = self.spec(step.relation);
+        match (step.backwards, &spec.inverse, spec.name.strip_suffix("_of")) {
+            (false, ..) => spec.name.clone(),
+            (true, Some(inverse), _) => inverse.clone(),
+            (true, None, Some(base)) => base.to_owned(),
+            (true, None, None) => format!("{}_of", spec.name),
+        }
+    }
+
+    /// "Ann's mother's sister".
+    pub fn referent_name(&self, referent: &Referent) -> String {
+        referent.steps.iter().fold(self.name(referent.root), |owner, &step| format!("{owner}'s {}", self.step_name(step).replace('_', " ")))
+    }
+
+    /// "female cousins", or "female cousin" for one.
+    pub fn noun_phrase(&self, nouns: &[Noun], is_one: bool) -> String {
+        let phrase = |noun: &Noun| {
+            let head = match (is_one, noun.step.backwards) {
+                (true, _) => self.step_name(noun.step),
+                (false, false) => self.spec(noun.step.relation).plural.clone(),
+                (false, true) => names::plural(&self.step_name(noun.step)),
+            };
+            noun.types.iter().map(|&own| format!("{} ", self.spec(own).name)).collect::<String>() + &head
+        };
+        nouns.iter().map(phrase).collect::<Vec<_>>().join(" or ").replace('_', " ")
+    }
+
+    /// The statements on a line.
+    pub fn statements_on(&self, line: usize) -> &[Statement] {
+        let start = self.statements.partition_point(|statement| statement.line() < line);
+        &self.statements[start..self.statements.partition_point(|statement| statement.line() <= line)]
+    }
+
+    pub fn claim(&self, line: usize) -> Option<&Claim> {
+        self.claims.binary_search_by_key(&line, |claim| claim.line).ok().map(|index| &self.claims[index])
+    }
+}

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::pack::PackError;
 pub(crate) use self::pack::{Origin, Pack, PackSource};
+pub(crate) use self::rules::COUNTED_TYPES;
 use self::schema::Schema;
 use crate::graph::names::fold;
 
@@ -187,6 +188,6 @@ impl Packs {
 
     /// Finds every fault that does not depend on a graph.
     pub(crate) fn validate(&self, name: &str) -> Result<(), PackError> {
-        self.schema(&[name]).map(drop)
+        crate::graph::validate_pack(self.schema(&[name])?, self)
     }
 }

@@ -1,0 +1,311 @@
+//! Statements with their names resolved and their definitions expanded.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::value::{RelationId, Step, Value};
+use crate::syntax::ast::{Arithmetic, Comparison, Modality};
+
+/// A variable's index in an environment.
+pub(crate) type Slot = usize;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Formula {
+    Constant(bool),
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Iff(Box<Formula>, Box<Formula>),
+    If(Box<Formula>, Box<Formula>, Box<Formula>),
+    All(Vec<Binder>, Box<Formula>),
+    Edge(Term, RelationId, Term),
+    Compare(Comparison, Term, Term),
+    /// The term is not a missing value.
+    Present(Term),
+    /// With `by_place`, a thing matches the number of its place, as under `=`.
+    In { member: Term, set: Set, by_place: bool },
+    SameMembers(Set, Set),
+    Distinct(RelationId),
+    /// Every individual, named or not, has at most one of these traits.
+    Exclusive(Vec<RelationId>),
+    /// Every individual, named or not, has at least one of these traits.
+    Exhaustive(Vec<RelationId>),
+    /// Holds when the modal's value is 1.
+    Modal(Rc<Modal>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    Constant(Value),
+    Missing,
+    Variable(Slot),
+    Path(Box<Term>, Step),
+    /// A walk through units, which may end at someone unnamed.
+    Individual(Box<Term>, Vec<RelationId>),
+    Arithmetic(Arithmetic, Box<Term>, Box<Term>),
+    Abs(Box<Term>),
+    Year(Box<Term>),
+    If(Box<Formula>, Box<Term>, Box<Term>),
+    /// Folds each part's term over that part's binders, which may be none.
+    Fold(Fold, Vec<(Vec<Binder>, Term)>),
+    /// The member whose term is less than, or greater than, every other's.
+    Extreme(Comparison, Box<Binder>, Box<Term>),
+    Size(Box<Set>),
+    Tally(Tally),
+    Modal(Rc<Modal>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fold {
+    Sum,
+    Min,
+    Max,
+}
+
+/// How many individuals, named or not, are one of these nouns to every subject.
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    pub subjects: Vec<Term>,
+    pub nouns: Vec<Noun>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Noun {
+    pub step: Step,
+    /// Types that each one counted must have.
+    pub types: Vec<RelationId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Set {
+    Values(Rc<IndexSet<Value>>),
+    Single(Box<Term>),
+    Union(Vec<Set>),
+    Range(Box<Term>, Box<Term>),
+    Filter(Box<Binder>, Box<Formula>),
+    /// The named values that a step leads to.
+    Neighbours(Box<Term>, Step),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Binder {
+    pub slot: Slot,
+    pub set: Set,
+}
+
+/// Something said of all worlds at once.
+#[derive(Debug)]
+pub(crate) struct Modal {
+    pub id: usize,
+    /// The variables bound around it.
+    pub scope: Vec<Slot>,
+    pub kind: ModalKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum ModalKind {
+    Could(Formula),
+    Known(Term),
+    /// The least value under `Less`, the greatest under `Greater`.
+    Bound(Comparison, Term),
+    Ways(Vec<RelationId>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Question {
+    pub line: usize,
+    pub query: Query,
+    pub options: Vec<Alternative>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Query {
+    Modal(Modality),
+    Determines(Vec<RelationId>),
+    /// These lines.
+    Replaces(Vec<usize>),
+    Which,
+    Value(Term),
+    Truth(Formula),
+    Members(Set),
+    /// What fills a triple's hole. Where names cannot exhaust the individuals, it is those that fit in every world.
+    Fillers { set: Set, among_unnamed: bool },
+    Relation { subject: Term, object: Term, candidates: Vec<(Step, Formula)> },
+}
+
+/// One option of a question.
+#[derive(Debug)]
+pub(crate) struct Alternative {
+    pub label: String,
+    pub line: usize,
+    pub body: Offer,
+}
+
+#[derive(Debug)]
+pub(crate) enum Offer {
+    Formula(Formula),
+    Term(Term),
+    Set(Set),
+    Word(String),
+}
+
+impl Formula {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Not(inner) => *inner,
+            other => Self::Not(Box::new(other)),
+        }
+    }
+
+    pub fn all_of(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::And(parts) }
+    }
+
+    pub fn any_of(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::Or(parts) }
+    }
+
+    pub fn is_a(member: Term, relation: RelationId) -> Self {
+        Self::Edge(member, relation, Term::Constant(Value::MEMBER))
+    }
+
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::And(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+}
+
+impl Term {
+    pub fn number(number: i64) -> Self {
+        Self::Constant(Value::Number(number))
+    }
+
+    /// 1 where the formula holds, else 0.
+    pub fn indicator(formula: Formula) -> Self {
+        Self::If(Box::new(formula), Box::new(Self::number(1)), Box::new(Self::number(0)))
+    }
+
+    pub fn constant(&self) -> Option<Value> {
+        match self {
+            Self::Constant(value) => Some(*value),
+            _ => None,
+        }
+    }
+}
+
+impl Set {
+    pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
+        Self::Values(Rc::new(values.into_iter().collect()))
+    }
+}
+
+/// Any part of a statement, for passes that treat them all alike.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part<'a> {
+    Formula(&'a Formula),
+    Term(&'a Term),
+    Set(&'a Set),
+}
+
+impl<'a> Part<'a> {
+    /// The parts directly inside this one, each with the binders that it stands under.
+    pub fn scoped_children(self) -> Vec<(&'a [Binder], Part<'a>)> {
+        let plain = |parts: Vec<Part<'a>>| parts.into_iter().map(|part| (&[][..], part)).collect();
+        let under = |binders: &'a [Binder], body: Part<'a>| {
+            let sets = binders.iter().enumerate().map(|(index, binder)| (&binders[..index], Part::Set(&binder.set)));
+            sets.chain([(binders, body)]).collect::<Vec<_>>()
+        };
+        let modal = |modal: &'a Modal| match &modal.kind {
+            ModalKind::Could(formula) => vec![Part::Formula(formula)],
+            ModalKind::Known(term) | ModalKind::Bound(_, term) => vec![Part::Term(term)],
+            ModalKind::Ways(_) => Vec::new(),
+        };
+        plain(match self {
+            Part::Formula(formula) => match formula {
+                Formula::Constant(_) | Formula::Distinct(_) | Formula::Exclusive(_) | Formula::Exhaustive(_) => Vec::new(),
+                Formula::Not(inner) => vec![Part::Formula(inner)],
+                Formula::And(parts) | Formula::Or(parts) => parts.iter().map(Part::Formula).collect(),
+                Formula::Iff(left, right) => vec![Part::Formula(left), Part::Formula(right)],
+                Formula::If(condition, then, otherwise) => [condition, then, otherwise].map(|part| Part::Formula(part)).to_vec(),
+                Formula::All(binders, body) => return under(binders, Part::Formula(body)),
+                Formula::Edge(left, _, right) | Formula::Compare(_, left, right) => vec![Part::Term(left), Part::Term(right)],
+                Formula::Present(term) => vec![Part::Term(term)],
+                Formula::In { member, set, .. } => vec![Part::Term(member), Part::Set(set)],
+                Formula::SameMembers(left, right) => vec![Part::Set(left), Part::Set(right)],
+                Formula::Modal(inner) => modal(inner),
+            },
+            Part::Term(term) => match term {
+                Term::Constant(_) | Term::Missing | Term::Variable(_) => Vec::new(),
+                Term::Path(inner, _) | Term::Individual(inner, _) | Term::Abs(inner) | Term::Year(inner) => vec![Part::Term(inner)],
+                Term::Arithmetic(_, left, right) => vec![Part::Term(left), Part::Term(right)],
+                Term::If(condition, then, otherwise) => vec![Part::Formula(condition), Part::Term(then), Part::Term(otherwise)],
+                Term::Fold(_, parts) => return parts.iter().flat_map(|(binders, body)| under(binders, Part::Term(body))).collect(),
+                Term::Extreme(_, binder, body) => return under(std::slice::from_ref(binder), Part::Term(body)),
+                Term::Size(set) => vec![Part::Set(set)],
+                Term::Tally(tally) => tally.subjects.iter().map(Part::Term).collect(),
+                Term::Modal(inner) => modal(inner),
+            },
+            Part::Set(set) => match set {
+                Set::Values(_) => Vec::new(),
+                Set::Single(term) | Set::Neighbours(term, _) => vec![Part::Term(term)],
+                Set::Union(sets) => sets.iter().map(Part::Set).collect(),
+                Set::Range(low, high) => vec![Part::Term(low), Part::Term(high)],
+                Set::Filter(binder, body) => return under(std::slice::from_ref(binder), Part::Formula(body)),
+            },
+        })
+    }
+
+    /// Visits this part and all that it contains, outermost first.
+    pub fn walk(self, visit: &mut impl FnMut(Part<'a>)) {
+        visit(self);
+        self.scoped_children().into_iter().for_each(|(_, child)| child.walk(visit));
+    }
+
+    pub fn size(self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
+    }
+
+    pub fn as_modal(self) -> Option<&'a Modal> {
+        match self {
+            Part::Formula(Formula::Modal(modal)) | Part::Term(Term::Modal(modal)) => Some(modal),
+            _ => None,
+        }
+    }
+
+    pub fn has_modal(self) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= part.as_modal().is_some());
+        found
+    }
+}
+
+impl Question {
+    /// What the question and its options say, each with its line.
+    pub fn parts(&self) -> Vec<(usize, Part<'_>)> {
+        let asked = match &self.query {
+            Query::Value(term) => vec![Part::Term(term)],
+            Query::Truth(formula) => vec![Part::Formula(formula)],
+            Query::Members(set) | Query::Fillers { set, .. } => vec![Part::Set(set)],
+            Query::Relation { subject, object, .. } => vec![Part::Term(subject), Part::Term(object)],
+            Query::Modal(_) | Query::Determines(_) | Query::Replaces(_) | Query::Which => Vec::new(),
+        };
+        let offered = self.options.iter().filter_map(|option| Some((option.line, option.body.part()?)));
+        asked.into_iter().map(|part| (self.line, part)).chain(offered).collect()
+    }
+}
+
+impl Offer {
+    fn part(&self) -> Option<Part<'_>> {
+        match self {
+            Self::Formula(formula) => Some(Part::Formula(formula)),
+            Self::Term(term) => Some(Part::Term(term)),
+            Self::Set(set) => Some(Part::Set(set)),
+            Self::Word(_) => None,
+        }
+    }
+}

@@ -1,0 +1,439 @@
+//! Lowers formulas and sets, and expands definitions.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::compile::{Compiler, Outcome, error};
+use super::declare::definition_head;
+use super::ir::{Binder, Fold, Formula, Modal, ModalKind, Part, Set, Term};
+use super::value::{RelationId, Value};
+use super::web::Usage;
+use crate::packs::schema::{Definition, Meaning};
+use crate::packs::{Origin, PackError};
+use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Function, Word};
+use crate::verdict::Span;
+
+/// The most parts in a term that is handed to a definition, whose body may repeat it.
+const LARGEST_ARGUMENT: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sort {
+    Formula,
+    Set,
+    Term,
+}
+
+pub(super) fn sort_of(expr: &Expr) -> Sort {
+    use ExprKind as Kind;
+    match &expr.kind {
+        Kind::Triple(..) | Kind::Compare(..) | Kind::In(..) | Kind::Not(_) | Kind::And(_) | Kind::Or(_) => Sort::Formula,
+        Kind::Xor(..) | Kind::Iff(..) | Kind::Choice(..) => Sort::Formula,
+        Kind::If(_, then, _) => sort_of(then),
+        Kind::List(_) | Kind::Range(..) | Kind::Each(_) => Sort::Set,
+        Kind::Call(function, _) | Kind::Quantified(function, ..) => match function {
+            Function::All | Function::Some | Function::None => Sort::Formula,
+            Function::Could | Function::Must | Function::Cannot | Function::Known => Sort::Formula,
+            Function::List => Sort::Set,
+            _ => Sort::Term,
+        },
+        _ => Sort::Term,
+    }
+}
+
+/// An expression as a message quotes it.
+pub(super) fn excerpt(expr: &Expr) -> String {
+    crate::text::shortened(&expr.to_string(), 80)
+}
+
+impl Compiler<'_> {
+    /// Counts work against the size limit.
+    pub(super) fn spend(&mut self, amount: usize, span: Span) -> Outcome<()> {
+        self.work = self.work.saturating_add(amount);
+        if self.work > self.limits.grounded_size {
+            return error("limit-size", span, format!("the graph expands past the limit `grounded_size`, {}", self.limits.grounded_size), None);
+        }
+        Ok(())
+    }
+
+    /// Runs one level of lowering, bounding the depth that definitions add.
+    pub(super) fn nested<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.spend(4, span)?;
+        if self.depth > 2 * self.limits.nesting_bound() {
+            return error("limit-nesting", span, format!("definitions nest deeper than the limit `nesting`, {}", self.limits.nesting_bound()), None);
+        }
+        self.depth += 1;
+        let lowered = lower(self);
+        self.depth -= 1;
+        lowered
+    }
+
+    pub(super) fn formula(&mut self, expr: &Expr) -> Outcome<Formula> {
+        let usage = self.usage;
+        if usage == Usage::Stated && !matches!(expr.kind, ExprKind::And(_) | ExprKind::Triple(..)) {
+            self.usage = Usage::Condition;
+        }
+        let formula = self.nested(expr.span, |own| own.formula_kind(expr));
+        self.usage = usage;
+        formula
+    }
+
+    pub(super) fn formulas(&mut self, exprs: &[Expr]) -> Outcome<Vec<Formula>> {
+        exprs.iter().map(|expr| self.formula(expr)).collect()
+    }
+
+    fn formula_kind(&mut self, expr: &Expr) -> Outcome<Formula> {
+        use ExprKind as Kind;
+        Ok(match &expr.kind {
+            Kind::Triple(subject, relation, object) => self.triple(subject, relation, object, expr.span)?,
+            Kind::Compare(comparison, left, right) => self.comparison(*comparison, left, right, expr.span)?,
+            Kind::In(member, set) => self.for_each(member, &mut |own, member| match set.as_name() {
+                Some(name) => own.membership(member, own.type_named(name, set.span)?, set.span),
+                None => Ok(Formula::In { member, set: own.set(set)?, by_place: true }),
+            })?,
+            Kind::Not(inner) => {
+                self.warn_if_over_a_list(inner, expr.span);
+                self.formula(inner)?.negated()
+            }
+            Kind::And(parts) => Formula::And(self.formulas(parts)?),
+            Kind::Or(parts) => Formula::Or(self.formulas(parts)?),
+            Kind::Xor(left, right) => Formula::Iff(self.formula(left)?.into(), self.formula(right)?.into()).negated(),
+            Kind::Iff(left, right) => Formula::Iff(self.formula(left)?.into(), self.formula(right)?.into()),
+            Kind::If(condition, then, otherwise) => {
+                let (condition, then) = (self.formula(condition)?, self.formula(then)?);
+                let otherwise = otherwise.as_ref().map_or(Ok(Formula::Constant(true)), |otherwise| self.formula(otherwise))?;
+                Formula::If(condition.into(), then.into(), otherwise.into())
+            }
+            Kind::Choice(choice, list) if matches!(list.kind, Kind::List(_)) && list.children().iter().all(|item| sort_of(item) == Sort::Formula) => {
+                let parts = list.children().into_iter().map(|item| self.formula(item)).collect::<Outcome<_>>()?;
+                how_many(*choice, parts).map_or_else(|| self.mismatch(expr, "a formula"), Ok)?
+            }
+            Kind::Quantified(function @ (Function::All | Function::Some | Function::None), binders, body) => {
+                let (binders, body) = self.under(binders, |own| own.formula(body))?;
+                match function {
+                    Function::All => Formula::All(binders, body.into()),
+                    Function::None => Formula::All(binders, body.negated().into()),
+                    _ => Formula::All(binders, body.negated().into()).negated(),
+                }
+            }
+            Kind::Call(Function::All, parts) if !parts.is_empty() => Formula::And(self.formulas(parts)?),
+            Kind::Call(Function::Some, parts) if !parts.is_empty() => Formula::Or(self.formulas(parts)?),
+            Kind::Call(Function::None, parts) if !parts.is_empty() => Formula::Or(self.formulas(parts)?).negated(),
+            Kind::Call(function @ (Function::Could | Function::Must | Function::Cannot), arguments) => {
+                let formula = self.formula(only_argument(expr, arguments)?)?;
+                let formula = if *function == Function::Must { formula.negated() } else { formula };
+                let could = Formula::Modal(self.modal(ModalKind::Could(formula), expr)?);
+                if *function == Function::Could { could } else { could.negated() }
+            }
+            Kind::Call(Function::Known, arguments) => {
+                let argument = only_argument(expr, arguments)?;
+                let term = if sort_of(argument) == Sort::Formula { Term::indicator(self.formula(argument)?) } else { self.term(argument)? };
+                Formula::Modal(self.modal(ModalKind::Known(term), expr)?)
+            }
+            Kind::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => Formula::Constant(name.len() == 4),
+            _ => return self.mismatch(expr, "something true or false"),
+        })
+    }
+
+    pub(super) fn mismatch<T>(&self, expr: &Expr, wanted: &str) -> Outcome<T> {
+        let (found, fix) = match (&expr.kind, sort_of(expr)) {
+            (ExprKind::Hole, _) => ("a hole", "a `?` stands only in the one triple after `ask`".to_owned()),
+            (ExprKind::Name(name), _) if name.contains(' ') => ("prose", "write triples, (subject, relation, object); start a comment with #".to_owned()),
+            (ExprKind::Choice(..) | ExprKind::Quantity { .. }, _) => ("the object of a triple", "write (subject, relation, …) around it".to_owned()),
+            (ExprKind::Call(function, _) | ExprKind::Quantified(function, ..), _) if wanted == "a use of this function" => {
+                ("misused", format!("write {}(x in TYPE: …) or give it the right arguments", function.name()))
+            }
+            (_, Sort::Formula) => ("true or false", "join formulas with and, or, iff; count them with count(F, G)".to_owned()),
+            (_, Sort::Set) => ("several values", "use `in`, or a quantifier such as all(x in SET: …)".to_owned()),
+            (_, Sort::Term) => ("one value", "compare it with something, put it in a triple, or write [value] for a set".to_owned()),
+        };
+        error("type-mismatch", expr.span, format!("expected {wanted}, but `{}` is {found}", excerpt(expr)), fix)
+    }
+
+    fn warn_if_over_a_list(&mut self, negated: &Expr, span: Span) {
+        let ExprKind::Triple(subject, relation, object) = &negated.kind else { return };
+        let is_several = |end: &Expr| sort_of(end) == Sort::Set && !matches!(&end.kind, ExprKind::List(items) if items.len() < 2);
+        let fix = match (is_several(subject), is_several(object)) {
+            _ if relation.text == "ordered_by" || relation.text == "share" => return,
+            (false, true) => format!("if it holds of none of them, write ({subject}, {}, none of {object})", relation.text),
+            (true, _) => format!("if it holds of none of them, write none(x in {}: (x, {}, {object}))", subject.to_string().trim_start_matches("each "), relation.text),
+            (false, false) => return,
+        };
+        self.warn("not-over-list", span, "`not` over a list says only that the triple fails for at least one member", fix);
+    }
+
+    pub(super) fn modal(&mut self, kind: ModalKind, expr: &Expr) -> Outcome<Rc<Modal>> {
+        if !self.in_question {
+            let message = format!("`{}` speaks of all worlds, so it stands only in `ask` and `option` lines", excerpt(expr));
+            return error("misplaced-modal", expr.span, message, "state the rule plainly, or move it to the `ask` line".to_owned());
+        }
+        self.modals += 1;
+        Ok(Rc::new(Modal { id: self.modals, scope: self.bound_slots.clone(), kind }))
+    }
+
+    /// A new variable over a set.
+    pub(super) fn binder(&mut self, set: Set) -> (Binder, Term) {
+        let slot = self.graph.slots.len();
+        self.graph.slots.push(self.graph.possible_members(&set));
+        (Binder { slot, set }, Term::Variable(slot))
+    }
+
+    /// Lowers a body with a new variable over a set.
+    pub(super) fn with_member<T>(&mut self, set: Set, body: impl FnOnce(&mut Self, Term) -> Outcome<T>) -> Outcome<(Binder, T)> {
+        let (binder, member) = self.binder(set);
+        self.bound_slots.push(binder.slot);
+        let body = body(self, member);
+        self.bound_slots.pop();
+        Ok((binder, body?))
+    }
+
+    pub(super) fn filter(&mut self, set: Set, test: impl FnOnce(&mut Self, Term) -> Outcome<Formula>) -> Outcome<Set> {
+        self.with_member(set, test).map(|(binder, test)| Set::Filter(binder.into(), test.into()))
+    }
+
+    /// Lowers a body under written binders.
+    pub(super) fn under<T>(&mut self, written: &[(Word, Expr)], body: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<(Vec<Binder>, T)> {
+        let outer = (self.scope.len(), self.bound_slots.len());
+        let mut binders = Vec::new();
+        for (variable, set) in written {
+            if binders.len() >= self.limits.nesting_bound() {
+                return error("limit-nesting", variable.span, "more variables than the limit `nesting`", None);
+            }
+            let set = self.set(set)?;
+            let (binder, member) = self.binder(set);
+            self.scope.push((variable.text.clone(), member));
+            self.bound_slots.push(binder.slot);
+            binders.push(binder);
+        }
+        let body = body(self)?;
+        self.scope.truncate(outer.0);
+        self.bound_slots.truncate(outer.1);
+        Ok((binders, body))
+    }
+
+    /// Says something of a term, or of every member of a list, a range or `each T`.
+    pub(super) fn for_each(&mut self, expr: &Expr, say: &mut dyn FnMut(&mut Self, Term) -> Outcome<Formula>) -> Outcome<Formula> {
+        if let ExprKind::List(items) = &expr.kind {
+            return items.iter().map(|item| self.for_each(item, say)).collect::<Outcome<_>>().map(Formula::all_of);
+        }
+        if sort_of(expr) != Sort::Set {
+            let term = self.term(expr)?;
+            self.spend(1, expr.span)?;
+            return say(self, term);
+        }
+        let set = self.set(expr)?;
+        match self.listed(&set, expr.span)? {
+            Some(values) => values.into_iter().map(|value| say(self, Term::Constant(value))).collect::<Outcome<_>>().map(Formula::all_of),
+            None => self.with_member(set, say).map(|(binder, body)| Formula::All(vec![binder], body.into())),
+        }
+    }
+
+    /// The members of a set that is the same in every world.
+    pub(super) fn listed(&mut self, set: &Set, span: Span) -> Outcome<Option<Vec<Value>>> {
+        let values: Vec<Value> = match set {
+            Set::Values(values) => values.iter().copied().collect(),
+            Set::Range(low, high) => {
+                let number = |term: &Term| self.graph.number(term.constant()?);
+                let Some((low, high)) = number(low).zip(number(high)) else { return Ok(None) };
+                if i128::from(high) - i128::from(low) >= self.limits.range_size as i128 {
+                    return error("limit-range", span, format!("this range has more members than the limit `range_size`, {}", self.limits.range_size), None);
+                }
+                (low..=high).map(Value::Number).collect()
+            }
+            _ => return Ok(None),
+        };
+        self.spend(values.len(), span)?;
+        Ok(Some(values))
+    }
+
+    pub(super) fn set(&mut self, expr: &Expr) -> Outcome<Set> {
+        self.nested(expr.span, |own| match &expr.kind {
+            ExprKind::Name(name) => own.members(own.type_named(name, expr.span)?, expr.span),
+            ExprKind::Each(inner) => own.set(inner),
+            ExprKind::List(items) => {
+                let parts = items.iter().map(|item| own.set_or_single(item)).collect::<Outcome<Vec<_>>>()?;
+                let constant = |part: &Set| if let Set::Single(term) = part { term.constant() } else { None };
+                Ok(parts.iter().map(constant).collect::<Option<Vec<_>>>().map_or(Set::Union(parts), Set::of))
+            }
+            ExprKind::Range(low, high) => {
+                let (low, high) = (own.term(low)?, own.term(high)?);
+                Ok(own.range_of_things(&low, &high).unwrap_or(Set::Range(low.into(), high.into())))
+            }
+            ExprKind::Quantified(Function::List, binders, body) if binders.len() == 1 => {
+                let (mut binders, body) = own.under(binders, |own| own.formula(body))?;
+                Ok(Set::Filter(binders.remove(0).into(), body.into()))
+            }
+            ExprKind::Path(subject, relation) => {
+                let (subject, step) = (own.term(subject)?, own.step(relation)?);
+                own.neighbours(subject, step, expr.span)
+            }
+            _ => own.mismatch(expr, "a set: a type, a list or a range"),
+        })
+    }
+
+    pub(super) fn set_or_single(&mut self, expr: &Expr) -> Outcome<Set> {
+        if sort_of(expr) == Sort::Set { self.set(expr) } else { self.term(expr).map(|term| Set::Single(term.into())) }
+    }
+
+    /// `Mon..Wed` is the members of their type from the one to the other.
+    fn range_of_things(&self, low: &Term, high: &Term) -> Option<Set> {
+        let (low, high) = (low.constant().filter(|low| low.thing().is_some())?, high.constant()?);
+        self.graph.relations.iter().filter(|relation| relation.is_fixed_type()).find_map(|relation| {
+            let (first, last) = (relation.members.get_index_of(&low)?, relation.members.get_index_of(&high)?);
+            Some(Set::of(relation.members.iter().copied().take(last + 1).skip(first)))
+        })
+    }
+
+    pub(super) fn members(&mut self, of_type: RelationId, span: Span) -> Outcome<Set> {
+        let candidates = Set::Values(self.graph.candidates(Some(of_type)));
+        if self.graph.relations[of_type].is_fixed_type() {
+            return Ok(candidates);
+        }
+        self.filter(candidates, |own, member| own.membership(member, of_type, span))
+    }
+
+    pub(super) fn membership(&mut self, member: Term, of_type: RelationId, span: Span) -> Outcome<Formula> {
+        let relation = &self.graph.relations[of_type];
+        if relation.is_fixed_type() {
+            let by_place = matches!(member, Term::Arithmetic(..));
+            return Ok(Formula::In { member, set: Set::Values(Rc::clone(&relation.members)), by_place });
+        }
+        match relation.spec.meaning {
+            Meaning::Defined(_) => self.expand(of_type, &[member], span),
+            _ => Ok(Formula::is_a(member, of_type)),
+        }
+    }
+
+    fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr, span: Span) -> Outcome<Formula> {
+        let is_type = |expr: &Expr| expr.as_name().is_some_and(|name| self.find_value(name).is_none() && self.find_type(name).is_some());
+        let is_listing = |expr: &Expr| matches!(expr.kind, ExprKind::Quantified(Function::List, ..));
+        let is_written_list = |expr: &Expr| matches!(expr.kind, ExprKind::List(_));
+        if comparison.is_equality() && (is_listing(left) || is_listing(right) || (is_written_list(left) && is_written_list(right))) {
+            let [left, right] = [left, right].map(|side| (side, is_type(side)));
+            let mut side = |(side, is_type)| if is_type { self.set(side) } else { self.set_or_single(side) };
+            let same = Formula::SameMembers(side(left)?, side(right)?);
+            return Ok(if comparison == Comparison::Equal { same } else { same.negated() });
+        }
+        self.for_each(left, &mut |own, left| {
+            own.for_each(right, &mut |own, right| {
+                own.note_comparison(comparison, &left, &right, span);
+                Ok(Formula::Compare(comparison, left.clone(), right))
+            })
+        })
+    }
+
+    fn note_comparison(&mut self, comparison: Comparison, left: &Term, right: &Term, span: Span) {
+        for (path, other) in [(left, right), (right, left)] {
+            let (Term::Path(subject, step), Some(value)) = (path, other.constant()) else { continue };
+            let ends = self.graph.possible_ends(*step).unwrap_or_default();
+            let by_place = ends.iter().any(|&end| end != value && self.graph.compare(Comparison::Equal, end, value) == Some(true));
+            self.warn_if_outside(*step, subject.constant(), Some(value).filter(|_| comparison.is_equality() && !by_place), span);
+        }
+    }
+
+    /// The body of a defined relation or type, with these terms for its parameters.
+    pub(super) fn expand(&mut self, relation: RelationId, arguments: &[Term], span: Span) -> Outcome<Formula> {
+        let spec = Arc::clone(&self.graph.relations[relation].spec);
+        let Meaning::Defined(definitions) = &spec.meaning else { return Ok(Formula::Constant(false)) };
+        if self.expanding.contains(&relation) {
+            return error("redefined", span, format!("`{}` is defined in terms of itself", spec.name), "recursion needs a pack's rules".to_owned());
+        }
+        if arguments.iter().any(|argument| Part::Term(argument).size() > LARGEST_ARGUMENT) {
+            return error("limit-nesting", span, format!("a term given to `{}` has over {LARGEST_ARGUMENT} parts", spec.name), None);
+        }
+        let mut alternatives = Vec::new();
+        for Definition { parameters, body, origin } in definitions {
+            let parameters = parameters.iter().cloned().zip(arguments.iter().cloned()).collect();
+            let outer = (std::mem::replace(&mut self.scope, parameters), std::mem::replace(&mut self.quiet, true));
+            self.expanding.push(relation);
+            let lowered = self.formula(body);
+            self.expanding.pop();
+            (self.scope, self.quiet) = outer;
+            alternatives.push(lowered.map_err(|mut diagnostic| {
+                // A pack's text is not in this file, so its faults are shown where it is used.
+                if origin.is_some() {
+                    (diagnostic.span, diagnostic.lines) = (Some(span), vec![span.line]);
+                }
+                diagnostic
+            })?);
+        }
+        // An edge with a missing value in it is false, whatever the body would make of it.
+        let may_be_missing = arguments.iter().filter(|argument| !matches!(argument, Term::Constant(_) | Term::Variable(_)));
+        Ok(Formula::all_of(may_be_missing.cloned().map(Formula::Present).chain([Formula::any_of(alternatives)]).collect()))
+    }
+
+    /// Lowers a body with stand-ins for its parameters, to find its faults even if no line uses it.
+    fn try_body(&mut self, relation: Option<RelationId>, parameters: &[String], body: &Expr) -> Outcome<()> {
+        for name in parameters {
+            self.graph.slots.push(None);
+            self.scope.push((name.clone(), Term::Variable(self.graph.slots.len() - 1)));
+        }
+        self.usage = Usage::Condition;
+        self.expanding.extend(relation);
+        self.formula(body).map(drop)
+    }
+
+    pub(super) fn check_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
+        let Ok((name, is_type, parameters)) = definition_head(head) else { return Ok(()) };
+        let relation = if is_type { self.graph.type_names.get(name) } else { self.graph.relation_names.get(name).map(|step| step.relation) };
+        self.try_body(relation, &parameters, body)
+    }
+
+    pub(super) fn check_pack_definitions(&mut self) -> Result<(), PackError> {
+        for (relation, spec) in Arc::clone(&self.graph.schema).relations.iter().enumerate() {
+            let Meaning::Defined(definitions) = &spec.meaning else { continue };
+            for Definition { parameters, body, origin } in definitions {
+                self.start_line(0, Usage::Condition);
+                self.quiet = true;
+                self.declare_constants(body);
+                self.try_body(Some(relation), parameters, body).map_err(|fault| in_pack(*fault, &origin.clone().unwrap_or_default()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In a pack, a name with a capital letter is a thing, whether or not the graph mentions it.
+    fn declare_constants(&mut self, expr: &Expr) {
+        expr.walk(&mut |inner| inner.as_name().filter(|name| name.starts_with(char::is_uppercase)).into_iter().for_each(|name| _ = self.thing(name)));
+    }
+
+    /// Lowers part of a violation or a default. Its variables are the first slots.
+    pub(super) fn pack_formula(&mut self, expr: &Expr, variables: &[String], origin: &Origin) -> Result<Formula, PackError> {
+        self.start_line(0, Usage::Condition);
+        (self.quiet, self.in_pack_rule) = (true, true);
+        self.declare_constants(expr);
+        self.scope.extend(variables.iter().enumerate().map(|(slot, name)| (name.clone(), Term::Variable(slot))));
+        // Past the size limit the graph has its error already, and the pack is not at fault.
+        let spent = std::mem::take(&mut self.work);
+        let lowered = self.formula(expr).map_err(|fault| in_pack(*fault, origin));
+        self.work = spent;
+        lowered
+    }
+}
+
+fn in_pack(fault: crate::verdict::Diagnostic, origin: &Origin) -> PackError {
+    PackError { fix: fault.fix, ..origin.error(fault.message) }
+}
+
+pub(super) fn only_argument<'e>(call: &Expr, arguments: &'e [Expr]) -> Outcome<&'e Expr> {
+    match arguments {
+        [only] => Ok(only),
+        _ => error("type-mismatch", call.span, format!("`{}` takes one argument", excerpt(call)), "join several formulas with `and`".to_owned()),
+    }
+}
+
+/// How many of these formulas hold.
+pub(super) fn count_of(parts: Vec<Formula>) -> Term {
+    Term::Fold(Fold::Sum, parts.into_iter().map(|part| (Vec::new(), Term::indicator(part))).collect())
+}
+
+/// `one of` and its like, said of formulas.
+pub(super) fn how_many(choice: Choice, parts: Vec<Formula>) -> Option<Formula> {
+    let (comparison, amount) = match choice {
+        Choice::One => (Comparison::Equal, 1),
+        Choice::AtMostOne => (Comparison::AtMost, 1),
+        Choice::AtLeastOne => (Comparison::AtLeast, 1),
+        Choice::None => (Comparison::Equal, 0),
+        Choice::Any | Choice::Only => return None,
+    };
+    Some(Formula::Compare(comparison, count_of(parts), Term::number(amount)))
+}

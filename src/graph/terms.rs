@@ -1,0 +1,178 @@
+//! Lowers terms: names, paths, arithmetic and folds.
+
+use super::compile::{Compiler, Outcome, error};
+use super::ir::{Fold, ModalKind, Part, Term};
+use super::lower::{count_of, only_argument};
+use super::names::fold;
+use super::value::{RelationId, Step};
+use super::web::Referent;
+use crate::packs::schema::Meaning;
+use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
+use crate::syntax::numbers::{cardinal, ordinal};
+use crate::verdict::Span;
+
+impl Compiler<'_> {
+    pub(super) fn term(&mut self, expr: &Expr) -> Outcome<Term> {
+        self.nested(expr.span, |own| own.term_kind(expr))
+    }
+
+    fn term_kind(&mut self, expr: &Expr) -> Outcome<Term> {
+        use ExprKind as Kind;
+        Ok(match &expr.kind {
+            Kind::Number(number) => Term::number(*number),
+            Kind::Name(name) => self.name(name, expr.span)?,
+            Kind::Path(subject, relation) => {
+                let (subject, step) = (self.term(subject)?, self.step(relation)?);
+                self.warn_if_outside(step, subject.constant(), None, expr.span);
+                self.path(subject, step, expr.span)?
+            }
+            Kind::Negative(operand) => Term::Arithmetic(Arithmetic::Subtract, Term::number(0).into(), self.term(operand)?.into()),
+            Kind::Arithmetic(operator, left, right) => Term::Arithmetic(*operator, self.term(left)?.into(), self.term(right)?.into()),
+            Kind::If(condition, then, Some(otherwise)) => {
+                Term::If(self.formula(condition)?.into(), self.term(then)?.into(), self.term(otherwise)?.into())
+            }
+            Kind::Call(function, arguments) => self.call(*function, arguments, expr)?,
+            Kind::Quantified(Function::Count, binders, body) => {
+                Term::Fold(Fold::Sum, vec![self.under(binders, |own| own.formula(body).map(Term::indicator))?])
+            }
+            Kind::Quantified(function @ (Function::Sum | Function::Min | Function::Max), binders, body) => {
+                Term::Fold(fold_of(*function), vec![self.under(binders, |own| own.term(body))?])
+            }
+            Kind::Quantified(function @ (Function::ArgMin | Function::ArgMax), binders, body) if binders.len() == 1 => {
+                let (mut binders, body) = self.under(binders, |own| own.term(body))?;
+                let beats = if *function == Function::ArgMin { Comparison::Less } else { Comparison::Greater };
+                Term::Extreme(beats, binders.remove(0).into(), body.into())
+            }
+            _ => return self.mismatch(expr, "one value"),
+        })
+    }
+
+    fn call(&mut self, function: Function, arguments: &[Expr], expr: &Expr) -> Outcome<Term> {
+        Ok(match (function, arguments) {
+            (Function::Abs, _) => Term::Abs(self.term(only_argument(expr, arguments)?)?.into()),
+            (Function::Year, _) => Term::Year(self.term(only_argument(expr, arguments)?)?.into()),
+            (Function::Count, [Expr { kind: ExprKind::Path(subject, relation), .. }]) => {
+                let subject = self.term(subject)?;
+                self.count(vec![subject], &[vec![relation.clone()]], expr.span)?.0
+            }
+            (Function::Count, [set]) if super::lower::sort_of(set) != super::lower::Sort::Formula => Term::Size(self.set(set)?.into()),
+            (Function::Count, _) => count_of(self.formulas(arguments)?),
+            (Function::Min | Function::Max, [only]) => {
+                let direction = if function == Function::Min { Comparison::Less } else { Comparison::Greater };
+                let kind = ModalKind::Bound(direction, self.term(only)?);
+                Term::Modal(self.modal(kind, expr)?)
+            }
+            (Function::Sum | Function::Min | Function::Max, [_, _, ..]) => {
+                let parts = arguments.iter().map(|argument| Ok((Vec::new(), self.term(argument)?)));
+                Term::Fold(fold_of(function), parts.collect::<Outcome<_>>()?)
+            }
+            (Function::Ways, _) => {
+                let word = |argument: &Expr| argument.as_name().map(|name| Word { text: name.to_owned(), span: argument.span });
+                let Some(words) = arguments.iter().map(word).collect::<Option<Vec<_>>>() else { return self.mismatch(expr, "a use of this function") };
+                let kind = ModalKind::Ways(self.viewed_relations(&words, expr.span)?);
+                Term::Modal(self.modal(kind, expr)?)
+            }
+            (Function::ArgMin | Function::ArgMax | Function::Sum | Function::Min | Function::Max, _) => {
+                return self.mismatch(expr, "a use of this function");
+            }
+            _ => return self.mismatch(expr, "one value"),
+        })
+    }
+
+    /// The relations on which worlds are told apart: those named, or else all that are chosen.
+    pub(super) fn viewed_relations(&mut self, names: &[Word], span: Span) -> Outcome<Vec<RelationId>> {
+        let is_viewable = |meaning: &Meaning| matches!(meaning, Meaning::Listed | Meaning::Attribute { .. });
+        let named = names.iter().map(|name| Ok(self.step(name)?.relation)).collect::<Outcome<Vec<_>>>()?;
+        let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
+        if has_unnamed || named.iter().any(|&relation| !is_viewable(&self.graph.spec(relation).meaning)) {
+            let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
+            return error("type-mismatch", span, message, "name relations that `one of` or `any of` declares".to_owned());
+        }
+        let all = (0..self.graph.relations.len()).filter(|&relation| is_viewable(&self.graph.spec(relation).meaning));
+        Ok(if named.is_empty() { all.collect() } else { named })
+    }
+
+    /// A variable or a thing. An exact match wins, whichever it is.
+    pub(super) fn find_value(&self, name: &str) -> Option<Term> {
+        let variable = |matches: &dyn Fn(&str) -> bool| self.scope.iter().rev().find(|(own, _)| matches(own)).map(|(_, term)| term.clone());
+        variable(&|own| own == name)
+            .or_else(|| self.graph.thing_names.get_exact(name).map(Term::Constant))
+            .or_else(|| variable(&|own| fold(own) == fold(name)))
+            .or_else(|| self.graph.thing_names.get(name).map(Term::Constant))
+    }
+
+    fn name(&mut self, name: &str, span: Span) -> Outcome<Term> {
+        if let Some(term) = self.find_value(name) {
+            if !matches!(term, Term::Constant(_) | Term::Variable(_)) {
+                self.spend(Part::Term(&term).size(), span)?;
+            }
+            return Ok(term);
+        }
+        if self.graph.reads_documents() && !self.in_pack_rule {
+            return Ok(Term::Constant(self.thing(name)));
+        }
+        if let Some(number) = cardinal(name).or_else(|| ordinal(name)) {
+            return Ok(Term::number(number));
+        }
+        // Between commas, `Tue-Mon` was taken for one name.
+        let parts: Option<Vec<Term>> = name.split('-').take(8).map(|part| self.find_value(part)).collect();
+        let difference = parts.filter(|parts| parts.len() == name.split('-').count());
+        let difference = difference.and_then(|parts| parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into())));
+        difference.map_or_else(|| self.unknown_name(name, span), Ok)
+    }
+
+    pub(super) fn step(&mut self, name: &Word) -> Outcome<Step> {
+        match self.graph.relation_names.step(&name.text) {
+            Some(step) => Ok(step),
+            // Documents may simply not give it, which is a finding and no error.
+            None if self.graph.reads_documents() && !self.in_pack_rule => Ok(self.new_fact_relation(&name.text)),
+            None => self.unknown_relation(&name.text, name.span),
+        }
+    }
+
+    /// Whether a step leads to at most one value, so that a path may follow it.
+    pub(super) fn is_functional(&self, step: Step) -> bool {
+        let relation = &self.graph.relations[step.relation];
+        let is_stored = matches!(relation.spec.meaning, Meaning::Listed | Meaning::Attribute { .. });
+        is_stored && if step.backwards { relation.distinct } else { relation.single_valued }
+    }
+
+    pub(super) fn path(&mut self, subject: Term, step: Step, span: Span) -> Outcome<Term> {
+        let name = self.graph.step_name(step);
+        let path = match (&self.graph.spec(step.relation).meaning, subject) {
+            (Meaning::Chains(_), _) if self.in_pack_rule => {
+                return error("many-valued-path", span, format!("a pack's rules cannot follow `{name}` as a path"), format!("bind a variable with (x, {name}, y)"));
+            }
+            (Meaning::Chains(_), Term::Individual(root, mut steps)) if !step.backwards => {
+                steps.push(step.relation);
+                Term::Individual(root, steps)
+            }
+            (Meaning::Chains(_), root) if !step.backwards => Term::Individual(root.into(), vec![step.relation]),
+            (Meaning::Listed, subject) if self.graph.reads_documents() => Term::Path(subject.into(), step),
+            (_, subject) if self.is_functional(step) => Term::Path(subject.into(), step),
+            (meaning, _) => {
+                let base = &self.graph.spec(step.relation).name;
+                let (why, fix) = match meaning {
+                    Meaning::Listed | Meaning::Attribute { .. } if step.backwards => (
+                        format!("several things may have the same {base}"),
+                        format!("if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"),
+                    ),
+                    _ => (format!("`{name}` may have several values"), format!("write the triple (x, {name}, y), or count with (x, has, 1 {name})")),
+                };
+                return error("many-valued-path", span, format!("a path needs one value, but {why}"), fix);
+            }
+        };
+        if let Some(referent) = Referent::of(&path).filter(|_| !self.quiet) {
+            self.graph.web.node(&referent, self.line);
+        }
+        Ok(path)
+    }
+}
+
+fn fold_of(function: Function) -> Fold {
+    match function {
+        Function::Min => Fold::Min,
+        Function::Max => Fold::Max,
+        _ => Fold::Sum,
+    }
+}

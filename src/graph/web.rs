@@ -1,0 +1,91 @@
+//! The triples of a graph as they were written, on petgraph: for distances, and for drawing.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+
+use super::ir::{Noun, Term};
+use super::value::{RelationId, Step, Value};
+use crate::syntax::ast::Comparison;
+
+/// A value, or whatever a path from it leads to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Referent {
+    pub root: Value,
+    pub steps: Vec<Step>,
+}
+
+impl Referent {
+    pub fn of(term: &Term) -> Option<Self> {
+        let (base, steps) = match term {
+            Term::Constant(root) => return Some(Self { root: *root, steps: Vec::new() }),
+            Term::Path(base, step) => (base, vec![*step]),
+            Term::Individual(base, relations) => (base, relations.iter().copied().map(Step::forwards).collect()),
+            _ => return None,
+        };
+        let mut referent = Self::of(base)?;
+        referent.steps.extend(steps);
+        Some(referent)
+    }
+}
+
+/// How a line uses a triple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Stated,
+    /// Inside `or`, `not`, `if` or the like.
+    Condition,
+    /// A step of a path.
+    Step,
+    Asked,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub relation: RelationId,
+    pub usage: Usage,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WrittenCount {
+    pub subject: NodeIndex,
+    pub nouns: Vec<Noun>,
+    pub bound: Comparison,
+    /// None where it is asked for.
+    pub amount: Option<i64>,
+    pub usage: Usage,
+    pub line: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Web {
+    pub links: DiGraph<Referent, Link>,
+    pub counts: Vec<WrittenCount>,
+    nodes: FxHashMap<Referent, NodeIndex>,
+}
+
+impl Web {
+    pub fn find(&self, term: &Term) -> Option<NodeIndex> {
+        self.nodes.get(&Referent::of(term)?).copied()
+    }
+
+    /// The node of a referent, linked to its root by each step of its path.
+    pub fn node(&mut self, referent: &Referent, line: usize) -> NodeIndex {
+        let node = *self.nodes.entry(referent.clone()).or_insert_with(|| self.links.add_node(referent.clone()));
+        if let Some((step, before)) = referent.steps.split_last() {
+            let base = self.node(&Referent { root: referent.root, steps: before.to_vec() }, line);
+            let (subject, object) = step.orient(base, node);
+            if !self.links.edges_connecting(subject, object).any(|edge| edge.weight().line == line) {
+                self.links.add_edge(subject, object, Link { relation: step.relation, usage: Usage::Step, line });
+            }
+        }
+        node
+    }
+
+    pub fn link(&mut self, subject: &Term, object: &Term, link: Link) {
+        if let Some((subject, object)) = Referent::of(subject).zip(Referent::of(object)) {
+            let (subject, object) = (self.node(&subject, link.line), self.node(&object, link.line));
+            self.links.add_edge(subject, object, link);
+        }
+    }
+}
