@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::Limits;
 use crate::packs::Packs;
-use crate::verdict::{Diagnostic, Difference, Explanation, ReadBack, Status, Verdict};
+pub(crate) use crate::solver::z3_version;
+use crate::verdict::{self, Difference, Explanation, ReadBack, Verdict};
 
 /// How much a verdict explains. The status and the answer are the same at every level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,29 +62,35 @@ impl Checker {
     }
 
     /// Checks a graph, in as much detail as asked.
-    pub fn check_in(&self, _graph: &str, _detail: Detail) -> Verdict {
-        Verdict::new(Status::Unknown, vec![Diagnostic::error("internal-error", "this build has no solver")])
+    pub fn check_in(&self, graph: &str, detail: Detail) -> Verdict {
+        on_deep_stack(|| verdict::check(self, graph, detail))
     }
 
-    pub(crate) fn explain(&self, graph: &str, _triple: &str) -> Explanation {
-        Explanation::Undecided { verdict: self.check(graph) }
+    pub(crate) fn explain(&self, graph: &str, triple: &str) -> Explanation {
+        on_deep_stack(|| verdict::explain(self, graph, triple))
     }
 
-    pub(crate) fn diff(&self, _first: &str, _second: &str) -> Difference {
-        Difference::Undecided { reason: "this build has no solver".to_owned() }
+    pub(crate) fn diff(&self, first: &str, second: &str) -> Difference {
+        on_deep_stack(|| verdict::diff(self, first, second))
     }
 
-    pub(crate) fn read_back(&self, _graph: &str) -> Vec<ReadBack> {
-        Vec::new()
+    pub(crate) fn read_back(&self, graph: &str) -> Vec<ReadBack> {
+        on_deep_stack(|| verdict::read_back(self, graph))
     }
 
     /// The solver's problem as SMT-LIB text, or the verdict that says why there is none.
     pub(crate) fn smt2(&self, graph: &str) -> Result<String, Box<Verdict>> {
-        Err(Box::new(self.check(graph)))
+        on_deep_stack(|| verdict::smt2(self, graph))
+    }
+
+    /// The edges between named things that the rule engine derives, one triple a line.
+    pub(crate) fn derived_edges(&self, graph: &str) -> Result<String, Box<Verdict>> {
+        on_deep_stack(|| verdict::derived_edges(self, graph))
     }
 }
 
-/// The version of the Z3 library in use.
-pub(crate) fn z3_version() -> String {
-    z3::full_version().trim_start_matches("Z3 ").to_owned()
+/// Gives a check the stack that the nesting limit needs, whatever thread calls it. Untouched pages cost nothing.
+fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    const STACK_BYTES: usize = 128 << 20;
+    stacker::maybe_grow(STACK_BYTES, STACK_BYTES, work)
 }

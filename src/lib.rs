@@ -6,6 +6,7 @@ mod checker;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod closure;
 #[cfg(feature = "cli")]
 mod eval;
 #[cfg(feature = "reasoning")]
@@ -19,6 +20,7 @@ mod packs;
 pub mod reasoning;
 #[cfg(feature = "cli")]
 mod report;
+mod solver;
 mod syntax;
 mod text;
 mod verdict;

@@ -1,6 +1,12 @@
 //! The bounds on one check.
 
+use std::cell::Cell;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+
 use serde::{Deserialize, Serialize};
+
+use crate::verdict::Diagnostic;
 
 /// Bounds on one check. Past any of them the verdict is `unknown` and names the limit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,5 +50,76 @@ impl Limits {
     /// The nesting limit in force. The stack that a check reserves holds no more than this.
     pub(crate) fn nesting_bound(&self) -> usize {
         self.nesting.min(2_000)
+    }
+
+    pub(crate) fn check_size(&self, size: usize) -> Result<(), Halt> {
+        if size > self.grounded_size {
+            return Err(Halt::Limit("limit-size", format!("the graph expands past the limit `grounded_size`, {}", self.grounded_size)));
+        }
+        Ok(())
+    }
+
+    /// The members of a range, if there are few enough to list.
+    pub(crate) fn range(&self, low: i64, high: i64) -> Result<RangeInclusive<i64>, Halt> {
+        if i128::from(high) - i128::from(low) >= self.range_size as i128 {
+            return Err(Halt::Limit("limit-range", format!("{low}..{high} has more members than the limit `range_size`, {}", self.range_size)));
+        }
+        Ok(low..=high)
+    }
+}
+
+/// Why a check stopped short of a verdict.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Halt {
+    /// A diagnostic's code, and a message that names the limit.
+    Limit(&'static str, String),
+    Overflow,
+    /// The solver and the evaluator disagree, or the like: a bug of ours.
+    Internal(String),
+}
+
+impl Halt {
+    pub fn diagnostic(self) -> Diagnostic {
+        match self {
+            Self::Limit(code, message) => Diagnostic::error(code, message),
+            Self::Overflow => Diagnostic::error("integer-overflow", "a calculation goes beyond 64-bit integers"),
+            Self::Internal(what) => {
+                Diagnostic::error("internal-error", format!("internal error: {what}")).with_fix("please report it, with this graph")
+            }
+        }
+    }
+}
+
+/// The limits of a check that is under way.
+pub(crate) struct Budget<'a> {
+    pub limits: &'a Limits,
+    started: Instant,
+    given_up: Cell<Duration>,
+    steps: Cell<u32>,
+}
+
+impl<'a> Budget<'a> {
+    pub fn start(limits: &'a Limits) -> Self {
+        Self { limits, started: Instant::now(), given_up: Cell::default(), steps: Cell::new(0) }
+    }
+
+    pub fn time_left(&self) -> Result<Duration, Halt> {
+        let left = Duration::from_millis(self.limits.time_ms).saturating_sub(self.started.elapsed() + self.given_up.get());
+        if left.is_zero() { Err(self.out_of_time()) } else { Ok(left) }
+    }
+
+    pub fn out_of_time(&self) -> Halt {
+        Halt::Limit("limit-time", format!("the check took longer than the limit `time_ms`, {}", self.limits.time_ms))
+    }
+
+    /// Marks one small step of work, and looks at the clock now and then.
+    pub fn tick(&self) -> Result<(), Halt> {
+        self.steps.set(self.steps.get().wrapping_add(1));
+        if self.steps.get().is_multiple_of(4096) { self.time_left().map(drop) } else { Ok(()) }
+    }
+
+    /// Gives up half of the time that is left, so that work which the verdict can do without ends well before the deadline.
+    pub fn halve(&self) {
+        self.given_up.set(self.given_up.get() + self.time_left().unwrap_or_default() / 2);
     }
 }

@@ -47,3 +47,8 @@ pub(crate) fn shortened(text: &str, length: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}

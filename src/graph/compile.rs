@@ -14,7 +14,7 @@ use super::{Claim, Graph, Relation, Thing};
 use crate::limits::Limits;
 use crate::packs::schema::{RelationSpec, Schema};
 use crate::packs::{PackError, Packs};
-use crate::syntax::ast::{Statement, StatementKind};
+use crate::syntax::ast::{Ask, Expr, Statement, StatementKind};
 use crate::syntax::{self, quote};
 use crate::verdict::{Diagnostic, Severity, Span};
 
@@ -39,6 +39,8 @@ pub(crate) struct Seeds {
     pub relations: Vec<(String, bool)>,
     /// How many variables to leave unused.
     pub slots: usize,
+    /// A question to ask in place of the graph's own.
+    pub question: Option<Expr>,
 }
 
 pub(super) type Outcome<T> = Result<T, Box<Diagnostic>>;
@@ -85,7 +87,11 @@ pub(crate) fn compile_seeded(source: &str, packs: &Packs, limits: &Limits, seeds
         let message = format!("the graph is longer than the limit `input_bytes`, {}", limits.input_bytes);
         diagnostics.push(Diagnostic::error("limit-input", message));
     }
-    let statements = without_dropped(parsed.statements, &mut diagnostics);
+    let mut statements = without_dropped(parsed.statements, &mut diagnostics);
+    if let Some(question) = &seeds.question {
+        statements.retain(|statement| !statement.is_question());
+        statements.push(Statement { labels: Vec::new(), kind: StatementKind::Ask(Ask::Value(question.clone())), span: question.span });
+    }
     let schema = used_packs(&statements, packs, seeds, &mut diagnostics);
     // With a pack missing, every line that needs it would get an error of its own.
     let statements = if schema.is_some() { statements } else { Vec::new() };
@@ -126,7 +132,7 @@ pub(super) fn unknown_label(label: &str, span: Span, statements: &[Statement]) -
 }
 
 fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
-    let is_droppable = |statement: &Statement| !matches!(statement.kind, StatementKind::Drop(_) | StatementKind::Ask(_) | StatementKind::Option { .. });
+    let is_droppable = |statement: &Statement| !statement.is_question() && !matches!(statement.kind, StatementKind::Drop(_));
     let labels: FxHashSet<String> = statements.iter().filter(|own| is_droppable(own)).flat_map(|own| &own.labels).map(|label| label.to_lowercase()).collect();
     let mut dropped = FxHashSet::default();
     for statement in &statements {

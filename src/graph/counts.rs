@@ -37,7 +37,7 @@ impl Compiler<'_> {
             return error("ambiguous", amount.span, format!("`{word} {noun}` does not say how many"), fix);
         }
         let amount = self.term(amount)?;
-        let mut compare = |own: &mut Self, subjects: Vec<Term>| {
+        let compare = |own: &mut Self, subjects: Vec<Term>| {
             let number = amount.constant().and_then(|value| value.number());
             let count = own.noted_count(subjects, nouns, bound, number, span)?;
             Ok(Formula::Compare(bound, count, amount.clone()))
@@ -87,7 +87,7 @@ impl Compiler<'_> {
 
         let present = subjects.iter().filter(|subject| subject.constant().is_none()).cloned().map(Formula::Present).collect();
         let count = match (subjects.as_slice(), nouns.as_slice()) {
-            ([subject], [Noun { step, types }]) if types.is_empty() && !step.backwards && self.is_functional(*step) && self.graph.spec(step.relation).open => {
+            ([subject], [Noun { step, types }]) if types.is_empty() && !step.backwards && self.is_functional(*step) && !self.graph.reads_documents() => {
                 Term::indicator(Formula::Present(Term::Path(subject.clone().into(), *step)))
             }
             _ => {

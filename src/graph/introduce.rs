@@ -26,8 +26,7 @@ impl Compiler<'_> {
             return;
         }
         let mut walk = Walk { replaced_packs, variables: Vec::new(), introduced: IndexMap::new() };
-        let is_question = |statement: &&Statement| matches!(statement.kind, StatementKind::Ask(_) | StatementKind::Option { .. });
-        let (question, stated): (Vec<&Statement>, Vec<&Statement>) = statements.iter().partition(is_question);
+        let (question, stated): (Vec<&Statement>, Vec<&Statement>) = statements.iter().partition(|statement| statement.is_question());
         let mut stated_names = FxHashSet::default();
         for statement in stated.iter().chain(&question) {
             walk.variables.clear();
@@ -36,7 +35,7 @@ impl Compiler<'_> {
             }
             let Some(expr) = statement.expr() else { continue };
             self.introduce_in(expr, &mut walk);
-            if !is_question(statement) {
+            if !statement.is_question() {
                 expr.walk(&mut |inner| stated_names.extend(inner.as_name()));
             }
         }

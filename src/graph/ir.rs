@@ -77,6 +77,12 @@ pub(crate) struct Noun {
     pub types: Vec<RelationId>,
 }
 
+impl From<Step> for Noun {
+    fn from(step: Step) -> Self {
+        Self { step, types: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Set {
     Values(Rc<IndexSet<Value>>),
@@ -168,6 +174,20 @@ impl Formula {
 
     pub fn is_a(member: Term, relation: RelationId) -> Self {
         Self::Edge(member, relation, Term::Constant(Value::MEMBER))
+    }
+
+    /// The term has this very value, or is missing.
+    pub fn has_value(term: &Term, value: Option<Value>) -> Self {
+        match value {
+            Some(value) => Self::In { member: term.clone(), set: Set::of([value]), by_place: false },
+            None => Self::Present(term.clone()).negated(),
+        }
+    }
+
+    /// A pack's formula with its variables bound.
+    pub fn with_values(self, values: &[Value]) -> Self {
+        let binders = values.iter().enumerate().map(|(slot, &value)| Binder { slot, set: Set::of([value]) });
+        Self::All(binders.collect(), Box::new(self))
     }
 
     pub fn conjuncts(&self) -> Vec<&Self> {

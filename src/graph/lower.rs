@@ -49,10 +49,7 @@ impl Compiler<'_> {
     /// Counts work against the size limit.
     pub(super) fn spend(&mut self, amount: usize, span: Span) -> Outcome<()> {
         self.work = self.work.saturating_add(amount);
-        if self.work > self.limits.grounded_size {
-            return error("limit-size", span, format!("the graph expands past the limit `grounded_size`, {}", self.limits.grounded_size), None);
-        }
-        Ok(())
+        self.limits.check_size(self.work).map_err(|halt| halt.diagnostic().at(span).into())
     }
 
     /// Runs one level of lowering, bounding the depth that definitions add.
@@ -234,10 +231,7 @@ impl Compiler<'_> {
             Set::Range(low, high) => {
                 let number = |term: &Term| self.graph.number(term.constant()?);
                 let Some((low, high)) = number(low).zip(number(high)) else { return Ok(None) };
-                if i128::from(high) - i128::from(low) >= self.limits.range_size as i128 {
-                    return error("limit-range", span, format!("this range has more members than the limit `range_size`, {}", self.limits.range_size), None);
-                }
-                (low..=high).map(Value::Number).collect()
+                self.limits.range(low, high).map_err(|halt| halt.diagnostic().at(span))?.map(Value::Number).collect()
             }
             _ => return Ok(None),
         };

@@ -26,6 +26,7 @@ use self::measure::Measure;
 use self::names::Names;
 use self::value::{Edge, RelationId, Step, Value};
 use self::web::{Referent, Web};
+use crate::limits::Halt;
 use crate::packs::schema::{Meaning, RelationSpec, Schema};
 use crate::syntax::ast::{Arithmetic, Comparison, Statement};
 
@@ -125,9 +126,7 @@ impl Relation {
     }
 }
 
-pub(crate) struct Overflow;
-
-pub(crate) fn calculate(operator: Arithmetic, left: i64, right: i64) -> Result<Option<i64>, Overflow> {
+pub(crate) fn calculate(operator: Arithmetic, left: i64, right: i64) -> Result<Option<i64>, Halt> {
     let result = match operator {
         Arithmetic::Add => left.checked_add(right),
         Arithmetic::Subtract => left.checked_sub(right),
@@ -135,7 +134,7 @@ pub(crate) fn calculate(operator: Arithmetic, left: i64, right: i64) -> Result<O
         Arithmetic::Modulo if right == 0 => return Ok(None),
         Arithmetic::Modulo => Some(left.wrapping_rem_euclid(right)),
     };
-    result.map(Some).ok_or(Overflow)
+    result.map(Some).ok_or(Halt::Overflow)
 }
 
 impl Graph {
@@ -159,6 +158,10 @@ impl Graph {
     /// The types that unnamed individuals can have.
     pub fn traits(&self) -> impl Iterator<Item = RelationId> {
         (0..self.relations.len()).filter(|&relation| matches!(self.spec(relation).meaning, Meaning::Trait))
+    }
+
+    pub fn is_unnamed(&self, value: Value) -> bool {
+        value.thing().is_some_and(|thing| thing >= self.things.len())
     }
 
     pub fn reads_documents(&self) -> bool {
@@ -213,7 +216,7 @@ impl Graph {
     pub fn possible_values(&self, term: &Term) -> Option<Rc<IndexSet<Value>>> {
         match term {
             Term::Constant(value) => Some(Rc::new([*value].into())),
-            Term::Variable(slot) => self.slots[*slot].clone(),
+            Term::Variable(slot) => self.slots.get(*slot)?.clone(),
             Term::Path(_, step) => self.possible_ends(*step).map(Rc::new),
             _ => None,
         }

@@ -110,7 +110,7 @@ impl Compiler<'_> {
     }
 
     fn of_types(&mut self, member: Term, types: &Expr) -> Outcome<Formula> {
-        let mut each = |own: &mut Self, items: Vec<&Expr>| items.into_iter().map(|item| own.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>();
+        let each = |own: &mut Self, items: Vec<&Expr>| items.into_iter().map(|item| own.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>();
         match &types.kind {
             ExprKind::Name(name) => {
                 let is_new = self.graph.schema.open_types && !self.in_pack_rule && self.find_type(name).is_none();

@@ -15,9 +15,19 @@ pub(crate) struct Referent {
 }
 
 impl Referent {
+    pub fn named(root: Value) -> Self {
+        Self { root, steps: Vec::new() }
+    }
+
+    /// As a term, for a name or a path through units.
+    pub fn individual(&self) -> Term {
+        let root = Term::Constant(self.root);
+        if self.steps.is_empty() { root } else { Term::Individual(root.into(), self.steps.iter().map(|step| step.relation).collect()) }
+    }
+
     pub fn of(term: &Term) -> Option<Self> {
         let (base, steps) = match term {
-            Term::Constant(root) => return Some(Self { root: *root, steps: Vec::new() }),
+            Term::Constant(root) => return Some(Self::named(*root)),
             Term::Path(base, step) => (base, vec![*step]),
             Term::Individual(base, relations) => (base, relations.iter().copied().map(Step::forwards).collect()),
             _ => return None,
@@ -65,8 +75,12 @@ pub(crate) struct Web {
 }
 
 impl Web {
-    pub fn find(&self, term: &Term) -> Option<NodeIndex> {
-        self.nodes.get(&Referent::of(term)?).copied()
+    /// The lines that write a path.
+    pub fn lines_of(&self, path: &Referent) -> Vec<usize> {
+        let arriving = self.nodes.get(path).into_iter().flat_map(|&node| self.links.edges_directed(node, petgraph::Incoming));
+        let mut lines: Vec<usize> = arriving.map(|edge| edge.weight()).filter(|link| link.usage == Usage::Step).map(|link| link.line).collect();
+        lines.sort_unstable();
+        lines
     }
 
     /// The node of a referent, linked to its root by each step of its path.

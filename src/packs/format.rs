@@ -81,6 +81,8 @@ pub(crate) struct RelationEntry {
     pub derived: bool,
     /// The graph may declare it; what the pack says applies only if it does not.
     pub fallback: bool,
+    /// It serves the pack's own rules: never an answer to `ask (x, ?, y)`, nor offered to a model.
+    pub auxiliary: bool,
     pub min: Option<i64>,
     pub max: Option<i64>,
     pub formula: Option<Text>,

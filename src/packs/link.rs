@@ -151,7 +151,7 @@ impl Linker<'_> {
     }
 
     pub fn parse(&self, text: &str, origin: &Origin) -> Result<Expr, PackError> {
-        syntax::parse_expr(text).map_err(|diagnostic| PackError {
+        syntax::parse_expr(text, origin.line).map_err(|diagnostic| PackError {
             fix: diagnostic.fix,
             ..origin.error(format!("{} in `{}`", diagnostic.message, text.trim()))
         })
@@ -200,6 +200,7 @@ impl Linker<'_> {
             open: entry.open,
             derived: entry.derived,
             fallback: entry.fallback,
+            hidden: entry.auxiliary,
             ..RelationSpec::named(name, false)
         };
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);

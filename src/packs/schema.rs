@@ -66,7 +66,7 @@ pub(crate) struct RelationSpec {
     pub derived: bool,
     pub has_rules: bool,
     pub fallback: bool,
-    /// Made by the linker, and not for graphs to name.
+    /// It serves the pack's rules, and is neither an answer nor part of the vocabulary.
     pub hidden: bool,
     pub narrows: Option<RelationId>,
     /// An index into the schema's packs; none for a graph's own.

@@ -22,6 +22,11 @@ impl Statement {
         self.span.line
     }
 
+    /// Whether it is the `ask` or one of its options.
+    pub fn is_question(&self) -> bool {
+        matches!(self.kind, StatementKind::Ask(_) | StatementKind::Option { .. })
+    }
+
     pub fn has_label(&self, label: &str) -> bool {
         self.labels.iter().any(|own| own.to_lowercase() == label.to_lowercase())
     }

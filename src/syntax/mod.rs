@@ -152,11 +152,11 @@ pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
     parsed
 }
 
-/// Parses one formula or term, which may run over several lines.
-pub(crate) fn parse_expr(source: &str) -> Result<Expr, Box<Diagnostic>> {
-    let builder = Builder { line: 1, nesting_limit: Limits::default().nesting };
+/// Parses one formula or term, which may run over several lines, as if it stood on `line`.
+pub(crate) fn parse_expr(source: &str, line: usize) -> Result<Expr, Box<Diagnostic>> {
+    let builder = Builder { line, nesting_limit: Limits::default().nesting };
     let statements = lexer::lex(source, 0).and_then(|lexed| parse_line(source, lexed.lexemes, &builder));
-    match <[Statement; 1]>::try_from(statements.map_err(|fault| fault.on_line(1))?) {
+    match <[Statement; 1]>::try_from(statements.map_err(|fault| fault.on_line(line))?) {
         Ok([Statement { kind: StatementKind::Claim(expr), .. }]) => Ok(expr),
         _ => Err(Box::new(Diagnostic::error("syntax", "expected one formula"))),
     }

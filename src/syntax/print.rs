@@ -57,6 +57,7 @@ impl Display for StatementKind {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Use(packs) => write!(out, "use {}", words(packs)),
+            Self::Claim(list @ Expr { kind: ExprKind::List(_), .. }) => write!(out, "({list})"),
             Self::Claim(claim) => claim.fmt(out),
             Self::Define { head, body } => write!(out, "define {} as {body}", Operand(head, Level::Path)),
             Self::Assume(claim) => write!(out, "assume {claim}"),

@@ -157,7 +157,7 @@ fn names(opening: Token, head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) 
 fn ask(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fault> {
     tokens.push(Token::Ask, head);
     let rest = match rest {
-        [start @ .., before, last] if last.is(&Lexeme::Hole) && !before.is(&Lexeme::Comma) => &rest[..=start.len()],
+        [start @ .., before, last] if last.is(&Lexeme::Hole) && ends_an_operand(before) => &rest[..=start.len()],
         _ => rest,
     };
     let spaced: Option<Vec<&str>> = rest.iter().filter(|tree| !tree.is(&Lexeme::Comma)).map(Tree::word).collect();
@@ -176,6 +176,10 @@ fn ask(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Faul
         return body(rest, tokens);
     }
     Ok(())
+}
+
+fn ends_an_operand(tree: &Tree) -> bool {
+    tree.leaf().is_none() || (tree.text().is_some() && tree.word().is_none_or(|word| reserved(word).is_none()))
 }
 
 fn option(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fault> {

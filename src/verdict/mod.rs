@@ -1,10 +1,26 @@
 //! What a check found. These types are the JSON that users store and parse, so fields are only ever added.
 
+mod answer;
+mod conflict;
+mod defaults;
+mod derivation;
+mod difference;
+mod drawing;
+mod english;
+mod inquiry;
+mod open;
 mod picture;
+mod reasons;
+mod suspicion;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use picture::{NodeKind, Picture, PictureEdge, PictureNode};
+pub(crate) use self::derivation::{derived_edges, explain};
+pub(crate) use self::difference::diff;
+pub(crate) use self::english::read_back;
+pub(crate) use self::inquiry::{check, smt2};
+pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};
 
 /// The outcome of a check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

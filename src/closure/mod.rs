@@ -1,0 +1,164 @@
+//! The rule engine: semi-naive and stratified, with each derived edge's derivation. Knows nothing of Z3.
+
+mod join;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::join::Join;
+pub(crate) use self::join::Match;
+use crate::graph::Graph;
+use crate::graph::value::{Edge, RelationId, Step, Value};
+use crate::limits::{Budget, Halt};
+use crate::packs::schema::{Atom, Stratum, Test};
+
+/// Edges are numbered as they are added, so "those new in the last round" is a range.
+pub(crate) type EdgeId = usize;
+
+/// Why an edge is there.
+#[derive(Clone, Debug)]
+enum Support {
+    Given,
+    /// A rule's index, and where its premises are kept.
+    Rule(usize, Range<usize>),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Table {
+    all: Vec<EdgeId>,
+    by_subject: FxHashMap<Value, Vec<EdgeId>>,
+    by_object: FxHashMap<Value, Vec<EdgeId>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Closure {
+    edges: IndexSet<Edge, FxBuildHasher>,
+    supports: Vec<Support>,
+    premises: Vec<EdgeId>,
+    tables: Vec<Table>,
+    derived: usize,
+}
+
+impl Closure {
+    /// Adds a given edge, unless it is there already.
+    pub fn insert(&mut self, edge: Edge) -> EdgeId {
+        self.add(edge, Support::Given)
+    }
+
+    fn add(&mut self, edge: Edge, support: Support) -> EdgeId {
+        let (id, is_new) = self.edges.insert_full(edge);
+        if is_new {
+            if self.tables.len() <= edge.relation {
+                self.tables.resize_with(edge.relation + 1, Table::default);
+            }
+            let table = &mut self.tables[edge.relation];
+            table.all.push(id);
+            table.by_subject.entry(edge.subject).or_default().push(id);
+            table.by_object.entry(edge.object).or_default().push(id);
+            self.supports.push(support);
+        }
+        id
+    }
+
+    pub fn len(&self) -> usize {
+        self.edges.len()
+    }
+
+    pub fn find(&self, edge: Edge) -> Option<EdgeId> {
+        self.edges.get_index_of(&edge)
+    }
+
+    pub fn contains(&self, edge: Edge) -> bool {
+        self.edges.contains(&edge)
+    }
+
+    pub fn edge(&self, id: EdgeId) -> Edge {
+        self.edges[id]
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+        self.edges.iter().copied()
+    }
+
+    pub fn of_relation(&self, relation: RelationId) -> &[EdgeId] {
+        self.tables.get(relation).map_or(&[], |table| &table.all)
+    }
+
+    fn leaving(&self, from: Value, step: Step) -> &[EdgeId] {
+        let index = self.tables.get(step.relation).map(|table| if step.backwards { &table.by_object } else { &table.by_subject });
+        index.and_then(|index| index.get(&from)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where a step leads from a value, and by which edge.
+    pub fn follow(&self, from: Value, step: Step) -> impl Iterator<Item = (Value, EdgeId)> {
+        self.leaving(from, step).iter().map(move |&id| (step.orient(self.edges[id].subject, self.edges[id].object).1, id))
+    }
+
+    /// The rule that first derived an edge, and the edges that it matched.
+    pub fn derivation(&self, id: EdgeId) -> Option<(usize, &[EdgeId])> {
+        match &self.supports[id] {
+            Support::Given => None,
+            Support::Rule(rule, premises) => Some((*rule, &self.premises[premises.clone()])),
+        }
+    }
+
+    /// Calls `found` for every way of matching these atoms that passes the tests.
+    pub fn matches(
+        &self,
+        (atoms, tests, variables): (&[Atom], &[Test], usize),
+        graph: &Graph,
+        budget: &Budget,
+        found: &mut dyn FnMut(&Match) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        Join::new(self, atoms, tests, variables, vec![0..self.len(); atoms.len()], 0).run(graph, budget, found)
+    }
+
+    /// Runs a stratum's rules until they add nothing. Negated edges are looked up in `absent_from`, or else here.
+    pub fn saturate(&mut self, stratum: &Stratum, absent_from: Option<&Closure>, graph: &Graph, budget: &Budget) -> Result<(), Halt> {
+        let mut recent = 0..self.len();
+        while !recent.is_empty() {
+            for &index in &stratum.rules {
+                // In the first round every edge is recent, so one join finds every match.
+                let pivots = if recent.start == 0 { 1 } else { graph.schema.rules[index].present.len() };
+                for pivot in 0..pivots {
+                    self.apply(index, pivot, &recent, absent_from, graph, budget)?;
+                }
+            }
+            recent = if stratum.recursive { recent.end..self.len() } else { 0..0 };
+        }
+        Ok(())
+    }
+
+    /// Adds the heads of a rule's matches in which the atom `pivot` is the first to match a recent edge.
+    fn apply(&mut self, index: usize, pivot: usize, recent: &Range<EdgeId>, absent_from: Option<&Closure>, graph: &Graph, budget: &Budget) -> Result<(), Halt> {
+        let rule = &graph.schema.rules[index];
+        let window = |atom: usize| if atom < pivot { 0..recent.start } else if atom == pivot { recent.clone() } else { 0..recent.end };
+        let windows = (0..rule.present.len()).map(window).collect();
+        let mut heads = IndexSet::<Edge, FxBuildHasher>::default();
+        let mut premises = Vec::new();
+        let limit = budget.limits.derived_edges;
+        Join::new(self, &rule.present, &rule.tests, rule.variables.len(), windows, pivot).run(graph, budget, &mut |found| {
+            let head = found.edge(&rule.head);
+            let is_blocked = rule.absent.iter().any(|atom| absent_from.unwrap_or(self).contains(found.edge(atom)));
+            if !is_blocked && !self.contains(head) && heads.insert(head) {
+                premises.extend_from_slice(&found.edges);
+            }
+            if self.derived + heads.len() > limit {
+                let at = &rule.origin;
+                let message = format!("rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}", at.file, at.line);
+                return Err(Halt::Limit("limit-derived", message));
+            }
+            Ok(())
+        })?;
+        self.derived += heads.len();
+        for (head, premises) in heads.into_iter().zip(premises.chunks(rule.present.len())) {
+            self.premises.extend_from_slice(premises);
+            self.add(head, Support::Rule(index, self.premises.len() - premises.len()..self.premises.len()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,218 @@
+//! The edges that may hold, each with its condition: facts, choices, integers, and what rules make of them.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::circuit::{Int, Linear, Lit};
+use super::ground::Grounder;
+use crate::closure::{Closure, EdgeId};
+use crate::graph::value::{Edge, RelationId, Step, Value};
+use crate::graph::{Domain, Graph};
+use crate::limits::Halt;
+use crate::packs::schema::{Meaning, Stratum};
+
+/// A subject's value of a relation, where the solver chooses an integer.
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    pub present: Lit,
+    pub value: Int,
+}
+
+#[derive(Default)]
+pub(super) struct Edges {
+    /// Every edge that holds in some world, and perhaps more.
+    pub possible: Closure,
+    /// For each possible edge, when it holds.
+    pub conditions: Vec<Lit>,
+    /// The edges that hold in every world, where those are fewer and rules need them apart.
+    pub certain: Option<Closure>,
+    /// The edges from which a world's others are derived.
+    pub given: Vec<(Edge, Lit)>,
+    pub numbers: IndexMap<(RelationId, Value), Number, FxBuildHasher>,
+}
+
+impl Edges {
+    pub fn condition(&self, edge: Edge) -> Lit {
+        self.possible.find(edge).map_or(Lit::FALSE, |id| self.conditions[id])
+    }
+}
+
+/// The strata that a pack's own rules make. The others close relations over units, which the solver reads directly.
+pub(super) fn rule_strata(graph: &Graph) -> impl Iterator<Item = &Stratum> {
+    graph.schema.strata.iter().filter(|stratum| !is_over_units(graph, stratum))
+}
+
+pub(super) fn is_over_units(graph: &Graph, stratum: &Stratum) -> bool {
+    graph.spec(graph.schema.rules[stratum.rules[0]].head.relation).counts_unnamed()
+}
+
+/// The relations over units that a pack's rules or violations read.
+pub(super) fn unit_premises(graph: &Graph) -> Vec<RelationId> {
+    let in_rules = rule_strata(graph).flat_map(|stratum| &stratum.rules).flat_map(|&rule| &graph.schema.rules[rule].present);
+    let atoms = in_rules.chain(graph.schema.violations.iter().flat_map(|violation| &violation.pattern.atoms));
+    let mut relations: Vec<RelationId> = atoms.map(|atom| atom.relation).filter(|&id| !matches!(graph.spec(id).meaning, Meaning::Listed)).collect();
+    relations.sort_unstable();
+    relations.dedup();
+    relations
+}
+
+impl Grounder<'_> {
+    /// A fact on a line that is not in force may or may not hold, so setting lines aside never loses a world.
+    pub(super) fn build_edges(&mut self, in_force: &dyn Fn(usize) -> bool) -> Result<(), Halt> {
+        let graph = self.graph;
+        let is_listed = |relation: RelationId| matches!(graph.spec(relation).meaning, Meaning::Listed);
+        let (firm, doubtful): (Vec<&crate::graph::Fact>, Vec<_>) =
+            graph.facts.iter().filter(|fact| is_listed(fact.edge.relation)).partition(|fact| fact.declares || in_force(fact.line));
+        firm.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, Some(Lit::TRUE)));
+        doubtful.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, None));
+        for relation in 0..graph.relations.len() {
+            self.add_choices(relation)?;
+        }
+        for relation in unit_premises(graph) {
+            for subject in graph.all_things() {
+                for (object, condition) in self.unit_neighbours(subject, Step::forwards(relation))? {
+                    self.add_edge(Edge::new(subject, relation, object), Some(condition));
+                }
+            }
+        }
+        let edges = &mut self.edges;
+        if rule_strata(graph).next().is_some() && edges.conditions.iter().any(|&condition| condition != Lit::TRUE) {
+            let mut certain = Closure::default();
+            edges.given.iter().filter(|(_, condition)| *condition == Lit::TRUE).for_each(|&(edge, _)| _ = certain.insert(edge));
+            edges.certain = Some(certain);
+        }
+        rule_strata(graph).try_for_each(|stratum| self.close(stratum))?;
+        self.require_partitions();
+        Ok(())
+    }
+
+    /// Adds an edge unless it is there. With no condition, the solver chooses.
+    fn add_edge(&mut self, edge: Edge, condition: Option<Lit>) -> Lit {
+        let id = self.edges.possible.insert(edge);
+        if id == self.edges.conditions.len() {
+            let condition = condition.unwrap_or_else(|| self.circuit.flag());
+            self.edges.conditions.push(condition);
+            self.edges.given.push((edge, condition));
+        }
+        self.edges.conditions[id]
+    }
+
+    fn add_number(&mut self, relation: RelationId, subject: Value, present: Lit, (low, high): (Option<i64>, Option<i64>)) -> Result<(), Halt> {
+        let value = self.circuit.unknown();
+        let sum = Linear::int(value);
+        for (left, right) in [low.map(|low| (Linear::constant(low), sum.clone())), high.map(|high| (sum.clone(), Linear::constant(high)))].into_iter().flatten() {
+            let within = self.circuit.at_most(&left, &right)?;
+            self.circuit.require(within);
+        }
+        self.edges.numbers.insert((relation, subject), Number { present, value });
+        Ok(())
+    }
+
+    fn add_choices(&mut self, id: RelationId) -> Result<(), Halt> {
+        let graph = self.graph;
+        let relation = &graph.relations[id];
+        for (&subject, row) in &relation.rows {
+            match &row.domain {
+                Domain::Values(values) => {
+                    self.spend(values.len())?;
+                    let flags: Vec<Lit> = values.iter().map(|&value| self.add_edge(Edge::new(subject, id, value), None)).collect();
+                    if relation.single_valued {
+                        let single = self.circuit.at_most_one(&flags);
+                        self.circuit.require(single);
+                    }
+                }
+                Domain::Integers(low, high) => {
+                    let present = self.circuit.flag();
+                    self.add_number(id, subject, present, (Some(*low), Some(*high)))?;
+                }
+            }
+        }
+        let spec = &relation.spec;
+        let subjects = || graph.candidates(spec.domain).iter().copied().filter(|subject| !relation.rows.contains_key(subject)).collect::<Vec<_>>();
+        match spec.meaning {
+            Meaning::Attribute { min, max } => subjects().into_iter().try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, (min, max)))?,
+            Meaning::Listed if spec.open => {
+                let objects = if spec.is_type { vec![Value::MEMBER] } else { graph.candidates(spec.range).iter().copied().collect() };
+                for subject in subjects() {
+                    self.spend(objects.len())?;
+                    objects.iter().for_each(|&object| _ = self.add_edge(Edge::new(subject, id, object), None));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The rule engine finds what is certain and what is possible. Only the edges between the two reach Z3.
+    fn close(&mut self, stratum: &Stratum) -> Result<(), Halt> {
+        let (graph, budget) = (self.graph, self.budget);
+        let Edges { possible, certain, conditions, .. } = &mut self.edges;
+        let given = conditions.len();
+        possible.saturate(stratum, certain.as_ref(), graph, budget)?;
+        conditions.resize(possible.len(), Lit::TRUE);
+        let Some(certain) = certain else { return Ok(()) };
+        certain.saturate(stratum, Some(possible), graph, budget)?;
+
+        let rules = || stratum.rules.iter().map(|&rule| &graph.schema.rules[rule]);
+        let heads: indexmap::IndexSet<RelationId> = rules().map(|rule| rule.head.relation).collect();
+        // Each uncertain edge, with the ways in which it can come to hold.
+        let mut ways = IndexMap::<EdgeId, Vec<Lit>, FxBuildHasher>::default();
+        let mut ranks = FxHashMap::default();
+        for &id in heads.iter().flat_map(|&head| possible.of_relation(head)) {
+            let edge = possible.edge(id);
+            if certain.contains(edge) {
+                conditions[id] = Lit::TRUE;
+                continue;
+            }
+            ways.insert(id, if id < given { vec![conditions[id]] } else { Vec::new() });
+            conditions[id] = self.circuit.flag();
+            if stratum.recursive && !(graph.spec(edge.relation).open && id < given) {
+                ranks.insert(id, Linear::int(self.circuit.unknown()));
+            }
+        }
+        let (circuit, edges) = (&mut self.circuit, &self.edges);
+        for rule in rules() {
+            edges.possible.matches((&rule.present, &rule.tests, rule.variables.len()), graph, budget, &mut |found| {
+                let head = edges.possible.find(found.edge(&rule.head));
+                let Some((head, ways)) = head.and_then(|head| Some((head, ways.get_mut(&head)?))) else { return Ok(()) };
+                let absent = rule.absent.iter().map(|atom| !edges.condition(found.edge(atom)));
+                let body = circuit.and(found.edges.iter().map(|&premise| edges.conditions[premise]).chain(absent));
+                circuit.require_any([!body, edges.conditions[head]]);
+                // Edges must not hold each other up in a circle, so premises rank below their head.
+                let mut founded = vec![body];
+                for (premise, own) in found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head))) {
+                    founded.push(!circuit.at_most(own, premise)?);
+                }
+                ways.push(circuit.and(founded));
+                budget.limits.check_size(circuit.size)
+            })?;
+        }
+        for (id, ways) in ways {
+            let (edge, holds) = (self.edges.possible.edge(id), self.edges.conditions[id]);
+            if id < given {
+                self.circuit.require_any([!ways[0], holds]);
+            }
+            // An edge of an open relation may simply be given, so it needs no other support.
+            if graph.spec(edge.relation).open && id < given {
+                self.circuit.require_any([!holds, ways[0]]);
+            } else {
+                let supported = self.circuit.or(ways);
+                self.circuit.require_any([!holds, supported]);
+            }
+        }
+        Ok(())
+    }
+
+    fn require_partitions(&mut self) {
+        let graph = self.graph;
+        for partition in graph.schema.partitions.iter().filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Listed)) {
+            for member in graph.all_things() {
+                let has = |of_type: RelationId| self.edges.condition(Edge::new(member, of_type, Value::MEMBER));
+                let (whole, parts): (Lit, Vec<Lit>) = (has(partition.whole), partition.parts.iter().map(|&part| has(part)).collect());
+                let (one, any) = (self.circuit.exactly_one(&parts), self.circuit.or(parts));
+                let law = self.circuit.choose(whole, one, !any);
+                self.circuit.require(law);
+            }
+        }
+    }
+}

@@ -1,0 +1,330 @@
+//! Expands formulas, terms and sets into the circuit.
+
+use super::circuit::{Circuit, Linear, Lit};
+use super::edges::Edges;
+use super::symbolic::{Cases, Symbolic};
+use super::units::Population;
+use super::{Environment, Gap};
+use crate::graph::Graph;
+use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
+use crate::graph::value::Value;
+use crate::limits::{Budget, Halt};
+use crate::syntax::ast::Comparison;
+
+pub(super) struct Grounder<'g> {
+    pub graph: &'g Graph,
+    pub budget: &'g Budget<'g>,
+    pub circuit: Circuit,
+    pub edges: Edges,
+    pub population: Option<Population<'g>>,
+    pub environment: Environment,
+    /// What the documents leave out, of all that has been grounded.
+    pub gaps: Vec<Gap>,
+    /// The edges of documents that grounding has looked up.
+    pub followed: indexmap::IndexSet<crate::closure::EdgeId>,
+}
+
+type Visit<'v, 'g> = &'v mut dyn FnMut(&mut Grounder<'g>, Lit) -> Result<(), Halt>;
+
+impl<'g> Grounder<'g> {
+    pub fn spend(&mut self, amount: usize) -> Result<(), Halt> {
+        self.circuit.size = self.circuit.size.saturating_add(amount);
+        self.budget.limits.check_size(self.circuit.size)?;
+        self.budget.tick()
+    }
+
+    pub fn note_gap(&mut self, gap: Gap) {
+        if self.graph.reads_documents() && !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
+    /// Visits each binding of the variables, with the condition under which they range over it.
+    pub fn bind(&mut self, binders: &[Binder], condition: Lit, visit: Visit<'_, 'g>) -> Result<(), Halt> {
+        let Some((binder, rest)) = binders.split_first() else { return visit(self, condition) };
+        for (value, is_member) in self.set(&binder.set)? {
+            self.environment.set(binder.slot, value);
+            let condition = self.circuit.and([condition, is_member]);
+            self.bind(rest, condition, visit)?;
+        }
+        Ok(())
+    }
+
+    pub fn formula(&mut self, formula: &Formula) -> Result<Lit, Halt> {
+        self.spend(1)?;
+        Ok(match formula {
+            Formula::Constant(truth) => Lit::of(*truth),
+            Formula::Not(inner) => !self.formula(inner)?,
+            Formula::And(parts) => self.conjunction(parts, false)?,
+            Formula::Or(parts) => !self.conjunction(parts, true)?,
+            Formula::Iff(left, right) => {
+                let (left, right) = (self.formula(left)?, self.formula(right)?);
+                self.circuit.iff(left, right)
+            }
+            Formula::If(condition, then, otherwise) => match self.formula(condition)? {
+                Lit::TRUE => self.formula(then)?,
+                Lit::FALSE => self.formula(otherwise)?,
+                condition => {
+                    let (then, otherwise) = (self.formula(then)?, self.formula(otherwise)?);
+                    self.circuit.choose(condition, then, otherwise)
+                }
+            },
+            Formula::All(binders, body) => {
+                let mut instances = Vec::new();
+                self.bind(binders, Lit::TRUE, &mut |own, applies| {
+                    let holds = own.formula(body)?;
+                    instances.push(own.circuit.or([!applies, holds]));
+                    Ok(())
+                })?;
+                self.circuit.and(instances)
+            }
+            Formula::Edge(subject, relation, object) => {
+                let (subject, object) = (self.term(subject)?, self.term(object)?);
+                self.edge(&subject, *relation, &object)?
+            }
+            Formula::Compare(comparison, left, right) => {
+                let (left, right) = (self.term(left)?, self.term(right)?);
+                self.compare(*comparison, &left, &right)?
+            }
+            Formula::Present(term) => {
+                let value = self.term(term)?;
+                self.present(&value)
+            }
+            Formula::In { member, set, by_place } => {
+                let member = self.term(member)?;
+                self.contains(set, &member, *by_place)?
+            }
+            Formula::SameMembers(left, right) => {
+                let (left, right) = (Symbolic::Cases(self.set(left)?), Symbolic::Cases(self.set(right)?));
+                let mut agreements = Vec::new();
+                for value in [&left, &right].into_iter().flat_map(values_of) {
+                    self.spend(1)?;
+                    let (in_left, in_right) = (self.is(&left, value)?, self.is(&right, value)?);
+                    agreements.push(self.circuit.iff(in_left, in_right));
+                }
+                self.circuit.and(agreements)
+            }
+            Formula::Distinct(relation) => self.distinct(*relation)?,
+            Formula::Exclusive(traits) => self.with_population(|people, circuit| people.nobody(circuit, &|has| traits.iter().filter(|own| has.contains(own)).count() > 1))?,
+            Formula::Exhaustive(traits) => self.with_population(|people, circuit| people.nobody(circuit, &|has| !traits.iter().any(|own| has.contains(own))))?,
+            Formula::Modal(modal) => Lit::of(self.environment.modal(modal)? == Some(Value::Number(1))),
+        })
+    }
+
+    fn conjunction(&mut self, parts: &[Formula], negated: bool) -> Result<Lit, Halt> {
+        let mut literals = Vec::with_capacity(parts.len());
+        for part in parts {
+            let literal = self.formula(part)?;
+            literals.push(if negated { !literal } else { literal });
+            if literals.last() == Some(&Lit::FALSE) {
+                break;
+            }
+        }
+        Ok(self.circuit.and(literals))
+    }
+
+    pub fn with_population<T>(&mut self, work: impl FnOnce(&mut Population<'g>, &mut Circuit) -> Result<T, Halt>) -> Result<T, Halt> {
+        let population = self.population.as_mut().ok_or_else(|| Halt::Internal("a relation over units is used without units".into()))?;
+        work(population, &mut self.circuit)
+    }
+
+    pub fn term(&mut self, term: &Term) -> Result<Symbolic, Halt> {
+        self.spend(1)?;
+        let graph = self.graph;
+        Ok(match term {
+            Term::Constant(value) => Symbolic::constant(*value),
+            Term::Missing => Symbolic::Cases(Vec::new()),
+            Term::Variable(slot) => Symbolic::constant(self.environment.get(*slot)),
+            Term::Path(subject, step) => {
+                let subject = self.term(subject)?;
+                self.path(&subject, *step)?
+            }
+            Term::Individual(root, steps) => {
+                let mut branches = Vec::new();
+                for (root, condition) in self.individuals(root)? {
+                    branches.push((condition, Symbolic::Cases(self.with_population(|people, circuit| people.path_end(circuit, root, steps))?)));
+                }
+                self.select(branches)?
+            }
+            Term::Arithmetic(operator, left, right) => {
+                let (left, right) = (self.term(left)?, self.term(right)?);
+                self.arithmetic(*operator, &left, &right)?
+            }
+            Term::Abs(inner) => {
+                let inner = self.term(inner)?;
+                self.abs(&inner)?
+            }
+            Term::Year(inner) => match self.term(inner)? {
+                Symbolic::Cases(cases) => self.map_cases(&cases, |value| Ok(graph.year(value)))?,
+                number => number,
+            },
+            Term::If(condition, then, otherwise) => match self.formula(condition)? {
+                Lit::TRUE => self.term(then)?,
+                Lit::FALSE => self.term(otherwise)?,
+                condition => {
+                    let branches = vec![(condition, self.term(then)?), (!condition, self.term(otherwise)?)];
+                    self.select(branches)?
+                }
+            },
+            Term::Fold(fold, parts) => {
+                let mut items = Vec::new();
+                for (binders, body) in parts {
+                    self.bind(binders, Lit::TRUE, &mut |own, applies| own.term(body).map(|value| items.push((applies, value))))?;
+                }
+                if *fold == Fold::Sum { self.total(&items)? } else { self.outermost(*fold, items)? }
+            }
+            Term::Extreme(beats, binder, body) => self.winner(*beats, binder, body)?,
+            Term::Size(set) => {
+                let mut size = Linear::default();
+                self.set(set)?.into_iter().try_for_each(|(_, is_member)| size.add_flag(1, is_member))?;
+                Symbolic::sum(Lit::TRUE, size)
+            }
+            Term::Tally(tally) => {
+                let subjects = tally.subjects.iter().map(|subject| self.individuals(subject)).collect::<Result<Vec<_>, _>>()?;
+                let present: Vec<Lit> = subjects.iter().map(|cases| self.circuit.or(cases.iter().map(|&(_, condition)| condition))).collect();
+                let count = self.with_population(|people, circuit| people.tally(circuit, &subjects, &tally.nouns))?;
+                Symbolic::sum(self.circuit.and(present), count)
+            }
+            Term::Modal(modal) => Symbolic::Cases(self.environment.modal(modal)?.map(|value| (value, Lit::TRUE)).into_iter().collect()),
+        })
+    }
+
+    /// The things that a term may be, without its numbers.
+    fn individuals(&mut self, term: &Term) -> Result<Vec<(usize, Lit)>, Halt> {
+        let Symbolic::Cases(cases) = self.term(term)? else { return Ok(Vec::new()) };
+        Ok(cases.into_iter().filter_map(|(value, condition)| Some((value.thing()?, condition))).collect())
+    }
+
+    fn total(&mut self, items: &[(Lit, Symbolic)]) -> Result<Symbolic, Halt> {
+        let (mut complete, mut total) = (Vec::new(), Linear::default());
+        for (applies, value) in items {
+            let (present, sum) = self.as_sum(value)?;
+            complete.push(self.circuit.or([!*applies, present]));
+            total = total.plus(1, &self.circuit.gated(*applies, &sum)?)?;
+        }
+        Ok(Symbolic::sum(self.circuit.and(complete), total))
+    }
+
+    /// The least or greatest item; of equals, the first.
+    fn outermost(&mut self, fold: Fold, items: Vec<(Lit, Symbolic)>) -> Result<Symbolic, Halt> {
+        let beats = if fold == Fold::Min { Comparison::Less } else { Comparison::Greater };
+        let (mut best, mut has_best, mut complete) = (Symbolic::Cases(Vec::new()), Lit::FALSE, Vec::new());
+        for (applies, value) in items {
+            let is_comparable = self.compare(Comparison::AtMost, &value, &value)?;
+            complete.push(self.circuit.or([!applies, is_comparable]));
+            let is_better = self.compare(beats, &value, &best)?;
+            let would_replace = self.circuit.or([!has_best, is_better]);
+            let replaces = self.circuit.and([applies, would_replace]);
+            best = self.select(vec![(replaces, value), (!replaces, best)])?;
+            has_best = self.circuit.or([has_best, applies]);
+        }
+        let complete = self.circuit.and(complete);
+        self.select(vec![(complete, best)])
+    }
+
+    fn winner(&mut self, beats: Comparison, binder: &Binder, body: &Term) -> Result<Symbolic, Halt> {
+        let mut entrants = Vec::new();
+        self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |own, applies| {
+            own.term(body).map(|score| entrants.push((own.environment.get(binder.slot), applies, score)))
+        })?;
+        let mut cases = Vec::new();
+        for (member, applies, score) in &entrants {
+            let mut conditions = vec![*applies, self.present(score)];
+            for (_, other_applies, other_score) in entrants.iter().filter(|(other, ..)| other != member) {
+                let wins = self.compare(beats, score, other_score)?;
+                conditions.push(self.circuit.or([!*other_applies, wins]));
+            }
+            cases.push((*member, self.circuit.and(conditions)));
+        }
+        Ok(Symbolic::Cases(self.merged(cases)))
+    }
+
+    /// The values that may be in a set, each with the condition under which it is.
+    pub fn set(&mut self, set: &Set) -> Result<Cases, Halt> {
+        let members = match set {
+            Set::Values(values) => values.iter().map(|&value| (value, Lit::TRUE)).collect(),
+            Set::Single(term) => {
+                let value = self.term(term)?;
+                self.listed(&value)?
+            }
+            Set::Union(sets) => {
+                let all = sets.iter().map(|set| self.set(set)).collect::<Result<Vec<_>, _>>()?;
+                self.merged(all.concat())
+            }
+            Set::Range(low, high) => {
+                let (low, high) = (self.term(low)?, self.term(high)?);
+                let (lows, highs) = (self.listed(&low)?, self.listed(&high)?);
+                let numbers = |cases: Cases| cases.into_iter().filter_map(|(value, _)| self.graph.number(value));
+                let Some((least, greatest)) = numbers(lows).min().zip(numbers(highs).max()) else { return Ok(Vec::new()) };
+                let mut members = Vec::new();
+                for number in self.budget.limits.range(least, greatest)?.map(Value::Number) {
+                    members.push((number, self.between(&low, &Symbolic::constant(number), &high)?));
+                }
+                members
+            }
+            Set::Filter(binder, test) => {
+                let mut members = Vec::new();
+                self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |own, applies| {
+                    let (value, passes) = (own.environment.get(binder.slot), own.formula(test)?);
+                    members.push((value, own.circuit.and([applies, passes])));
+                    Ok(())
+                })?;
+                members
+            }
+            Set::Neighbours(from, step) => {
+                let from = self.term(from)?;
+                self.neighbours(&from, *step)?
+            }
+        };
+        self.spend(members.len())?;
+        Ok(members.into_iter().filter(|&(_, is_member)| is_member != Lit::FALSE).collect())
+    }
+
+    pub fn listed(&mut self, value: &Symbolic) -> Result<Cases, Halt> {
+        let too_many = || Halt::Limit("limit-range", "a set is made from a number with too many possible values to list; compare the number instead".into());
+        self.as_cases(value)?.ok_or_else(too_many)
+    }
+
+    fn between(&mut self, low: &Symbolic, member: &Symbolic, high: &Symbolic) -> Result<Lit, Halt> {
+        let bounds = [self.compare(Comparison::AtMost, low, member)?, self.compare(Comparison::AtMost, member, high)?];
+        Ok(self.circuit.and(bounds))
+    }
+
+    fn contains(&mut self, set: &Set, member: &Symbolic, by_place: bool) -> Result<Lit, Halt> {
+        let matches = |own: &mut Self, other: &Symbolic| if by_place { own.compare(Comparison::Equal, member, other) } else { own.identical(member, other) };
+        let mut ways = Vec::new();
+        match (set, member) {
+            (Set::Values(values), Symbolic::Cases(cases)) => {
+                self.spend(cases.len() * if by_place { values.len() } else { 1 })?;
+                let is_equal = |value: Value| values.iter().any(|&other| self.graph.compare(Comparison::Equal, value, other) == Some(true));
+                ways.extend(cases.iter().filter(|(value, _)| values.contains(value) || (by_place && is_equal(*value))).map(|&(_, condition)| condition));
+            }
+            (Set::Range(low, high), _) => {
+                let (low, high) = (self.term(low)?, self.term(high)?);
+                let mut member = member.clone();
+                if let Symbolic::Cases(cases) = &mut member {
+                    cases.retain(|(value, _)| by_place || value.number().is_some());
+                }
+                ways.push(self.between(&low, &member, &high)?);
+            }
+            (Set::Single(term), _) => {
+                let other = self.term(term)?;
+                ways.push(matches(self, &other)?);
+            }
+            (Set::Union(sets), _) => ways = sets.iter().map(|set| self.contains(set, member, by_place)).collect::<Result<_, _>>()?,
+            _ => {
+                for case in self.set(set)? {
+                    ways.push(matches(self, &Symbolic::Cases(vec![case]))?);
+                }
+            }
+        }
+        Ok(self.circuit.or(ways))
+    }
+}
+
+fn values_of(value: &Symbolic) -> Vec<Value> {
+    match value {
+        Symbolic::Cases(cases) => cases.iter().map(|&(value, _)| value).collect(),
+        Symbolic::Sum(..) => Vec::new(),
+    }
+}

@@ -1,0 +1,69 @@
+//! Decides what the rule engine leaves open: encodings, witness worlds, minimal conflicts. Knows nothing of wording.
+
+mod backend;
+mod circuit;
+mod edges;
+mod ground;
+mod minimal;
+mod modal;
+mod paths;
+mod relations;
+mod session;
+mod smt2;
+mod symbolic;
+mod units;
+mod world;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::backend::z3_version;
+pub(crate) use self::minimal::{Minimiser, minimal_subset};
+pub(crate) use self::modal::Bound;
+pub(crate) use self::paths::{Rivalry, bind_paths};
+pub(crate) use self::session::{Premises, Session};
+pub(crate) use self::units::Bindings;
+pub(crate) use self::world::World;
+use crate::graph::ir::{Modal, Slot};
+use crate::graph::value::{Step, Value};
+use crate::limits::Halt;
+
+/// Something that a question needs and the documents do not settle.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Gap {
+    Missing(Value, Step),
+    Rivals(Value, Step, Vec<Value>),
+    Incomparable(Value, Value),
+}
+
+/// The values of variables, and of modals under each binding of the variables around them.
+#[derive(Default)]
+struct Environment {
+    values: Vec<Value>,
+    modals: FxHashMap<(usize, Vec<Value>), Option<Value>>,
+}
+
+impl Environment {
+    fn get(&self, slot: Slot) -> Value {
+        self.values.get(slot).copied().unwrap_or(Value::MEMBER)
+    }
+
+    fn set(&mut self, slot: Slot, value: Value) {
+        if self.values.len() <= slot {
+            self.values.resize(slot + 1, Value::MEMBER);
+        }
+        self.values[slot] = value;
+    }
+
+    /// Binds a pack's variables, which are the first slots.
+    fn set_all(&mut self, values: &[Value]) {
+        values.iter().enumerate().for_each(|(slot, &value)| self.set(slot, value));
+    }
+
+    fn modal_key(&self, modal: &Modal) -> (usize, Vec<Value>) {
+        (modal.id, modal.scope.iter().map(|&slot| self.get(slot)).collect())
+    }
+
+    fn modal(&self, modal: &Modal) -> Result<Option<Value>, Halt> {
+        self.modals.get(&self.modal_key(modal)).copied().ok_or_else(|| Halt::Internal("a modal was read before it was decided".into()))
+    }
+}

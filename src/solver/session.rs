@@ -1,0 +1,311 @@
+//! One set of premises, encoded once and asked many questions.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::backend::Backend;
+use super::circuit::{Assignment, Circuit, Lit};
+use super::edges::{Edges, is_over_units, unit_premises};
+use super::ground::Grounder;
+use super::units::{Bindings, Population, Survey};
+use super::world::{Evaluator, World};
+use super::{Environment, Gap};
+use crate::closure::{Closure, EdgeId};
+use crate::graph::Graph;
+use crate::graph::ir::{Formula, Part, Query, Set, Term};
+use crate::graph::value::{Edge, Value};
+use crate::graph::web::Referent;
+use crate::limits::{Budget, Halt};
+use crate::verdict::Severity;
+
+/// How many worlds are kept to settle later goals without the solver.
+const WORLDS_KEPT: usize = 64;
+
+/// What a session takes for granted, and what else it must be ready to speak of.
+#[derive(Clone)]
+pub(crate) struct Premises<'a> {
+    /// The lines in force, in order. A line of the question only says that the individuals on its paths exist.
+    pub lines: Vec<usize>,
+    pub bindings: &'a Bindings,
+    /// Formulas that will be asked about, besides the question's.
+    pub topics: Vec<&'a Formula>,
+    /// Whether the packs' violations are ruled out.
+    pub lawful: bool,
+}
+
+impl<'a> Premises<'a> {
+    /// Every line of a graph.
+    pub fn all(graph: &Graph, bindings: &'a Bindings) -> Self {
+        let asked = graph.question.iter().flat_map(|question| question.parts()).map(|(line, _)| line);
+        let mut lines: Vec<usize> = graph.claims.iter().map(|claim| claim.line).chain(asked).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        Self { lines, bindings, topics: Vec::new(), lawful: true }
+    }
+
+    pub fn only(&self, lines: &[usize]) -> Self {
+        Self { lines: lines.to_vec(), bindings: self.bindings, topics: self.topics.clone(), lawful: self.lawful }
+    }
+
+    pub fn about(mut self, topic: &'a Formula) -> Self {
+        self.topics.push(topic);
+        self
+    }
+
+    fn has(&self, line: usize) -> bool {
+        self.lines.binary_search(&line).is_ok()
+    }
+}
+
+/// One way of matching a violation's triples.
+pub(crate) struct Breach {
+    /// An index into the schema's violations.
+    pub violation: usize,
+    pub values: Vec<Value>,
+    edges: Vec<Edge>,
+    holds: Lit,
+}
+
+impl Breach {
+    pub fn formula(&self, graph: &Graph) -> Formula {
+        let edges = self.edges.iter().map(|edge| Formula::Edge(Term::Constant(edge.subject), edge.relation, Term::Constant(edge.object)));
+        Formula::And(edges.chain([graph.violations[self.violation].clone().with_values(&self.values)]).collect())
+    }
+}
+
+struct Witness {
+    assignment: Assignment,
+    /// How many laws it is known to obey.
+    laws_checked: usize,
+    /// Its world once replayed, with how many laws there were then. New laws come with new pools.
+    world: Option<(usize, Rc<World>)>,
+}
+
+pub(crate) struct Session<'g> {
+    pub(super) grounder: Grounder<'g>,
+    pub(super) backend: Backend,
+    premises: Vec<(usize, &'g Formula)>,
+    lawful: bool,
+    witnesses: Vec<Witness>,
+    /// Goals to hand to Z3 with its first call.
+    expected: Vec<Lit>,
+    pub breaches: Vec<Breach>,
+    /// Formulas that every world found must satisfy too, for now.
+    pub suppositions: Vec<Rc<Formula>>,
+}
+
+impl<'g> Session<'g> {
+    pub fn new(graph: &'g Graph, premises: &Premises, budget: &'g Budget) -> Result<Self, Halt> {
+        let claims: Vec<_> = graph.claims.iter().filter(|claim| premises.has(claim.line)).map(|claim| (claim.line, &claim.formula)).collect();
+        let in_force = |line: usize| premises.has(line);
+        let mut circuit = Circuit::new();
+        let population = match &graph.schema.units {
+            Some(units) => Some(Population::new((graph, units), survey(graph, premises, &claims), premises.bindings, &in_force, &mut circuit, budget)?),
+            None => None,
+        };
+        let mut grounder = Grounder { graph, budget, circuit, edges: Edges::default(), population, environment: Environment::default(), gaps: Vec::new(), followed: IndexSet::new() };
+        grounder.build_edges(&in_force)?;
+        for (_, formula) in &claims {
+            let law = grounder.formula(formula)?;
+            grounder.circuit.require(law);
+        }
+        // With every choice left at its default, some graphs need no solver at all.
+        let default = Witness { assignment: Assignment::default(), laws_checked: 0, world: None };
+        let mut session =
+            Self { grounder, backend: Backend::default(), premises: claims, lawful: premises.lawful, witnesses: vec![default], expected: Vec::new(), breaches: Vec::new(), suppositions: Vec::new() };
+        session.find_breaches()?;
+        session.grounder.gaps.clear();
+        session.grounder.followed.clear();
+        Ok(session)
+    }
+
+    pub fn graph(&self) -> &'g Graph {
+        self.grounder.graph
+    }
+
+    fn find_breaches(&mut self) -> Result<(), Halt> {
+        let Grounder { graph, budget, .. } = self.grounder;
+        for (index, violation) in graph.schema.violations.iter().enumerate() {
+            let mut matches: Vec<(Vec<Value>, Vec<EdgeId>)> = Vec::new();
+            self.grounder.edges.possible.matches((&violation.pattern.atoms, &[], violation.pattern.variables.len()), graph, budget, &mut |found| {
+                matches.push((found.values.clone(), found.edges.clone()));
+                budget.limits.check_size(4 * matches.len())
+            })?;
+            for (values, premises) in matches {
+                self.grounder.environment.set_all(&values);
+                let condition = self.grounder.formula(&graph.violations[index])?;
+                let Grounder { circuit, edges, .. } = &mut self.grounder;
+                let holds = circuit.and(premises.iter().map(|&id| edges.conditions[id]).chain([condition]));
+                if self.lawful && violation.severity == Severity::Error {
+                    circuit.require(!holds);
+                }
+                if holds != Lit::FALSE {
+                    self.breaches.push(Breach { violation: index, values, edges: premises.iter().map(|&id| edges.possible.edge(id)).collect(), holds });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether some world avoids all of these breaches.
+    pub fn can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
+        let goals: Vec<Lit> = breaches.iter().map(|&breach| !self.breaches[breach].holds).collect();
+        Ok(self.witness(&goals)?.is_some())
+    }
+
+    /// Announces a goal that will be asked soon.
+    pub fn expect(&mut self, goal: &Formula) -> Result<(), Halt> {
+        let goal = self.grounder.formula(goal)?;
+        self.expected.push(goal);
+        Ok(())
+    }
+
+    /// The index of a witness to these goals: a known one if any will do, else a new one from Z3.
+    fn witness(&mut self, goals: &[Lit]) -> Result<Option<usize>, Halt> {
+        let Grounder { circuit, budget, .. } = &self.grounder;
+        if goals.contains(&Lit::FALSE) || circuit.laws.contains(&Lit::FALSE) {
+            return Ok(None);
+        }
+        self.witnesses.retain_mut(|witness| {
+            let unchecked = &circuit.laws[std::mem::replace(&mut witness.laws_checked, circuit.laws.len())..];
+            witness.assignment.extend(circuit, |_| Ok(0)).is_ok() && unchecked.iter().all(|&law| witness.assignment.holds(law))
+        });
+        if let Some(known) = self.witnesses.iter().position(|witness| goals.iter().all(|&goal| witness.assignment.holds(goal))) {
+            return Ok(Some(known));
+        }
+        self.expected.drain(..).filter(|goal| goal.gate() > 0).for_each(|goal| _ = self.backend.switch(goal, circuit));
+        let goals: Vec<Lit> = goals.iter().copied().filter(|&goal| goal != Lit::TRUE).collect();
+        let Some(assignment) = self.backend.solve(&goals, circuit, budget)? else { return Ok(None) };
+        self.witnesses.truncate(WORLDS_KEPT - 1);
+        self.witnesses.push(Witness { assignment, laws_checked: circuit.laws.len(), world: None });
+        Ok(Some(self.witnesses.len() - 1))
+    }
+
+    /// Reads a world off an assignment, and checks it against the premises with the plain evaluator.
+    pub(super) fn replay(&mut self, assignment: &Assignment) -> Result<World, Halt> {
+        let world = World::read(&self.grounder, assignment)?;
+        let (premises, lawful) = (self.premises.clone(), self.lawful);
+        let mut evaluator = self.evaluator(&world);
+        if let Some(law) = evaluator.broken_law()?.filter(|_| lawful) {
+            return Err(Halt::Internal(format!("the solver's world breaks {law}")));
+        }
+        for (line, formula) in premises {
+            if !evaluator.holds(formula)? {
+                return Err(Halt::Internal(format!("the solver's world breaks line {line}")));
+            }
+        }
+        Ok(world)
+    }
+
+    /// A world in which the premises and these goals all hold.
+    pub fn find(&mut self, goals: &[&Formula]) -> Result<Option<Rc<World>>, Halt> {
+        let suppositions = self.suppositions.clone();
+        let goals: Vec<&Formula> = goals.iter().copied().chain(suppositions.iter().map(Rc::as_ref)).collect();
+        let literals = goals.iter().map(|goal| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
+        let Some(index) = self.witness(&literals)? else { return Ok(None) };
+        let laws = self.grounder.circuit.laws.len();
+        let world = match &self.witnesses[index].world {
+            Some((then, world)) if *then == laws => Rc::clone(world),
+            _ => Rc::new(self.replay(&self.witnesses[index].assignment.clone())?),
+        };
+        self.witnesses[index].world = Some((laws, Rc::clone(&world)));
+        for goal in goals {
+            if !self.evaluator(&world).holds(goal)? {
+                return Err(Halt::Internal("the solver's world does not do what it was found for".into()));
+            }
+        }
+        Ok(Some(world))
+    }
+
+    pub fn could(&mut self, goals: &[&Formula]) -> Result<bool, Halt> {
+        Ok(self.find(goals)?.is_some())
+    }
+
+    pub fn must(&mut self, formula: &Formula) -> Result<bool, Halt> {
+        Ok(!self.could(&[&formula.clone().negated()])?)
+    }
+
+    /// A world in which the goals hold, with a term's value there.
+    pub fn sample(&mut self, term: &Term, goals: &[&Formula]) -> Result<Option<(Rc<World>, Option<Value>)>, Halt> {
+        self.prepare(term)?;
+        let Some(world) = self.find(goals)? else { return Ok(None) };
+        let value = self.evaluator(&world).value(term)?;
+        Ok(Some((world, value)))
+    }
+
+    /// Gives the worlds found from now on the pools that this term counts.
+    pub fn prepare(&mut self, term: &Term) -> Result<(), Halt> {
+        self.grounder.term(term).map(drop)
+    }
+
+    /// A count has a meaningful value only in worlds found since it was prepared.
+    pub fn evaluator<'a>(&'a mut self, world: &'a World) -> Evaluator<'a> {
+        Evaluator { graph: self.grounder.graph, budget: self.grounder.budget, world, environment: &mut self.grounder.environment }
+    }
+
+    /// The values that may be in a set, each with whether it plainly always is.
+    pub fn candidates(&mut self, set: &Set) -> Result<Vec<(Value, bool)>, Halt> {
+        Ok(self.grounder.set(set)?.into_iter().map(|(value, is_member)| (value, is_member == Lit::TRUE)).collect())
+    }
+
+    /// In documents, the stated edges behind those that questions have followed.
+    pub fn facts_followed(&self) -> impl Iterator<Item = Edge> {
+        let possible = &self.grounder.edges.possible;
+        let mut pending: Vec<EdgeId> = self.grounder.followed.iter().rev().copied().collect();
+        std::iter::from_fn(move || {
+            let id = pending.pop()?;
+            pending.extend(possible.derivation(id).into_iter().flat_map(|(_, premises)| premises));
+            Some(possible.edge(id))
+        })
+    }
+
+    /// What the documents leave out, of all that has been asked.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.grounder.gaps
+    }
+
+    /// The value that a name, or a path through units, certainly is.
+    pub fn identify(&self, referent: &Referent) -> Option<Value> {
+        if referent.steps.is_empty() {
+            return Some(referent.root);
+        }
+        let steps: Vec<_> = referent.steps.iter().map(|step| step.relation).collect();
+        self.grounder.population.as_ref()?.person(referent.root.thing()?, &steps).map(Value::Thing)
+    }
+
+    /// The edges that the rule engine alone shows to hold in every world, with their derivations.
+    pub fn closure(&self) -> Result<Closure, Halt> {
+        let Grounder { graph, budget, edges, population, .. } = &self.grounder;
+        let mut closure = match &edges.certain {
+            Some(certain) => certain.clone(),
+            None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
+            None => {
+                let mut closure = Closure::default();
+                edges.given.iter().filter(|(_, condition)| *condition == Lit::TRUE).for_each(|&(edge, _)| _ = closure.insert(edge));
+                closure
+            }
+        };
+        population.iter().flat_map(Population::certain_edges).for_each(|edge| _ = closure.insert(edge));
+        for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
+            closure.saturate(stratum, None, graph, budget)?;
+        }
+        Ok(closure)
+    }
+}
+
+fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Formula)]) -> Survey<'a> {
+    let mut survey = Survey::new(graph, premises.bindings);
+    claims.iter().for_each(|(_, formula)| survey.premise(formula));
+    if let Some(question) = &graph.question {
+        let has_target = matches!(question.query, Query::Value(_) | Query::Fillers { .. } | Query::Relation { .. });
+        for (line, part) in question.parts().into_iter().filter(|&(line, _)| premises.has(line)) {
+            if has_target && line == question.line { survey.target(part) } else { survey.mention(part) }
+        }
+    }
+    premises.topics.iter().copied().chain(&graph.violations).for_each(|topic| survey.mention(Part::Formula(topic)));
+    for relation in unit_premises(graph).into_iter().filter(|&relation| graph.spec(relation).counts_unnamed()) {
+        survey.tie_everyone(graph.spec(relation).chains().iter().map(|chain| chain.len() - 1).max().unwrap_or(0));
+    }
+    survey
+}

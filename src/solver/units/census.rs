@@ -1,0 +1,224 @@
+//! Who sits where in one world. Relations and counts are read off it by plain walking, apart from the encoding.
+
+use indexmap::{IndexMap, IndexSet};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
+use super::pools::Site;
+use super::{PathKey, Population, walks};
+use crate::graph::Graph;
+use crate::graph::ir::Noun;
+use crate::graph::value::{RelationId, Step, Value};
+use crate::limits::Halt;
+use crate::packs::schema::{Hop, Meaning, Role};
+use crate::solver::circuit::Assignment;
+
+/// One individual, or all the members of a pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Party {
+    One(usize),
+    Pool(usize),
+}
+
+struct PoolCount {
+    traits: Vec<RelationId>,
+    size: i64,
+}
+
+pub(crate) struct Census {
+    /// For each node, the node that stands for it in this world.
+    individual_of: Vec<usize>,
+    traits: Vec<Vec<RelationId>>,
+    /// For each individual, each role with its unit.
+    seats: Vec<Vec<(usize, usize)>>,
+    /// Everyone at each site, with their role.
+    sites: FxHashMap<Site, Vec<(Party, usize)>>,
+    /// The sites whose pools were counted.
+    pooled: Vec<Site>,
+    pools: Vec<PoolCount>,
+    unit_names: FxHashMap<usize, usize>,
+    paths: IndexMap<PathKey, usize>,
+    classes: Vec<Vec<RelationId>>,
+}
+
+impl Population<'_> {
+    pub fn census(&self, assignment: &Assignment) -> Census {
+        let seating = &self.seating;
+        let individual_of: Vec<usize> = seating.person_of.iter().map(|&person| self.people.chosen(person, assignment)).collect();
+        let all_traits: Vec<RelationId> = self.graph.traits().collect();
+        let traits_of = |person| all_traits.iter().copied().filter(|&own| assignment.holds(self.has_trait(person, own))).collect();
+        let mut seats = vec![Vec::new(); individual_of.len()];
+        let mut sites = FxHashMap::<Site, Vec<(Party, usize)>>::default();
+        for person in seating.persons().filter(|&person| individual_of[person] == person) {
+            for &(role, unit) in &seating.people[person].seats {
+                let seat = (role, self.units.chosen(unit, assignment));
+                if !seats[person].contains(&seat) {
+                    seats[person].push(seat);
+                    sites.entry(Site::Unit(seat.1)).or_default().push((Party::One(person), role));
+                }
+            }
+        }
+        let stands = |site: &Site| !matches!(*site, Site::Unit(unit) if self.units.chosen(unit, assignment) != unit);
+        for (site, pools) in self.sites.iter().filter(|(site, _)| stands(site)) {
+            sites.entry(*site).or_default().extend(pools.iter().map(|&pool| (Party::Pool(pool), self.pools[pool].role)));
+        }
+        Census {
+            traits: (0..individual_of.len()).map(traits_of).collect(),
+            seats,
+            sites,
+            pooled: self.sites.keys().copied().filter(stands).collect(),
+            pools: self.pools.iter().map(|pool| PoolCount { traits: self.classes[pool.class].0.clone(), size: assignment.sum(&pool.size) }).collect(),
+            unit_names: seating.named_units.iter().map(|(&(name, _), &unit)| (unit, name)).collect(),
+            paths: self.paths.iter().map(|(key, end)| (key.clone(), individual_of[end.node])).collect(),
+            classes: self.classes.iter().filter(|(_, is_inhabited)| assignment.holds(*is_inhabited)).map(|(class, _)| class.clone()).collect(),
+            individual_of,
+        }
+    }
+}
+
+fn roles(graph: &Graph) -> &[Role] {
+    graph.schema.units.as_ref().map_or(&[], |units| &units.roles)
+}
+
+impl Census {
+    fn size(&self, party: Party) -> i64 {
+        match party {
+            Party::One(_) => 1,
+            Party::Pool(pool) => self.pools[pool].size,
+        }
+    }
+
+    fn is_of(&self, graph: &Graph, party: Party, of_type: RelationId) -> bool {
+        let is_member_type = graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
+        is_member_type
+            || match party {
+                Party::One(person) if graph.relations[of_type].is_fixed_type() => graph.relations[of_type].members.contains(&Value::Thing(person)),
+                Party::One(person) => self.traits[person].contains(&of_type),
+                Party::Pool(pool) => self.pools[pool].traits.contains(&of_type),
+            }
+    }
+
+    fn at(&self, site: Site, role: usize) -> impl Iterator<Item = Party> {
+        self.sites.get(&site).into_iter().flatten().filter(move |&&(_, own)| own == role).map(|&(party, _)| party)
+    }
+
+    fn units_of(&self, person: usize, role: usize) -> impl Iterator<Item = usize> {
+        self.seats[person].iter().filter(move |&&(own, _)| own == role).map(|&(_, unit)| unit)
+    }
+
+    fn hop(&self, graph: &Graph, from: Party, hop: &Hop) -> Vec<Party> {
+        let sites: Vec<Site> = match from {
+            Party::One(person) => self.units_of(person, hop.from).map(Site::Unit).collect(),
+            Party::Pool(pool) => vec![Site::Beyond { pool, role: hop.from }],
+        };
+        let members = sites.into_iter().flat_map(|site| self.at(site, hop.to));
+        members.filter(|&other| other != from && hop.traits.iter().all(|&own| self.is_of(graph, other, own))).collect()
+    }
+
+    /// Everyone that a step leads to. From a member to its units, it is their names.
+    fn follow(&self, graph: &Graph, from: usize, step: Step) -> IndexSet<Party> {
+        let from = self.individual_of[from];
+        match graph.spec(step.relation).meaning {
+            Meaning::Seat(role) if step.backwards => {
+                let units = self.unit_names.iter().filter(|&(_, &name)| name == from);
+                units.flat_map(|(&unit, _)| self.at(Site::Unit(unit), role)).collect()
+            }
+            Meaning::Seat(role) => self.units_of(from, role).filter_map(|unit| self.unit_names.get(&unit).copied().map(Party::One)).collect(),
+            _ => {
+                let walk = |(traits, hops): (Vec<RelationId>, Vec<Hop>)| {
+                    let start = traits.iter().all(|own| self.traits[from].contains(own)).then_some(Party::One(from));
+                    hops.iter().fold(Vec::from_iter(start), |parties, hop| parties.into_iter().flat_map(|party| self.hop(graph, party, hop)).collect())
+                };
+                walks(graph, step).flat_map(walk).collect()
+            }
+        }
+    }
+
+    pub fn has_edge(&self, graph: &Graph, subject: Value, relation: RelationId, object: Value) -> bool {
+        let Some(subject) = subject.thing() else { return false };
+        if matches!(graph.spec(relation).meaning, Meaning::Trait) {
+            return self.traits[self.individual_of[subject]].contains(&relation);
+        }
+        object.thing().is_some_and(|object| self.follow(graph, subject, Step::forwards(relation)).contains(&Party::One(self.individual_of[object])))
+    }
+
+    pub fn named_neighbours(&self, graph: &Graph, from: Value, step: Step) -> Vec<Value> {
+        if matches!(graph.spec(step.relation).meaning, Meaning::Trait) {
+            return Vec::from_iter(self.has_edge(graph, from, step.relation, Value::MEMBER).then_some(Value::MEMBER));
+        }
+        let parties = from.thing().into_iter().flat_map(|from| self.follow(graph, from, step));
+        let mut named: Vec<Value> = parties.filter_map(|party| if let Party::One(person) = party { (person < graph.things.len()).then_some(Value::Thing(person)) } else { None }).collect();
+        named.sort_unstable();
+        named
+    }
+
+    /// The individual that the world chose for a path, once it is seen to fit.
+    pub fn path_end(&self, graph: &Graph, root: Value, steps: &[RelationId]) -> Result<Option<Value>, Halt> {
+        let Some(root) = root.thing() else { return Ok(None) };
+        let mut current = root;
+        for length in 1..=steps.len() {
+            let fitting = self.follow(graph, current, Step::forwards(steps[length - 1]));
+            match self.paths.get(&(root, steps[..length].to_vec())) {
+                Some(&chosen) if fitting.contains(&Party::One(chosen)) => current = chosen,
+                _ if fitting.iter().all(|&party| self.size(party) == 0) => return Ok(None),
+                _ => return Err(Halt::Internal("the individual chosen for a path does not fit it".into())),
+            }
+        }
+        Ok(Some(Value::Thing(current)))
+    }
+
+    pub fn tally(&self, graph: &Graph, subjects: &[usize], nouns: &[Noun]) -> Result<i64, Halt> {
+        if let (Meaning::Seat(role), false) = (&graph.spec(nouns[0].step.relation).meaning, nouns[0].step.backwards) {
+            let fits = |unit: &usize| nouns.iter().any(|noun| noun.types.iter().all(|&own| self.unit_names.get(unit).is_some_and(|&name| self.is_of(graph, Party::One(name), own))));
+            let is_shared = |unit: &usize| subjects.iter().all(|&subject| self.seats[self.individual_of[subject]].contains(&(*role, *unit)));
+            return Ok(self.units_of(self.individual_of[subjects[0]], *role).filter(fits).filter(is_shared).count() as i64);
+        }
+        let counted_by = |subject: usize| {
+            let of_noun = |noun: &Noun| self.follow(graph, subject, noun.step).into_iter().filter(|&party| noun.types.iter().all(|&own| self.is_of(graph, party, own))).collect::<Vec<_>>();
+            nouns.iter().flat_map(of_noun).collect::<IndexSet<Party>>()
+        };
+        let common = subjects.iter().map(|&subject| counted_by(subject)).reduce(|left, right| &left & &right).unwrap_or_default();
+        common.into_iter().try_fold(0i64, |total, party| total.checked_add(self.size(party))).ok_or(Halt::Overflow)
+    }
+
+    /// Every combination of traits that someone has.
+    pub fn classes(&self) -> impl Iterator<Item = &Vec<RelationId>> {
+        let individuals = (0..self.traits.len()).filter(|&person| self.individual_of[person] == person).map(|person| &self.traits[person]);
+        individuals.chain(self.pools.iter().filter(|pool| pool.size > 0).map(|pool| &pool.traits)).chain(&self.classes)
+    }
+
+    pub fn broken_law(&self, graph: &Graph) -> Option<&'static str> {
+        let roles = roles(graph);
+        if (0..graph.things.len()).any(|thing| self.individual_of[thing] != thing) {
+            return Some("the rule that different names are different things");
+        }
+        let last_unit = self.seats.iter().flatten().map(|&(_, unit)| unit).max().unwrap_or(0);
+        let mut trees = UnionFind::new(self.seats.len() + last_unit + 1);
+        let mut seats = self.seats.iter().enumerate().flat_map(|(person, seats)| seats.iter().map(move |&(role, unit)| (person, role, unit)));
+        if seats.any(|(person, role, unit)| roles[role].forest && !trees.union(person, self.seats.len() + unit)) {
+            return Some("the rule that units form a forest");
+        }
+        if self.pools.iter().any(|pool| pool.size < 0) {
+            return Some("the rule that no count is negative");
+        }
+        self.sites.keys().any(|&site| !self.has_lawful_places(graph, site)).then_some("the places of a role")
+    }
+
+    fn has_lawful_places(&self, graph: &Graph, site: Site) -> bool {
+        let (entrants, units) = match site {
+            Site::Unit(_) => (None, 1),
+            Site::Beyond { pool, role } => (Some((Party::Pool(pool), role)), self.pools[pool].size),
+        };
+        let heads = |role: usize, place: Option<RelationId>| -> i64 {
+            let parties = self.at(site, role).chain(entrants.filter(|&(_, own)| own == role).map(|(party, _)| party));
+            parties.filter(|&party| place.is_none_or(|place| self.is_of(graph, party, place))).map(|party| self.size(party)).fold(0, i64::saturating_add)
+        };
+        // Where no pools were counted, unnamed individuals may fill any place that is free.
+        let is_complete = || self.pooled.contains(&site);
+        roles(graph).iter().enumerate().all(|(role, spec)| {
+            let must_be_filled = spec.filled_when.is_some_and(|cause| heads(cause, None) > 0);
+            let is_lawful = |&place: &RelationId| heads(role, Some(place)) <= units && !(must_be_filled && heads(role, Some(place)) == 0 && is_complete());
+            spec.places.iter().all(is_lawful) && (units > 0 || heads(role, None) == 0)
+        })
+    }
+}

@@ -1,0 +1,281 @@
+//! Individuals who sit in units, named or not. Nothing here knows what a pack's units stand for.
+//!
+//! `survey` finds the individuals that formulas speak of, `seating` settles what the premises make certain,
+//! `identity` leaves the rest to the solver, and `pools` counts. `census` is one concrete outcome.
+
+mod census;
+mod identity;
+mod pools;
+mod seating;
+mod survey;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::census::Census;
+use self::identity::Identity;
+use self::pools::{Pool, Site};
+use self::seating::Seating;
+pub(super) use self::survey::Survey;
+use self::survey::PathEnd;
+pub(crate) use self::survey::{Bindings, PathKey};
+use super::circuit::{Circuit, Linear, Lit};
+use super::symbolic::Cases;
+use crate::graph::Graph;
+use crate::graph::ir::Noun;
+use crate::graph::value::{Edge, RelationId, Step, Value};
+use crate::limits::{Budget, Halt};
+use crate::packs::schema::{Chain, Hop, Meaning, Units};
+
+/// Individuals or units, each with the condition under which it is meant.
+type Reached = Vec<(usize, Lit)>;
+
+pub(super) struct Population<'g> {
+    graph: &'g Graph,
+    budget: &'g Budget<'g>,
+    member_type: RelationId,
+    seating: Seating<'g>,
+    people: Identity,
+    units: Identity,
+    traits: FxHashMap<(usize, RelationId), Lit>,
+    paths: IndexMap<PathKey, PathEnd>,
+    reached: FxHashMap<(usize, Step), Rc<IndexMap<usize, Lit>>>,
+    /// Each combination of traits, with whether anyone has it.
+    classes: Vec<(Vec<RelationId>, Lit)>,
+    pools: Vec<Pool>,
+    sites: IndexMap<Site, Vec<usize>>,
+}
+
+/// A chain walked from its end: the traits of the one who starts, and the hops.
+fn reversed(chain: &Chain) -> (Vec<RelationId>, Chain) {
+    let traits_at = |index: usize| index.checked_sub(1).map_or(Vec::new(), |before| chain[before].traits.clone());
+    let hops = chain.iter().enumerate().rev().map(|(index, hop)| Hop { from: hop.to, to: hop.from, traits: traits_at(index), edges: hop.edges });
+    (traits_at(chain.len()), hops.collect())
+}
+
+/// The walks of a step, each with the traits that its start must have.
+fn walks(graph: &Graph, step: Step) -> impl Iterator<Item = (Vec<RelationId>, Chain)> {
+    graph.spec(step.relation).chains().iter().map(move |chain| if step.backwards { reversed(chain) } else { (Vec::new(), chain.clone()) })
+}
+
+impl<'g> Population<'g> {
+    pub fn new(
+        (graph, units): (&'g Graph, &'g Units),
+        mut survey: Survey,
+        bindings: &Bindings,
+        in_force: &dyn Fn(usize) -> bool,
+        circuit: &mut Circuit,
+        budget: &'g Budget,
+    ) -> Result<Self, Halt> {
+        let seating = Seating::new(graph, &units.roles, &mut survey, bindings, in_force, budget)?;
+        circuit.require(Lit::of(!seating.is_impossible));
+        let mut population = Self {
+            graph,
+            budget,
+            member_type: units.members,
+            people: Identity::new(&seating.alike_people, circuit, budget)?,
+            units: Identity::new(&seating.alike_units, circuit, budget)?,
+            seating,
+            traits: FxHashMap::default(),
+            paths: survey.paths,
+            reached: FxHashMap::default(),
+            classes: Vec::new(),
+            pools: Vec::new(),
+            sites: IndexMap::new(),
+        };
+        population.choose_traits(circuit);
+        population.require_congruence(circuit);
+        population.require_places(circuit)?;
+        population.require_forest(circuit)?;
+        population.require_paths(circuit)?;
+        Ok(population)
+    }
+
+    fn choose_traits(&mut self, circuit: &mut Circuit) {
+        let graph = self.graph;
+        let partitions: Vec<_> = graph.schema.partitions.iter().filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait)).collect();
+        let own_types: Vec<RelationId> = graph.traits().filter(|&own| graph.spec(own).pack.is_none()).collect();
+        for person in self.seating.persons() {
+            let known = &self.seating.people[person].traits;
+            for parts in partitions.iter().map(|partition| &partition.parts) {
+                let mut flags: Vec<Lit> = parts.iter().map(|part| Lit::of(known.contains(part))).collect();
+                if !flags.contains(&Lit::TRUE) {
+                    flags = parts[1..].iter().map(|_| circuit.flag()).collect();
+                    flags.insert(0, !circuit.or(flags.clone()));
+                }
+                let single = circuit.at_most_one(&flags);
+                circuit.require(single);
+                self.traits.extend(parts.iter().zip(flags).map(|(&part, flag)| ((person, part), flag)));
+            }
+            self.traits.extend(own_types.iter().map(|own| ((person, *own), if known.contains(own) { Lit::TRUE } else { circuit.flag() })));
+        }
+    }
+
+    /// A path's node is related to its base: always if the path is certain, and otherwise whenever anyone is.
+    fn require_paths(&mut self, circuit: &mut Circuit) -> Result<(), Halt> {
+        for index in 0..self.paths.len() {
+            let (relation, PathEnd { base, is_certain, .. }) = self.path_at(index);
+            let (base, is_certain) = (*base, *is_certain);
+            let mut options = [self.path_step(circuit, index)?, Lit::FALSE];
+            if !is_certain && options[0] != Lit::TRUE {
+                let count = self.tally(circuit, &[vec![(base, Lit::TRUE)]], &[Noun { step: Step::forwards(relation), types: Vec::new() }])?;
+                options[1] = circuit.at_most(&count, &Linear::constant(0))?;
+            }
+            circuit.require_any(options);
+        }
+        Ok(())
+    }
+
+    fn path_at(&self, index: usize) -> (RelationId, &PathEnd) {
+        let ((_, steps), end) = self.paths.get_index(index).unwrap_or_else(|| unreachable!("paths are only added"));
+        (steps[steps.len() - 1], end)
+    }
+
+    fn path_step(&mut self, circuit: &mut Circuit, index: usize) -> Result<Lit, Halt> {
+        let (relation, &PathEnd { base, node, .. }) = self.path_at(index);
+        self.edge(circuit, base, relation, Value::Thing(node))
+    }
+
+    /// Who a path may end at.
+    pub fn path_end(&mut self, circuit: &mut Circuit, root: usize, steps: &[RelationId]) -> Result<Cases, Halt> {
+        let (mut links, mut node) = (Vec::new(), root);
+        for length in 1..=steps.len() {
+            let unsupported = || Halt::Limit("limit-size", "a path starts at a variable that stands for someone unnamed; write the whole path from a name".into());
+            let index = self.paths.get_index_of(&(root, steps[..length].to_vec())).ok_or_else(unsupported)?;
+            node = self.paths[index].node;
+            links.push(if self.paths[index].is_certain { Lit::TRUE } else { self.path_step(circuit, index)? });
+        }
+        let exists = circuit.and(links);
+        Ok(self.starts(circuit, node, &[]).into_iter().map(|(person, is_it)| (Value::Thing(person), circuit.and([exists, is_it]))).collect())
+    }
+
+    /// The paths through a many-valued last step.
+    pub fn many_valued_paths(&self) -> Vec<PathKey> {
+        self.paths.keys().filter(|(_, steps)| !self.graph.spec(steps[steps.len() - 1]).single_valued).cloned().collect()
+    }
+
+    /// The node that a name or a path certainly is.
+    pub fn person(&self, root: usize, steps: &[RelationId]) -> Option<usize> {
+        let node = if steps.is_empty() { root } else { self.paths.get(&(root, steps.to_vec()))?.node };
+        self.seating.person_of.get(node).copied()
+    }
+
+    fn has_trait(&self, person: usize, own: RelationId) -> Lit {
+        self.traits.get(&(person, own)).copied().unwrap_or(Lit::FALSE)
+    }
+
+    fn fits(&self, person: usize, place: RelationId) -> Lit {
+        if place == self.member_type { Lit::TRUE } else { self.has_trait(person, place) }
+    }
+
+    fn unit_named(&self, name: usize, role: usize) -> Option<usize> {
+        self.seating.named_units.get(&(name, self.seating.roles[role].kind)).copied()
+    }
+
+    /// The individuals that may stand for a node, if they have these traits.
+    fn starts(&self, circuit: &mut Circuit, node: usize, traits: &[RelationId]) -> Reached {
+        let standing = self.people.standing_for(self.seating.person_of[node], circuit);
+        standing.into_iter().map(|(person, is_it)| (person, circuit.and(traits.iter().map(|&own| self.has_trait(person, own)).chain([is_it])))).collect()
+    }
+
+    /// The units in which a node has a role, each under the one that stands for it.
+    fn units_from(&self, circuit: &mut Circuit, node: usize, role: usize) -> Reached {
+        let has_one_seat = self.seating.roles[role].forest;
+        let people = if has_one_seat { vec![(self.seating.person_of[node], Lit::TRUE)] } else { self.starts(circuit, node, &[]) };
+        let mut reached = Vec::new();
+        for (person, is_it) in people {
+            for unit in self.seating.units_of(person, role) {
+                reached.extend(self.units.standing_for(unit, circuit).into_iter().map(|(unit, same)| (unit, circuit.and([is_it, same]))));
+            }
+        }
+        merged(circuit, reached)
+    }
+
+    /// The individuals who may have a role in a unit, each once.
+    fn members(&self, circuit: &mut Circuit, unit: usize, role: usize) -> Reached {
+        let mut members = Vec::new();
+        for (other, same) in self.units.class(unit) {
+            let seated = self.seating.units[other].members.iter().filter(|&&(_, own)| own == role);
+            members.extend(seated.map(|&(person, _)| (person, circuit.and([same, self.people.is_first(person)]))));
+        }
+        merged(circuit, members)
+    }
+
+    fn hop(&self, circuit: &mut Circuit, from: &Reached, hop: &Hop) -> Result<Reached, Halt> {
+        let mut reached = Vec::new();
+        for &(person, arrives) in from {
+            for unit in self.seating.units_of(person, hop.from) {
+                for (other, sits) in self.members(circuit, unit, hop.to).into_iter().filter(|&(other, _)| other != person) {
+                    reached.push((other, circuit.and(hop.traits.iter().map(|&own| self.has_trait(other, own)).chain([arrives, sits]))));
+                }
+            }
+            self.budget.limits.check_size(circuit.size)?;
+            self.budget.tick()?;
+        }
+        Ok(merged(circuit, reached))
+    }
+
+    /// The nodes that a step may lead to.
+    fn reach(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Rc<IndexMap<usize, Lit>>, Halt> {
+        if let Some(known) = self.reached.get(&(from, step)) {
+            return Ok(Rc::clone(known));
+        }
+        let mut ends = Vec::new();
+        match self.graph.spec(step.relation).meaning {
+            Meaning::Seat(role) if step.backwards => ends.extend(self.unit_named(from, role).into_iter().flat_map(|unit| self.members(circuit, unit, role))),
+            Meaning::Seat(role) => ends.extend(self.units_from(circuit, from, role).into_iter().filter_map(|(unit, sits)| Some((self.seating.units[unit].name?, sits)))),
+            _ => {
+                for (traits, hops) in walks(self.graph, step) {
+                    let start = self.starts(circuit, from, &traits);
+                    ends.extend(hops.iter().try_fold(start, |reached, hop| self.hop(circuit, &reached, hop))?);
+                }
+            }
+        }
+        let ends = Rc::new(merged(circuit, ends).into_iter().collect::<IndexMap<_, _>>());
+        self.reached.insert((from, step), Rc::clone(&ends));
+        Ok(ends)
+    }
+
+    pub fn edge(&mut self, circuit: &mut Circuit, subject: usize, relation: RelationId, object: Value) -> Result<Lit, Halt> {
+        if matches!(self.graph.spec(relation).meaning, Meaning::Trait) {
+            return Ok(self.has_trait(self.seating.person_of[subject], relation));
+        }
+        let Some(object) = object.thing() else { return Ok(Lit::FALSE) };
+        let ends = self.reach(circuit, subject, Step::forwards(relation))?;
+        let ways = self.people.class(self.seating.person_of[object]).filter_map(|(person, same)| Some(circuit.and([same, *ends.get(&person)?])));
+        let ways: Vec<Lit> = ways.collect();
+        Ok(circuit.or(ways))
+    }
+
+    pub fn named_neighbours(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Cases, Halt> {
+        if matches!(self.graph.spec(step.relation).meaning, Meaning::Trait) {
+            return Ok(vec![(Value::MEMBER, self.has_trait(self.seating.person_of[from], step.relation))]);
+        }
+        let mut ends: Cases = self.reach(circuit, from, step)?.iter().filter(|(end, _)| self.seating.is_named(**end)).map(|(&end, &holds)| (Value::Thing(end), holds)).collect();
+        ends.sort_unstable();
+        Ok(ends)
+    }
+
+    /// The hops and traits that hold in every world, from which the rule engine closes the relations over units.
+    pub fn certain_edges(&self) -> Vec<Edge> {
+        let hops: indexmap::IndexSet<_> = self.graph.relations.iter().flat_map(|own| own.spec.chains()).flatten().map(|hop| (hop.from, hop.to, hop.edges)).collect();
+        let mut edges = Vec::new();
+        for person in self.seating.persons() {
+            edges.extend(self.seating.people[person].traits.iter().map(|&own| Edge::new(Value::Thing(person), own, Value::MEMBER)));
+            for &(from, to, relation) in &hops {
+                let members = self.seating.units_of(person, from).flat_map(|unit| &self.seating.units[unit].members);
+                let others = members.filter(|&&(other, role)| role == to && (from != to || self.people.same(person, other) == Lit::FALSE) && other != person);
+                edges.extend(others.map(|&(other, _)| Edge::new(Value::Thing(person), relation, Value::Thing(other))));
+            }
+        }
+        edges
+    }
+}
+
+fn merged(circuit: &mut Circuit, mut reached: Reached) -> Reached {
+    reached.retain(|&(_, condition)| condition != Lit::FALSE);
+    reached.sort_unstable();
+    reached.chunk_by(|left, right| left.0 == right.0).map(|run| (run[0].0, circuit.or(run.iter().map(|&(_, condition)| condition)))).collect()
+}

@@ -1,0 +1,198 @@
+//! Decides what answers a question, given that there is a world.
+
+use super::inquiry::Inquiry;
+use crate::graph::Graph;
+use crate::graph::ir::{Formula, Offer, Query, Question, Set, Term};
+use crate::graph::names::fold;
+use crate::graph::value::{Step, Value};
+use crate::limits::Halt;
+use crate::packs::schema::{Chain, Hop};
+use crate::solver::{Premises, Session};
+use crate::syntax::ast::{Comparison, Modality};
+
+/// What a question that asks for a value comes to in every world.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Settled {
+    Value(Value),
+    Members(Vec<Value>),
+    Truth(bool),
+    Relations(Vec<Step>),
+}
+
+#[derive(Default)]
+pub(super) struct Decision {
+    pub answer: Option<String>,
+    pub settled: Option<Settled>,
+    /// For each option, whether it answers.
+    pub options: Vec<bool>,
+}
+
+impl Modality {
+    /// What a world must satisfy to show that an option could be so, or that it need not be.
+    pub(super) fn witness_of(self, option: &Formula) -> Formula {
+        if self.must == self.truth { option.clone().negated() } else { option.clone() }
+    }
+}
+
+impl Settled {
+    pub fn text(&self, graph: &Graph) -> String {
+        match self {
+            Self::Value(value) => graph.name(*value),
+            Self::Members(members) => members.iter().map(|&member| graph.name(member)).collect::<Vec<_>>().join(", "),
+            Self::Truth(truth) => if *truth { "yes" } else { "no" }.to_owned(),
+            Self::Relations(steps) => steps.iter().map(|&step| graph.step_name(step)).collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    /// The formula which says that this is the answer.
+    pub fn claim(&self, query: &Query) -> Formula {
+        match (self, query) {
+            (Self::Value(value), Query::Value(term)) => Formula::has_value(term, Some(*value)),
+            (Self::Truth(truth), Query::Truth(formula)) => if *truth { formula.clone() } else { formula.clone().negated() },
+            (Self::Members(members), Query::Fillers { set, among_unnamed: true }) => Formula::And(members.iter().map(|&member| is_member(member, set)).collect()),
+            (Self::Members(members), Query::Members(set) | Query::Fillers { set, .. }) => Formula::SameMembers(set.clone(), Set::of(members.iter().copied())),
+            (Self::Relations(steps), Query::Relation { candidates, .. }) => {
+                Formula::all_of(candidates.iter().filter(|(step, _)| steps.contains(step)).map(|(_, formula)| formula.clone()).collect())
+            }
+            _ => Formula::Constant(true),
+        }
+    }
+}
+
+pub(super) fn is_member(value: Value, set: &Set) -> Formula {
+    match set {
+        Set::Neighbours(from, step) => {
+            let (subject, object) = step.orient((**from).clone(), Term::Constant(value));
+            Formula::Edge(subject, step.relation, object)
+        }
+        _ => Formula::In { member: Term::Constant(value), set: set.clone(), by_place: false },
+    }
+}
+
+pub(super) fn decide(inquiry: &mut Inquiry, question: &Question) -> Result<Decision, Halt> {
+    question.parts().into_iter().try_for_each(|(_, part)| inquiry.session.decide_modals(part))?;
+    let settled = settle(&mut inquiry.session, &question.query)?;
+    let options = match &question.query {
+        Query::Replaces(lines) => replacements(inquiry, question, lines)?,
+        query => question.options.iter().map(|option| answers(&mut inquiry.session, query, settled.as_ref(), &option.body)).collect::<Result<_, _>>()?,
+    };
+    if !inquiry.session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {
+        return Ok(Decision { options: vec![false; options.len()], ..Decision::default() });
+    }
+    let mut answering = question.options.iter().zip(&options).filter(|&(_, &answers)| answers).map(|(option, _)| option.label.clone());
+    let answer = match question.options.is_empty() {
+        true => settled.as_ref().map(|settled| settled.text(inquiry.graph)),
+        false => answering.next().filter(|_| answering.next().is_none()),
+    };
+    Ok(Decision { answer, settled, options })
+}
+
+pub(super) fn settle(session: &mut Session, query: &Query) -> Result<Option<Settled>, Halt> {
+    let graph = session.graph();
+    let guess = match query {
+        Query::Value(term) => session.sample(term, &[])?.and_then(|(_, value)| value).filter(|&value| !graph.is_unnamed(value)).map(Settled::Value),
+        Query::Truth(formula) => Some(Settled::Truth(session.could(&[formula])?)),
+        Query::Fillers { set, among_unnamed: true } => {
+            let members = certain_members(session, set)?;
+            return Ok((!members.is_empty()).then_some(Settled::Members(members)));
+        }
+        Query::Members(set) | Query::Fillers { set, .. } => {
+            let members = certain_members(session, set)?;
+            let is_an_answer = !members.iter().any(|&member| graph.is_unnamed(member)) && (matches!(query, Query::Members(_)) || !members.is_empty());
+            is_an_answer.then_some(Settled::Members(members))
+        }
+        Query::Relation { candidates, .. } => {
+            let steps = certain_relations(session, candidates)?;
+            return Ok((!steps.is_empty()).then_some(Settled::Relations(steps)));
+        }
+        Query::Modal(_) | Query::Determines(_) | Query::Replaces(_) | Query::Which => None,
+    };
+    Ok(match guess {
+        Some(guess) if session.must(&guess.claim(query))? => Some(guess),
+        _ => None,
+    })
+}
+
+pub(super) fn certain_members(session: &mut Session, set: &Set) -> Result<Vec<Value>, Halt> {
+    let mut members = Vec::new();
+    for (candidate, is_certain) in session.candidates(set)? {
+        members.extend((is_certain || session.must(&is_member(candidate, set))?).then_some(candidate));
+    }
+    Ok(members)
+}
+
+/// The most specific of the relations that hold in every world.
+pub(super) fn certain_relations(session: &mut Session, candidates: &[(Step, Formula)]) -> Result<Vec<Step>, Halt> {
+    let graph = session.graph();
+    let Some(world) = session.find(&[])? else { return Ok(Vec::new()) };
+    let mut held = Vec::new();
+    for (step, formula) in candidates {
+        let may_hold = graph.spec(step.relation).chains().is_empty() || session.evaluator(&world).holds(formula)?;
+        held.extend((may_hold && session.must(formula)?).then_some(*step));
+    }
+    Ok(most_specific(graph, &held))
+}
+
+/// Of two names for one relation, the one that the graph writes is kept.
+pub(super) fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
+    let is_written = |step: Step| {
+        graph.web.links.edge_weights().any(|link| link.relation == step.relation) || graph.web.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
+    };
+    let beats = |other: Step, own: Step| {
+        implies(graph, other, own) && (!implies(graph, own, other) || (is_written(other), own.relation) > (is_written(own), other.relation))
+    };
+    held.iter().copied().filter(|&own| !held.iter().any(|&other| other != own && beats(other, own))).collect()
+}
+
+fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
+    let (own, other) = (graph.spec(narrow.relation), graph.spec(broad.relation));
+    let hop_fits = |(narrow, broad): (&Hop, &Hop)| (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|own| narrow.traits.contains(own));
+    let is_covered = |chain: &Chain| other.chains().iter().any(|wide| wide.len() == chain.len() && chain.iter().zip(wide).all(hop_fits));
+    let by_rule = graph.schema.rules.iter().filter(|rule| rule.head.relation == broad.relation && rule.tests.is_empty() && rule.absent.is_empty());
+    let mut by_rule = by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
+    narrow.backwards == broad.backwards
+        && (own.narrows == Some(broad.relation)
+            || (own.is_type && own.domain == Some(broad.relation))
+            || (!own.chains().is_empty() && own.chains().iter().all(is_covered))
+            || by_rule.any(|(premise, head)| premise.relation == narrow.relation && (premise.subject, premise.object) == (head.subject, head.object)))
+}
+
+fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offer: &Offer) -> Result<bool, Halt> {
+    let graph = session.graph();
+    let listed = |values: &[Value], offered: &Set| Formula::SameMembers(Set::of(values.iter().copied()), offered.clone());
+    match (query, settled, offer) {
+        (Query::Modal(modality), _, Offer::Formula(formula)) => Ok((session.could(&[&modality.witness_of(formula)])? != modality.must) != modality.except),
+        (Query::Which, _, Offer::Formula(formula)) => session.must(formula),
+        (Query::Determines(relations), _, Offer::Formula(formula)) => Ok(session.count_worlds(relations, formula, 2, &mut drop)? == 1),
+        (_, Some(Settled::Value(value)), Offer::Term(term)) => session.must(&Formula::Compare(Comparison::Equal, Term::Constant(*value), term.clone())),
+        (_, Some(Settled::Value(value)), Offer::Set(set)) => session.must(&listed(&[*value], set)),
+        // One value fills a hole even where others do too.
+        (Query::Fillers { set, .. }, _, Offer::Set(Set::Single(term))) => session.must(&Formula::In { member: (**term).clone(), set: set.clone(), by_place: false }),
+        (_, Some(Settled::Members(members)), Offer::Set(set)) => session.must(&listed(members, set)),
+        (_, Some(Settled::Truth(truth)), Offer::Word(word)) => Ok(if *truth { ["yes", "true"] } else { ["no", "false"] }.contains(&fold(word).as_str())),
+        (_, Some(Settled::Relations(steps)), Offer::Word(word)) => {
+            let named = [graph.relation_names.step(word), graph.type_names.get(word).map(Step::forwards)];
+            Ok(named.into_iter().flatten().any(|step| steps.contains(&step)))
+        }
+        _ => Ok(false),
+    }
+}
+
+/// The premises without the lines to be replaced, and those lines as one formula.
+pub(super) fn without_lines<'g>(inquiry: &Inquiry<'g>, lines: &[usize]) -> (Premises<'g>, Formula) {
+    let kept: Vec<usize> = inquiry.premises.lines.iter().copied().filter(|line| !lines.contains(line)).collect();
+    let replaced: Vec<&'g Formula> = lines.iter().filter_map(|&line| inquiry.graph.claim(line)).map(|claim| &claim.formula).collect();
+    let premises = replaced.iter().fold(inquiry.premises.only(&kept), |premises, formula| premises.about(formula));
+    (premises, Formula::And(replaced.into_iter().cloned().collect()))
+}
+
+fn replacements(inquiry: &Inquiry, question: &Question, lines: &[usize]) -> Result<Vec<bool>, Halt> {
+    let (premises, replaced) = without_lines(inquiry, lines);
+    let mut session = Session::new(inquiry.graph, &premises, inquiry.budget)?;
+    question.parts().into_iter().try_for_each(|(_, part)| session.decide_modals(part))?;
+    let is_equivalent = |offer: &Offer| match offer {
+        Offer::Formula(formula) => session.must(&Formula::Iff(replaced.clone().into(), formula.clone().into())),
+        _ => Ok(false),
+    };
+    question.options.iter().map(|option| &option.body).map(is_equivalent).collect()
+}

@@ -1,0 +1,163 @@
+//! Explains an answer: how each option fared, and the lines and steps that force a value.
+
+use super::answer::{Decision, Settled, certain_members, without_lines};
+use super::inquiry::Inquiry;
+use super::wording::describe_world;
+use super::{OptionOutcome, Reason, World};
+use crate::graph::ir::{Alternative, Formula, Offer, Part, Query, Question, Set, Tally, Term};
+use crate::graph::value::{RelationId, Value};
+use crate::limits::Halt;
+use crate::solver::Session;
+use crate::text::{capitalised, join_words};
+
+const MOST_LINES_QUOTED: usize = 40;
+
+/// Why an option does or does not answer: the words, the lines behind them, and a world that shows it.
+type Finding = (String, Vec<usize>, Option<usize>);
+
+impl Inquiry<'_> {
+    pub(super) fn explain_decision(&mut self, question: &Question, decision: &Decision) -> Result<(), Halt> {
+        if !self.session.gaps().is_empty() && decision.answer.is_none() {
+            return Ok(());
+        }
+        for (option, &answers) in question.options.iter().zip(&decision.options) {
+            let (reason, lines, world) = self.finding(&question.query, option, decision, answers)?;
+            self.verdict.options.push(OptionOutcome { label: option.label.clone(), line: option.line, answers, reason, lines, world });
+        }
+        match (&decision.answer, &decision.settled) {
+            (None, _) => self.explain_open(question, decision),
+            (Some(_), Some(settled)) => self.explain_settled(question, settled),
+            (Some(_), None) => {
+                let Some(outcome) = self.verdict.options.iter().find(|outcome| outcome.answers).cloned() else { return Ok(()) };
+                self.cite(&outcome.lines);
+                self.say(format!("Option {} {}. No other option answers the question.", outcome.label, outcome.reason), vec![outcome.line]);
+                Ok(())
+            }
+        }
+    }
+
+    fn say(&mut self, text: String, lines: Vec<usize>) {
+        self.verdict.reasons.push(Reason { text, lines });
+    }
+
+    fn cite(&mut self, lines: &[usize]) {
+        for &line in lines.iter().take(MOST_LINES_QUOTED) {
+            self.say(self.wording.quote(line), vec![line]);
+        }
+    }
+
+    fn finding(&mut self, query: &Query, option: &Alternative, decision: &Decision, answers: bool) -> Result<Finding, Halt> {
+        let plain = |text: String| Ok((text, Vec::new(), None));
+        let Offer::Formula(formula) = &option.body else {
+            return plain(match (&decision.settled, answers) {
+                (_, true) => "matches".to_owned(),
+                (Some(settled), false) => format!("does not match [{}]", settled.text(self.graph)),
+                (None, false) => "is not forced".to_owned(),
+            });
+        };
+        match query {
+            Query::Modal(modality) => self.allowed_or_ruled_out(option, &modality.witness_of(formula), modality.must != modality.truth),
+            Query::Determines(relations) => self.determination(option, formula, relations),
+            Query::Replaces(lines) => self.replacement(option, formula, lines),
+            _ if Part::Formula(formula).has_modal() => plain(format!("is {answers}")),
+            _ => self.allowed_or_ruled_out(option, &formula.clone().negated(), false),
+        }
+    }
+
+    /// Shows a world in which the option has this truth value, or the lines that leave none.
+    fn allowed_or_ruled_out(&mut self, option: &Alternative, goal: &Formula, truth: bool) -> Result<Finding, Halt> {
+        if let Some(world) = self.show_world(&[goal], &format!("Option {} is {truth}", option.label))? {
+            return Ok((format!("could be {truth}"), Vec::new(), Some(world)));
+        }
+        let lines = self.lines_forcing(&goal.clone().negated())?;
+        Ok((format!("must be {}, by {}", !truth, self.wording.lines(&lines)), lines, None))
+    }
+
+    fn determination(&mut self, option: &Alternative, formula: &Formula, relations: &[RelationId]) -> Result<Finding, Halt> {
+        let mut worlds = Vec::new();
+        self.session.count_worlds(relations, formula, 2, &mut |world| worlds.push(world))?;
+        let label = &option.label;
+        match worlds.as_slice() {
+            [] => self.allowed_or_ruled_out(option, formula, true),
+            [only] => Ok(("leaves exactly one world".to_owned(), Vec::new(), Some(self.add_world(only, &format!("The one world with option {label}"))?))),
+            [first, second, ..] => {
+                let shown = self.add_world(first, &format!("One world with option {label}"))?;
+                self.add_world(second, &format!("Another world with option {label}"))?;
+                Ok(("leaves several worlds".to_owned(), Vec::new(), Some(shown)))
+            }
+        }
+    }
+
+    fn replacement(&mut self, option: &Alternative, formula: &Formula, lines: &[usize]) -> Result<Finding, Halt> {
+        let (premises, replaced) = without_lines(self, lines);
+        let mut session = Session::new(self.graph, &premises, self.budget)?;
+        session.decide_modals(Part::Formula(formula))?;
+        let cited = self.wording.lines(lines);
+        let contrasts = [(formula, &replaced, format!("allows a world that breaks {cited}")), (&replaced, formula, format!("rules out a world that fits {cited}"))];
+        for (holds, fails, reason) in contrasts {
+            if let Some(world) = session.find(&[holds, &fails.clone().negated()])? {
+                let edges = describe_world(&mut session, &super::wording::Wording::new(self.graph, &self.session), &world, &[], false)?;
+                self.verdict.worlds.push(World { title: format!("Option {} {reason}", option.label), edges });
+                return Ok((reason, Vec::new(), Some(self.verdict.worlds.len() - 1)));
+            }
+        }
+        Ok((format!("gives exactly the same worlds as {cited}"), Vec::new(), None))
+    }
+
+    fn explain_settled(&mut self, question: &Question, settled: &Settled) -> Result<(), Halt> {
+        let claim = settled.claim(&question.query);
+        let (text, over_all_worlds) = (settled.text(self.graph), Part::Formula(&claim).has_modal());
+        let mut lines = if self.graph.reads_documents() { self.lines_followed() } else { self.lines_forcing(&claim)? };
+        lines.retain(|&line| line < question.line || self.graph.claim(line).is_some());
+        if !over_all_worlds {
+            self.cite(&lines);
+        }
+        if let Formula::Edge(..) = &claim {
+            let steps = self.derivation_steps(&claim)?;
+            self.verdict.reasons.extend(steps);
+        }
+        let conclusion = match (&question.query, settled) {
+            _ if over_all_worlds => format!("Over all the worlds that fit, the answer is {text}."),
+            (Query::Value(term), Settled::Value(value)) => {
+                let phrase = self.wording.term(term).unwrap_or("the value".to_owned());
+                format!("So {phrase} is {text} in every world{}.", self.breakdown(term, *value)?)
+            }
+            (Query::Relation { subject, object, .. }, Settled::Relations(steps)) => {
+                let (subject, object) = (self.wording.term(subject).unwrap_or_default(), self.wording.term(object).unwrap_or_default());
+                let (from, to) = steps[0].orient(subject, object);
+                format!("So in every world {}.", self.graph.spec(steps[0].relation).read(&from, &to))
+            }
+            _ => format!("So the answer is {text} in every world."),
+        };
+        self.say(capitalised(&conclusion), vec![question.line]);
+        if !self.graph.reads_documents() {
+            self.show_world(&[], "A world that fits every line")?;
+        }
+        Ok(())
+    }
+
+    /// In documents, the lines that state the edges which the question followed.
+    fn lines_followed(&self) -> Vec<usize> {
+        let mut lines: Vec<usize> = self.session.facts_followed().filter_map(|edge| self.graph.facts.iter().find(|fact| fact.edge == edge)).map(|fact| fact.line).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines
+    }
+
+    /// ": Nadia and 5 who have no name", for a count that certainly includes someone named.
+    fn breakdown(&mut self, term: &Term, total: Value) -> Result<String, Halt> {
+        let (Term::Tally(Tally { subjects, nouns }), Some(total)) = (term, total.number()) else { return Ok(String::new()) };
+        let ([subject], [noun]) = (subjects.as_slice(), nouns.as_slice()) else { return Ok(String::new()) };
+        let mut names = Vec::new();
+        for member in certain_members(&mut self.session, &Set::Neighbours(subject.clone().into(), noun.step))? {
+            let fits = Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
+            names.extend(self.session.must(&fits)?.then(|| self.wording.name(member)));
+        }
+        let others = total - names.len() as i64;
+        if names.is_empty() || names.len() > 12 {
+            return Ok(String::new());
+        }
+        names.extend((others > 0).then(|| format!("{others} more")));
+        Ok(format!(": {}", join_words(&names, "and")))
+    }
+}
