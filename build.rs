@@ -14,10 +14,15 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn pack_table() -> Result<String, Box<dyn Error>> {
     let mut table = "&[".to_owned();
-    for pack in names_in(Path::new("rules"))?.iter().filter(|pack| Path::new("rules").join(pack).join("pack.toml").is_file()) {
+    for pack in
+        names_in(Path::new("rules"))?.iter().filter(|pack| Path::new("rules").join(pack).join("pack.toml").is_file())
+    {
         write!(table, "({pack:?}, &[")?;
         for file in names_in(&Path::new("rules").join(pack))?.iter().filter(|file| file.ends_with(".toml")) {
-            write!(table, "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/rules/{pack}/{file}\"))),")?;
+            write!(
+                table,
+                "({file:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/rules/{pack}/{file}\"))),"
+            )?;
         }
         table += "]),";
     }

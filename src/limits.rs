@@ -54,7 +54,10 @@ impl Limits {
 
     pub(crate) fn check_size(&self, size: usize) -> Result<(), Halt> {
         if size > self.grounded_size {
-            return Err(Halt::Limit("limit-size", format!("the graph expands past the limit `grounded_size`, {}", self.grounded_size)));
+            return Err(Halt::Limit(
+                "limit-size",
+                format!("the graph expands past the limit `grounded_size`, {}", self.grounded_size),
+            ));
         }
         Ok(())
     }
@@ -62,7 +65,10 @@ impl Limits {
     /// The members of a range, if there are few enough to list.
     pub(crate) fn range(&self, low: i64, high: i64) -> Result<RangeInclusive<i64>, Halt> {
         if i128::from(high) - i128::from(low) >= self.range_size as i128 {
-            return Err(Halt::Limit("limit-range", format!("{low}..{high} has more members than the limit `range_size`, {}", self.range_size)));
+            return Err(Halt::Limit(
+                "limit-range",
+                format!("{low}..{high} has more members than the limit `range_size`, {}", self.range_size),
+            ));
         }
         Ok(low..=high)
     }
@@ -83,9 +89,8 @@ impl Halt {
         match self {
             Self::Limit(code, message) => Diagnostic::error(code, message),
             Self::Overflow => Diagnostic::error("integer-overflow", "a calculation goes beyond 64-bit integers"),
-            Self::Internal(what) => {
-                Diagnostic::error("internal-error", format!("internal error: {what}")).with_fix("please report it, with this graph")
-            }
+            Self::Internal(what) => Diagnostic::error("internal-error", format!("internal error: {what}"))
+                .with_fix("please report it, with this graph"),
         }
     }
 }
@@ -104,7 +109,8 @@ impl<'a> Budget<'a> {
     }
 
     pub fn time_left(&self) -> Result<Duration, Halt> {
-        let left = Duration::from_millis(self.limits.time_ms).saturating_sub(self.started.elapsed() + self.given_up.get());
+        let left =
+            Duration::from_millis(self.limits.time_ms).saturating_sub(self.started.elapsed() + self.given_up.get());
         if left.is_zero() { Err(self.out_of_time()) } else { Ok(left) }
     }
 

@@ -15,7 +15,7 @@ use clap::{Parser, Subcommand};
 
 /// Makes a language model's reasoning checkable.
 #[derive(Parser)]
-#[command(name = "triplecheck", version)]
+#[command(name = "triplecheck", version = version())]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,6 +33,10 @@ enum Command {
     Viewing(viewing::Command),
     #[command(flatten)]
     System(system::Command),
+}
+
+fn version() -> String {
+    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::checker::z3_version())
 }
 
 /// The exit code for a wrong call or an unreadable file.

@@ -193,7 +193,7 @@ pub(super) fn config_path() -> Option<PathBuf> {
 }
 
 /// The XDG folders serve on every system, so that `scripts/run` and the binary agree.
-fn user_file(variable: &str, under_home: &str, name: &str) -> Option<PathBuf> {
+pub(super) fn user_file(variable: &str, under_home: &str, name: &str) -> Option<PathBuf> {
     let folder = path_variable(variable).or_else(|| Some(std::env::home_dir()?.join(under_home)))?;
     Some(folder.join("triplecheck").join(name)).filter(|path| path.exists())
 }

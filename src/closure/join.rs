@@ -42,7 +42,9 @@ impl Match {
     fn passes(&mut self, tests: &[Test], graph: &Graph) -> Result<bool, Halt> {
         for test in tests {
             let passed = match test {
-                Test::Assign(variable, calculation) => self.calculate(calculation, graph)?.map(|value| self.values[*variable] = value).is_some(),
+                Test::Assign(variable, calculation) => {
+                    self.calculate(calculation, graph)?.map(|value| self.values[*variable] = value).is_some()
+                }
                 Test::Compare(comparison, left, right) => {
                     let sides = self.calculate(left, graph)?.zip(self.calculate(right, graph)?);
                     sides.and_then(|(left, right)| graph.compare(*comparison, left, right)) == Some(true)
@@ -75,7 +77,14 @@ pub(super) struct Join<'a> {
 
 impl<'a> Join<'a> {
     /// Starts at the atom `first`, then always takes the atom with the most ends known.
-    pub fn new(closure: &'a Closure, atoms: &'a [Atom], tests: &'a [Test], variables: usize, windows: Vec<Range<EdgeId>>, first: usize) -> Self {
+    pub fn new(
+        closure: &'a Closure,
+        atoms: &'a [Atom],
+        tests: &'a [Test],
+        variables: usize,
+        windows: Vec<Range<EdgeId>>,
+        first: usize,
+    ) -> Self {
         let mut bound = vec![false; variables];
         let mut waiting: Vec<usize> = (0..atoms.len()).collect();
         let mut stages = Vec::new();
@@ -88,7 +97,11 @@ impl<'a> Join<'a> {
             };
             let place = if stages.is_empty() { first } else { (0..waiting.len()).max_by_key(merit).unwrap_or(0) };
             let Atom { subject, object, .. } = atoms[waiting[place]];
-            stages.push(Stage { knows_subject: knows(subject), knows_object: knows(object), atom: waiting.remove(place) });
+            stages.push(Stage {
+                knows_subject: knows(subject),
+                knows_object: knows(object),
+                atom: waiting.remove(place),
+            });
             for end in [subject, object] {
                 if let Argument::Variable(variable) = end {
                     bound[variable] = true;
@@ -98,12 +111,24 @@ impl<'a> Join<'a> {
         Self { closure, atoms, tests, variables, windows, stages }
     }
 
-    pub fn run(&self, graph: &Graph, budget: &Budget, found: &mut dyn FnMut(&Match) -> Result<(), Halt>) -> Result<(), Halt> {
+    pub fn run(
+        &self,
+        graph: &Graph,
+        budget: &Budget,
+        found: &mut dyn FnMut(&Match) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let mut partial = Match { values: vec![Value::MEMBER; self.variables], edges: vec![0; self.atoms.len()] };
         self.extend(&self.stages, &mut partial, graph, budget, found)
     }
 
-    fn extend(&self, stages: &[Stage], partial: &mut Match, graph: &Graph, budget: &Budget, found: &mut dyn FnMut(&Match) -> Result<(), Halt>) -> Result<(), Halt> {
+    fn extend(
+        &self,
+        stages: &[Stage],
+        partial: &mut Match,
+        graph: &Graph,
+        budget: &Budget,
+        found: &mut dyn FnMut(&Match) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         budget.tick()?;
         let Some((stage, later)) = stages.split_first() else {
             return if partial.passes(self.tests, graph)? { found(partial) } else { Ok(()) };

@@ -89,13 +89,18 @@ impl Closure {
     }
 
     fn leaving(&self, from: Value, step: Step) -> &[EdgeId] {
-        let index = self.tables.get(step.relation).map(|table| if step.backwards { &table.by_object } else { &table.by_subject });
+        let index = self
+            .tables
+            .get(step.relation)
+            .map(|table| if step.backwards { &table.by_object } else { &table.by_subject });
         index.and_then(|index| index.get(&from)).map_or(&[], Vec::as_slice)
     }
 
     /// Where a step leads from a value, and by which edge.
     pub fn follow(&self, from: Value, step: Step) -> impl Iterator<Item = (Value, EdgeId)> {
-        self.leaving(from, step).iter().map(move |&id| (step.orient(self.edges[id].subject, self.edges[id].object).1, id))
+        self.leaving(from, step)
+            .iter()
+            .map(move |&id| (step.orient(self.edges[id].subject, self.edges[id].object).1, id))
     }
 
     /// The rule that first derived an edge, and the edges that it matched.
@@ -118,7 +123,13 @@ impl Closure {
     }
 
     /// Runs a stratum's rules until they add nothing. Negated edges are looked up in `absent_from`, or else here.
-    pub fn saturate(&mut self, stratum: &Stratum, absent_from: Option<&Closure>, graph: &Graph, budget: &Budget) -> Result<(), Halt> {
+    pub fn saturate(
+        &mut self,
+        stratum: &Stratum,
+        absent_from: Option<&Closure>,
+        graph: &Graph,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
         let mut recent = 0..self.len();
         while !recent.is_empty() {
             for &index in &stratum.rules {
@@ -134,26 +145,49 @@ impl Closure {
     }
 
     /// Adds the heads of a rule's matches in which the atom `pivot` is the first to match a recent edge.
-    fn apply(&mut self, index: usize, pivot: usize, recent: &Range<EdgeId>, absent_from: Option<&Closure>, graph: &Graph, budget: &Budget) -> Result<(), Halt> {
+    fn apply(
+        &mut self,
+        index: usize,
+        pivot: usize,
+        recent: &Range<EdgeId>,
+        absent_from: Option<&Closure>,
+        graph: &Graph,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
         let rule = &graph.schema.rules[index];
-        let window = |atom: usize| if atom < pivot { 0..recent.start } else if atom == pivot { recent.clone() } else { 0..recent.end };
+        let window = |atom: usize| {
+            if atom < pivot {
+                0..recent.start
+            } else if atom == pivot {
+                recent.clone()
+            } else {
+                0..recent.end
+            }
+        };
         let windows = (0..rule.present.len()).map(window).collect();
         let mut heads = IndexSet::<Edge, FxBuildHasher>::default();
         let mut premises = Vec::new();
         let limit = budget.limits.derived_edges;
-        Join::new(self, &rule.present, &rule.tests, rule.variables.len(), windows, pivot).run(graph, budget, &mut |found| {
-            let head = found.edge(&rule.head);
-            let is_blocked = rule.absent.iter().any(|atom| absent_from.unwrap_or(self).contains(found.edge(atom)));
-            if !is_blocked && !self.contains(head) && heads.insert(head) {
-                premises.extend_from_slice(&found.edges);
-            }
-            if self.derived + heads.len() > limit {
-                let at = &rule.origin;
-                let message = format!("rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}", at.file, at.line);
-                return Err(Halt::Limit("limit-derived", message));
-            }
-            Ok(())
-        })?;
+        Join::new(self, &rule.present, &rule.tests, rule.variables.len(), windows, pivot).run(
+            graph,
+            budget,
+            &mut |found| {
+                let head = found.edge(&rule.head);
+                let is_blocked = rule.absent.iter().any(|atom| absent_from.unwrap_or(self).contains(found.edge(atom)));
+                if !is_blocked && !self.contains(head) && heads.insert(head) {
+                    premises.extend_from_slice(&found.edges);
+                }
+                if self.derived + heads.len() > limit {
+                    let at = &rule.origin;
+                    let message = format!(
+                        "rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}",
+                        at.file, at.line
+                    );
+                    return Err(Halt::Limit("limit-derived", message));
+                }
+                Ok(())
+            },
+        )?;
         self.derived += heads.len();
         for (head, premises) in heads.into_iter().zip(premises.chunks(rule.present.len())) {
             self.premises.extend_from_slice(premises);

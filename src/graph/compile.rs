@@ -45,7 +45,12 @@ pub(crate) struct Seeds {
 
 pub(super) type Outcome<T> = Result<T, Box<Diagnostic>>;
 
-pub(super) fn error<T>(code: &str, span: Span, message: impl Into<String>, fix: impl Into<Option<String>>) -> Outcome<T> {
+pub(super) fn error<T>(
+    code: &str,
+    span: Span,
+    message: impl Into<String>,
+    fix: impl Into<Option<String>>,
+) -> Outcome<T> {
     let mut diagnostic = Diagnostic::error(code, message).at(span);
     diagnostic.fix = fix.into();
     Err(Box::new(diagnostic))
@@ -90,7 +95,11 @@ pub(crate) fn compile_seeded(source: &str, packs: &Packs, limits: &Limits, seeds
     let mut statements = without_dropped(parsed.statements, &mut diagnostics);
     if let Some(question) = &seeds.question {
         statements.retain(|statement| !statement.is_question());
-        statements.push(Statement { labels: Vec::new(), kind: StatementKind::Ask(Ask::Value(question.clone())), span: question.span });
+        statements.push(Statement {
+            labels: Vec::new(),
+            kind: StatementKind::Ask(Ask::Value(question.clone())),
+            span: question.span,
+        });
     }
     let schema = used_packs(&statements, packs, seeds, &mut diagnostics);
     // With a pack missing, every line that needs it would get an error of its own.
@@ -127,13 +136,23 @@ pub(super) fn unknown_label(label: &str, span: Span, statements: &[Statement]) -
     let mut labels: Vec<&str> = statements.iter().flat_map(|statement| &statement.labels).map(String::as_str).collect();
     labels.dedup();
     labels.truncate(20);
-    let fix = if labels.is_empty() { "label the lines meant, as in `s3: …`".to_owned() } else { format!("the labels are {}", labels.join(", ")) };
+    let fix = if labels.is_empty() {
+        "label the lines meant, as in `s3: …`".to_owned()
+    } else {
+        format!("the labels are {}", labels.join(", "))
+    };
     Diagnostic::error("unknown-label", format!("no line has the label `{label}`")).at(span).with_fix(fix)
 }
 
 fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
-    let is_droppable = |statement: &Statement| !statement.is_question() && !matches!(statement.kind, StatementKind::Drop(_));
-    let labels: FxHashSet<String> = statements.iter().filter(|own| is_droppable(own)).flat_map(|own| &own.labels).map(|label| label.to_lowercase()).collect();
+    let is_droppable =
+        |statement: &Statement| !statement.is_question() && !matches!(statement.kind, StatementKind::Drop(_));
+    let labels: FxHashSet<String> = statements
+        .iter()
+        .filter(|own| is_droppable(own))
+        .flat_map(|own| &own.labels)
+        .map(|label| label.to_lowercase())
+        .collect();
     let mut dropped = FxHashSet::default();
     for statement in &statements {
         let StatementKind::Drop(words) = &statement.kind else { continue };
@@ -144,19 +163,30 @@ fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnos
             dropped.insert(label.text.to_lowercase());
         }
     }
-    statements.retain(|statement| !is_droppable(statement) || !statement.labels.iter().any(|label| dropped.contains(&label.to_lowercase())));
+    statements.retain(|statement| {
+        !is_droppable(statement) || !statement.labels.iter().any(|label| dropped.contains(&label.to_lowercase()))
+    });
     statements
 }
 
-fn used_packs(statements: &[Statement], packs: &Packs, seeds: &Seeds, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<Schema>> {
-    let uses = statements.iter().flat_map(|statement| if let StatementKind::Use(names) = &statement.kind { &names[..] } else { &[] });
+fn used_packs(
+    statements: &[Statement],
+    packs: &Packs,
+    seeds: &Seeds,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Arc<Schema>> {
+    let uses = statements
+        .iter()
+        .flat_map(|statement| if let StatementKind::Use(names) = &statement.kind { &names[..] } else { &[] });
     let (known, unknown): (Vec<_>, Vec<_>) = uses.partition(|name| packs.contains(&name.text));
     for name in &unknown {
         let diagnostic = Diagnostic::error("unknown-pack", format!("there is no pack `{}`", name.text));
         diagnostics.push(diagnostic.at(name.span).with_fix(packs.suggestion(&name.text)));
     }
     let names: Vec<&String> = known.iter().map(|name| &name.text).chain(&seeds.packs).collect();
-    let schema = packs.schema(&names).map_err(|fault| diagnostics.push(bad_pack(fault).on_lines(known.iter().map(|name| name.span.line))));
+    let schema = packs
+        .schema(&names)
+        .map_err(|fault| diagnostics.push(bad_pack(fault).on_lines(known.iter().map(|name| name.span.line))));
     schema.ok().filter(|_| unknown.is_empty())
 }
 
@@ -177,7 +207,11 @@ fn one_entry_a_cause(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 impl<'a> Compiler<'a> {
     fn new(schema: Arc<Schema>, packs: &'a Packs, limits: &'a Limits, seeds: &Seeds) -> Self {
         // A pack's own variables are numbered from 0, so the graph's come after them.
-        let pack_variables = schema.violations.iter().map(|own| own.pattern.variables.len()).chain(schema.defaults.iter().map(|own| own.variables.len()));
+        let pack_variables = schema
+            .violations
+            .iter()
+            .map(|own| own.pattern.variables.len())
+            .chain(schema.defaults.iter().map(|own| own.variables.len()));
         let graph = Graph {
             things: Vec::new(),
             relations: schema.relations.iter().cloned().map(Relation::new).collect(),
@@ -218,7 +252,10 @@ impl<'a> Compiler<'a> {
         for (name, is_type) in &seeds.relations {
             let id = compiler.graph.relations.len();
             compiler.reserved.insert((fold(name), *is_type), id);
-            compiler.graph.relations.push(Relation::new(Arc::new(RelationSpec { hidden: true, ..RelationSpec::named(name, *is_type) })));
+            compiler
+                .graph
+                .relations
+                .push(Relation::new(Arc::new(RelationSpec { hidden: true, ..RelationSpec::named(name, *is_type) })));
         }
         compiler
     }
@@ -239,7 +276,10 @@ impl<'a> Compiler<'a> {
 
     pub fn new_relation(&mut self, spec: RelationSpec) -> RelationId {
         let relation = Relation::new(Arc::new(spec));
-        let id = self.reserved.remove(&(fold(&relation.spec.name), relation.spec.is_type)).unwrap_or(self.graph.relations.len());
+        let id = self
+            .reserved
+            .remove(&(fold(&relation.spec.name), relation.spec.is_type))
+            .unwrap_or(self.graph.relations.len());
         match relation.spec.is_type {
             true => self.graph.type_names.insert(&relation.spec.name, id),
             false => self.graph.relation_names.insert(&relation.spec.name, Step::forwards(id)),
@@ -253,7 +293,8 @@ impl<'a> Compiler<'a> {
 
     /// Adds a member to a type, and says whether it is new.
     pub fn add_member(&mut self, of_type: RelationId, member: Value) -> bool {
-        !self.graph.relations[of_type].members.contains(&member) && Rc::make_mut(&mut self.graph.relations[of_type].members).insert(member)
+        !self.graph.relations[of_type].members.contains(&member)
+            && Rc::make_mut(&mut self.graph.relations[of_type].members).insert(member)
     }
 
     pub fn report(&mut self, outcome: Outcome<()>) {
@@ -300,12 +341,19 @@ impl<'a> Compiler<'a> {
     fn lower_pack_formulas(&mut self) -> Result<(), PackError> {
         let schema = Arc::clone(&self.graph.schema);
         for violation in &schema.violations {
-            let conditions = violation.pattern.conditions.iter().map(|condition| self.pack_formula(condition, &violation.pattern.variables, &violation.origin));
+            let conditions = violation
+                .pattern
+                .conditions
+                .iter()
+                .map(|condition| self.pack_formula(condition, &violation.pattern.variables, &violation.origin));
             let conditions = conditions.collect::<Result<_, _>>()?;
             self.graph.violations.push(Formula::all_of(conditions));
         }
         for default in &schema.defaults {
-            let assumptions = default.assumptions.iter().map(|assumption| self.pack_formula(assumption, &default.variables, &default.origin));
+            let assumptions = default
+                .assumptions
+                .iter()
+                .map(|assumption| self.pack_formula(assumption, &default.variables, &default.origin));
             let assumptions = assumptions.collect::<Result<_, _>>()?;
             self.graph.defaults.push(assumptions);
         }

@@ -30,8 +30,19 @@ fn without_ending<'w>(words: &'w [Word], ending: &[&str]) -> Option<&'w [Word]> 
 }
 
 impl Compiler<'_> {
-    pub(super) fn counted(&mut self, subject: &Expr, shared: bool, bound: Comparison, amount: &Expr, nouns: &[Vec<Word>], span: Span) -> Outcome<Formula> {
-        if let Some(word) = amount.as_name().filter(|word| ["a", "an", "some"].contains(&fold(word).as_str()) && self.find_value(word).is_none()) {
+    pub(super) fn counted(
+        &mut self,
+        subject: &Expr,
+        shared: bool,
+        bound: Comparison,
+        amount: &Expr,
+        nouns: &[Vec<Word>],
+        span: Span,
+    ) -> Outcome<Formula> {
+        if let Some(word) = amount
+            .as_name()
+            .filter(|word| ["a", "an", "some"].contains(&fold(word).as_str()) && self.find_value(word).is_none())
+        {
             let noun = joined(&nouns.concat());
             let fix = format!("write `1 {noun}` for exactly one, or `at least 1 {noun}` for one or more");
             return error("ambiguous", amount.span, format!("`{word} {noun}` does not say how many"), fix);
@@ -54,17 +65,38 @@ impl Compiler<'_> {
             return Ok(None);
         }
         match &subject.kind {
-            ExprKind::List(items) if !items.is_empty() => items.iter().map(|item| self.term(item)).collect::<Outcome<_>>().map(Some),
-            _ => error("type-mismatch", subject.span, "a count in common needs a list of subjects", "write ([A, B], share, 2 NOUNS)".to_owned()),
+            ExprKind::List(items) if !items.is_empty() => {
+                items.iter().map(|item| self.term(item)).collect::<Outcome<_>>().map(Some)
+            }
+            _ => error(
+                "type-mismatch",
+                subject.span,
+                "a count in common needs a list of subjects",
+                "write ([A, B], share, 2 NOUNS)".to_owned(),
+            ),
         }
     }
 
-    pub(super) fn noted_count(&mut self, subjects: Vec<Term>, words: &[Vec<Word>], bound: Comparison, amount: Option<i64>, span: Span) -> Outcome<Term> {
+    pub(super) fn noted_count(
+        &mut self,
+        subjects: Vec<Term>,
+        words: &[Vec<Word>],
+        bound: Comparison,
+        amount: Option<i64>,
+        span: Span,
+    ) -> Outcome<Term> {
         let referent = if let [only] = subjects.as_slice() { Referent::of(only) } else { None };
         let (count, nouns) = self.count(subjects, words, span)?;
         if let Some(referent) = referent.filter(|_| !self.quiet) {
             let subject = self.graph.web.node(&referent, self.line);
-            self.graph.web.counts.push(WrittenCount { subject, nouns, bound, amount, usage: self.usage, line: self.line });
+            self.graph.web.counts.push(WrittenCount {
+                subject,
+                nouns,
+                bound,
+                amount,
+                usage: self.usage,
+                line: self.line,
+            });
         }
         Ok(count)
     }
@@ -74,27 +106,53 @@ impl Compiler<'_> {
         let nouns = self.nouns(&subjects[0], words, span)?;
         let kinds: Vec<Option<usize>> = nouns.iter().map(|noun| self.unit_kind(noun.step)).collect();
         if kinds.iter().any(|kind| *kind != kinds[0]) {
-            return error("type-mismatch", span, "these nouns are counted in different ways, so one count cannot join them", "count each in its own triple".to_owned());
+            return error(
+                "type-mismatch",
+                span,
+                "these nouns are counted in different ways, so one count cannot join them",
+                "count each in its own triple".to_owned(),
+            );
         }
         if kinds[0].is_some() {
-            let is_countable = |own: &RelationId| matches!(self.graph.spec(*own).meaning, Meaning::Trait) || self.graph.relations[*own].is_fixed_type();
+            let is_countable = |own: &RelationId| {
+                matches!(self.graph.spec(*own).meaning, Meaning::Trait) || self.graph.relations[*own].is_fixed_type()
+            };
             if let Some(&of_type) = nouns.iter().flat_map(|noun| &noun.types).find(|own| !is_countable(own)) {
-                let message = format!("nothing says whether unnamed individuals are `{}`", self.graph.spec(of_type).name);
-                return error("type-mismatch", span, message, "count the named ones with count(x in TYPE: …)".to_owned());
+                let message =
+                    format!("nothing says whether unnamed individuals are `{}`", self.graph.spec(of_type).name);
+                return error(
+                    "type-mismatch",
+                    span,
+                    message,
+                    "count the named ones with count(x in TYPE: …)".to_owned(),
+                );
             }
             return Ok((Term::Tally(Tally { subjects, nouns: nouns.clone() }), nouns));
         }
 
-        let present = subjects.iter().filter(|subject| subject.constant().is_none()).cloned().map(Formula::Present).collect();
+        let present =
+            subjects.iter().filter(|subject| subject.constant().is_none()).cloned().map(Formula::Present).collect();
         let count = match (subjects.as_slice(), nouns.as_slice()) {
-            ([subject], [Noun { step, types }]) if types.is_empty() && !step.backwards && self.is_functional(*step) && !self.graph.reads_documents() => {
+            ([subject], [Noun { step, types }])
+                if types.is_empty()
+                    && !step.backwards
+                    && self.is_functional(*step)
+                    && !self.graph.reads_documents() =>
+            {
                 Term::indicator(Formula::Present(Term::Path(subject.clone().into(), *step)))
             }
             _ => {
-                let sets = subjects.into_iter().map(|subject| self.counted_set(subject, &nouns, span)).collect::<Outcome<Vec<_>>>()?;
+                let sets = subjects
+                    .into_iter()
+                    .map(|subject| self.counted_set(subject, &nouns, span))
+                    .collect::<Outcome<Vec<_>>>()?;
                 let mut sets = sets.into_iter();
                 let first = sets.next().unwrap_or(Set::Union(Vec::new()));
-                let in_others = |_: &mut Self, member: Term| Ok(Formula::And(sets.map(|set| Formula::In { member: member.clone(), set, by_place: false }).collect()));
+                let in_others = |_: &mut Self, member: Term| {
+                    Ok(Formula::And(
+                        sets.map(|set| Formula::In { member: member.clone(), set, by_place: false }).collect(),
+                    ))
+                };
                 Term::Size(self.filter(first, in_others)?.into())
             }
         };
@@ -105,7 +163,13 @@ impl Compiler<'_> {
         let mut sets = Vec::new();
         for Noun { step, types } in nouns {
             let values = self.neighbours(subject.clone(), *step, span)?;
-            let of_types = |own: &mut Self, member: Term| types.iter().map(|&of_type| own.membership(member.clone(), of_type, span)).collect::<Outcome<_>>().map(Formula::And);
+            let of_types = |own: &mut Self, member: Term| {
+                types
+                    .iter()
+                    .map(|&of_type| own.membership(member.clone(), of_type, span))
+                    .collect::<Outcome<_>>()
+                    .map(Formula::And)
+            };
             sets.push(if types.is_empty() { values } else { self.filter(values, of_types)? });
         }
         Ok(if sets.len() == 1 { sets.remove(0) } else { Set::Union(sets) })
@@ -140,12 +204,17 @@ impl Compiler<'_> {
             return self.unknown_relation(&crate::text::shortened(&joined(words), 40), whole);
         }
         let is_relation = self.counted_step(&joined(words)).is_some();
-        let words = IDLE_ENDINGS.iter().find_map(|ending| without_ending(words, ending)).filter(|_| !is_relation).unwrap_or(words);
+        let words = IDLE_ENDINGS
+            .iter()
+            .find_map(|ending| without_ending(words, ending))
+            .filter(|_| !is_relation)
+            .unwrap_or(words);
         let head = (0..words.len()).find_map(|start| Some((start, self.counted_step(&joined(&words[start..]))?)));
         let (mut rest, step) = head.map_or((words, None), |(start, step)| (&words[..start], Some(step)));
         let mut types = Vec::new();
         while !rest.is_empty() {
-            let known = (1..=rest.len()).rev().find_map(|length| Some((length, self.find_type(&joined(&rest[..length]))?)));
+            let known =
+                (1..=rest.len()).rev().find_map(|length| Some((length, self.find_type(&joined(&rest[..length]))?)));
             let (length, of_type) = match known {
                 Some(found) => found,
                 None if step.is_none() && self.graph.reads_documents() => {
@@ -153,7 +222,8 @@ impl Compiler<'_> {
                     return Ok(Reading { step: Some(self.new_fact_relation(&name)), types: Vec::new() });
                 }
                 None if self.graph.schema.open_types && !self.in_pack_rule && step.is_some() => {
-                    let length = (1..rest.len()).find(|&next| self.find_type(&rest[next].text).is_some()).unwrap_or(rest.len());
+                    let length =
+                        (1..rest.len()).find(|&next| self.find_type(&rest[next].text).is_some()).unwrap_or(rest.len());
                     (length, self.new_type(&joined(&rest[..length])))
                 }
                 None if step.is_none() => return self.unknown_relation(&words[words.len() - 1].text, whole),
@@ -166,10 +236,20 @@ impl Compiler<'_> {
     }
 
     fn counted_step(&self, noun: &str) -> Option<Step> {
-        let by_plural = || self.graph.schema.vocabulary().find(|(_, spec)| fold(&spec.plural) == fold(noun)).map(|(id, _)| Step::forwards(id));
+        let by_plural = || {
+            self.graph
+                .schema
+                .vocabulary()
+                .find(|(_, spec)| fold(&spec.plural) == fold(noun))
+                .map(|(id, _)| Step::forwards(id))
+        };
         let forms = singulars(noun);
         let names = &self.graph.relation_names;
-        forms.iter().find_map(|form| names.get(form)).or_else(|| forms.iter().find_map(|form| names.step(form))).or_else(by_plural)
+        forms
+            .iter()
+            .find_map(|form| names.get(form))
+            .or_else(|| forms.iter().find_map(|form| names.step(form)))
+            .or_else(by_plural)
     }
 
     /// The one relation that, in either direction, links the subject to members of these types.
@@ -179,24 +259,42 @@ impl Compiler<'_> {
         let members = graph.candidates(types.last().copied());
         let links = |step: &Step| match graph.spec(step.relation).meaning {
             Meaning::Seat(_) => {
-                let is_unit = |value| graph.facts.iter().any(|fact| fact.edge.relation == step.relation && fact.edge.object == value);
+                let is_unit = |value| {
+                    graph.facts.iter().any(|fact| fact.edge.relation == step.relation && fact.edge.object == value)
+                };
                 step.backwards && subjects.as_ref().is_some_and(|values| values.iter().any(|&value| is_unit(value)))
             }
             _ => {
                 let starts = graph.possible_ends(step.reversed());
-                let from_subject = starts.is_some_and(|starts| subjects.as_ref().is_none_or(|values| values.iter().any(|value| starts.contains(value))));
-                from_subject && graph.possible_ends(*step).is_some_and(|ends| ends.iter().any(|end| members.contains(end)))
+                let from_subject = starts.is_some_and(|starts| {
+                    subjects.as_ref().is_none_or(|values| values.iter().any(|value| starts.contains(value)))
+                });
+                from_subject
+                    && graph.possible_ends(*step).is_some_and(|ends| ends.iter().any(|end| members.contains(end)))
             }
         };
         let relations = (0..graph.relations.len()).filter(|&relation| !graph.spec(relation).is_type);
-        let steps: Vec<Step> = relations.flat_map(|relation| [false, true].map(|backwards| Step { relation, backwards })).filter(links).collect();
+        let steps: Vec<Step> = relations
+            .flat_map(|relation| [false, true].map(|backwards| Step { relation, backwards }))
+            .filter(links)
+            .collect();
         let noun = types.last().map_or("", |&of_type| &graph.spec(of_type).name);
         match steps.as_slice() {
             [only] => Ok(*only),
-            [] => error("unknown-relation", span, format!("no relation links this subject to a `{noun}`"), "put a relation's name after the number".to_owned()),
+            [] => error(
+                "unknown-relation",
+                span,
+                format!("no relation links this subject to a `{noun}`"),
+                "put a relation's name after the number".to_owned(),
+            ),
             several => {
                 let names: Vec<String> = several.iter().map(|&step| format!("`{}`", graph.step_name(step))).collect();
-                error("ambiguous", span, format!("several relations link this subject to a `{noun}`"), format!("count {} instead", join_words(&names, "or")))
+                error(
+                    "ambiguous",
+                    span,
+                    format!("several relations link this subject to a `{noun}`"),
+                    format!("count {} instead", join_words(&names, "or")),
+                )
             }
         }
     }

@@ -53,7 +53,9 @@ fn declarations(statements: &[Statement]) -> Vec<Declaration<'_>> {
 impl Declaration<'_> {
     fn choice(&self) -> Option<(Choice, &Expr)> {
         match &self.object.kind {
-            ExprKind::Choice(choice @ (Choice::One | Choice::AtMostOne | Choice::Any), set) if is_spelt_out(set) => Some((*choice, set)),
+            ExprKind::Choice(choice @ (Choice::One | Choice::AtMostOne | Choice::Any), set) if is_spelt_out(set) => {
+                Some((*choice, set))
+            }
             _ => None,
         }
     }
@@ -79,7 +81,8 @@ impl Compiler<'_> {
 
         // `r_of` declares a relation of its own only where no line declares `r`.
         let choices = all.iter().filter(|own| own.is_over_a_relation() && own.choice().is_some());
-        let (backward, forward): (Vec<&Declaration>, Vec<_>) = choices.partition(|own| fold(&own.relation.text).ends_with("_of"));
+        let (backward, forward): (Vec<&Declaration>, Vec<_>) =
+            choices.partition(|own| fold(&own.relation.text).ends_with("_of"));
         for declaration in forward.into_iter().chain(backward) {
             let outcome = self.declare_choice(declaration);
             self.report(outcome);
@@ -93,10 +96,21 @@ impl Compiler<'_> {
 
     fn declare_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
         let (name, is_type, parameters) = definition_head(head)?;
-        let holder = if is_type { self.graph.type_names.get(name) } else { self.graph.relation_names.get(name).map(|step| step.relation) };
+        let holder = if is_type {
+            self.graph.type_names.get(name)
+        } else {
+            self.graph.relation_names.get(name).map(|step| step.relation)
+        };
         if let Some(holder) = holder.map(|holder| self.graph.spec(holder)) {
-            let by = holder.pack.map_or("another line".to_owned(), |pack| format!("the pack `{}`", self.graph.schema.packs[pack].name));
-            return error("redefined", head.span, format!("`{name}` is already defined by {by}"), "remove this line, or choose another name".to_owned());
+            let by = holder
+                .pack
+                .map_or("another line".to_owned(), |pack| format!("the pack `{}`", self.graph.schema.packs[pack].name));
+            return error(
+                "redefined",
+                head.span,
+                format!("`{name}` is already defined by {by}"),
+                "remove this line, or choose another name".to_owned(),
+            );
         }
         let meaning = Meaning::Defined(vec![Definition { parameters, body: body.clone(), origin: None }]);
         self.new_relation(RelationSpec { meaning, ..RelationSpec::named(name, is_type) });
@@ -106,13 +120,23 @@ impl Compiler<'_> {
     /// Makes the names that alias edges join one thing, known by the first of them.
     fn declare_aliases(&mut self, all: &[Declaration]) {
         let schema = Arc::clone(&self.graph.schema);
-        let Some(alias) = schema.documents.as_ref().and_then(|documents| schema.relation_names.get(&documents.alias)) else { return };
+        let Some(alias) = schema.documents.as_ref().and_then(|documents| schema.relation_names.get(&documents.alias))
+        else {
+            return;
+        };
         let mut names = indexmap::IndexMap::new();
         let mut groups = UnionFind::<usize>::new_empty();
-        for declaration in all.iter().filter(|own| schema.relation_names.step(&own.relation.text).is_some_and(|step| step.relation == alias.relation)) {
+        for declaration in all.iter().filter(|own| {
+            schema.relation_names.step(&own.relation.text).is_some_and(|step| step.relation == alias.relation)
+        }) {
             let mut members = Vec::new();
             for end in [declaration.subject, declaration.object] {
-                end.walk(&mut |expr| members.extend(expr.as_name().map(|name| names.entry(fold(name)).or_insert_with(|| (name, groups.new_set())).1)));
+                end.walk(&mut |expr| {
+                    members.extend(
+                        expr.as_name()
+                            .map(|name| names.entry(fold(name)).or_insert_with(|| (name, groups.new_set())).1),
+                    )
+                });
             }
             members.windows(2).for_each(|pair| _ = groups.union(pair[0], pair[1]));
         }
@@ -126,7 +150,11 @@ impl Compiler<'_> {
     fn declare_types(&mut self, all: &[Declaration]) {
         let mut memberships = Vec::new();
         for declaration in all.iter().filter(|own| own.relation.text == "is_a") {
-            let names = if let ExprKind::List(items) = &declaration.object.kind { &items[..] } else { std::slice::from_ref(declaration.object) };
+            let names = if let ExprKind::List(items) = &declaration.object.kind {
+                &items[..]
+            } else {
+                std::slice::from_ref(declaration.object)
+            };
             for (name, span) in names.iter().filter_map(|expr| Some((expr.as_name()?, expr.span))) {
                 let of_type = self.graph.type_names.get(name).unwrap_or_else(|| {
                     self.warn_of_new_type(name, span);
@@ -143,12 +171,16 @@ impl Compiler<'_> {
             let mut grew = false;
             for &(declaration, of_type) in &memberships {
                 match self.spelt_values(declaration.subject) {
-                    Ok(members) => members.into_iter().for_each(|member| grew |= self.declare_member(of_type, member, declaration.line)),
+                    Ok(members) => members
+                        .into_iter()
+                        .for_each(|member| grew |= self.declare_member(of_type, member, declaration.line)),
                     Err(diagnostic) => self.diagnostics.extend(is_first_pass.then_some(*diagnostic)),
                 }
             }
             let mut depends_on_types = false;
-            memberships.iter().for_each(|(own, _)| own.subject.walk(&mut |expr| depends_on_types |= matches!(expr.kind, ExprKind::Each(_))));
+            memberships.iter().for_each(|(own, _)| {
+                own.subject.walk(&mut |expr| depends_on_types |= matches!(expr.kind, ExprKind::Each(_)))
+            });
             if !(grew && depends_on_types) {
                 break;
             }
@@ -157,9 +189,15 @@ impl Compiler<'_> {
     }
 
     pub(super) fn new_type(&mut self, name: &str) -> RelationId {
-        let members = self.graph.schema.units.as_ref().map(|units| units.members).filter(|_| self.graph.schema.open_types);
+        let members =
+            self.graph.schema.units.as_ref().map(|units| units.members).filter(|_| self.graph.schema.open_types);
         let meaning = if members.is_some() { Meaning::Trait } else { Meaning::Listed };
-        self.new_relation(RelationSpec { meaning, domain: members, open: members.is_some(), ..RelationSpec::named(name, true) })
+        self.new_relation(RelationSpec {
+            meaning,
+            domain: members,
+            open: members.is_some(),
+            ..RelationSpec::named(name, true)
+        })
     }
 
     /// Says whether the member is new.
@@ -200,7 +238,9 @@ impl Compiler<'_> {
         let values = match &expr.kind {
             ExprKind::Number(number) => vec![Value::Number(*number)],
             ExprKind::Name(name) => vec![self.thing(name)],
-            ExprKind::List(items) => items.iter().map(|item| self.spelt_values(item)).collect::<Outcome<Vec<_>>>()?.concat(),
+            ExprKind::List(items) => {
+                items.iter().map(|item| self.spelt_values(item)).collect::<Outcome<Vec<_>>>()?.concat()
+            }
             ExprKind::Each(set) => self.spelt_set(set)?,
             _ => {
                 let set = self.set(expr)?;
@@ -216,8 +256,14 @@ impl Compiler<'_> {
             let of_type = self.type_named(name, expr.span)?;
             let relation = &self.graph.relations[of_type];
             if matches!(relation.spec.meaning, Meaning::Defined(_)) || relation.spec.has_rules {
-                let message = format!("`{name}` has different members in different worlds, so it cannot declare anything");
-                return error("type-mismatch", expr.span, message, format!("declare over a plain type, then add all(x in {name}: …)"));
+                let message =
+                    format!("`{name}` has different members in different worlds, so it cannot declare anything");
+                return error(
+                    "type-mismatch",
+                    expr.span,
+                    message,
+                    format!("declare over a plain type, then add all(x in {name}: …)"),
+                );
             }
             return Ok(relation.members.iter().copied().collect());
         }
@@ -258,25 +304,32 @@ impl Compiler<'_> {
             return Ok(());
         }
         let domain = match (&set.kind, set.children().as_slice()) {
-            (ExprKind::Range(..), [Expr { kind: ExprKind::Number(low), .. }, Expr { kind: ExprKind::Number(high), .. }])
-                if choice != Choice::Any && spec.pack.is_none() && high.saturating_sub(*low) > LARGEST_LISTED_RANGE =>
-            {
+            (
+                ExprKind::Range(..),
+                [Expr { kind: ExprKind::Number(low), .. }, Expr { kind: ExprKind::Number(high), .. }],
+            ) if choice != Choice::Any && spec.pack.is_none() && high.saturating_sub(*low) > LARGEST_LISTED_RANGE => {
                 Domain::Integers(*low, *high)
             }
             _ => Domain::Values(Rc::new(self.spelt_set(set)?.into_iter().collect::<IndexSet<_>>())),
         };
         if let Domain::Values(values) = &domain {
             self.spend(subjects.len().saturating_mul(values.len()), set.span)?;
-            spec.range.into_iter().for_each(|range| values.iter().for_each(|&value| self.admit(range, value, declaration.line)));
+            spec.range
+                .into_iter()
+                .for_each(|range| values.iter().for_each(|&value| self.admit(range, value, declaration.line)));
         }
-        spec.domain.into_iter().for_each(|of_type| subjects.iter().for_each(|&subject| self.admit(of_type, subject, declaration.line)));
+        spec.domain
+            .into_iter()
+            .for_each(|of_type| subjects.iter().for_each(|&subject| self.admit(of_type, subject, declaration.line)));
         self.declaring_lines.insert(declaration.line);
         let relation = &mut self.graph.relations[step.relation];
         // Rules or facts may give a pack's relation more values than its rows do.
         let only_rows = !spec.has_rules && !spec.open;
         relation.single_valued = spec.pack.is_some() && spec.single_valued
             || (choice != Choice::Any && only_rows && (relation.single_valued || relation.rows.is_empty()));
-        relation.rows.extend(subjects.into_iter().map(|subject| (subject, Row { domain: domain.clone(), line: declaration.line })));
+        relation.rows.extend(
+            subjects.into_iter().map(|subject| (subject, Row { domain: domain.clone(), line: declaration.line })),
+        );
         Ok(())
     }
 
@@ -292,13 +345,19 @@ impl Compiler<'_> {
         let relation = &self.graph.relations[step.relation];
         let spec = Arc::clone(&relation.spec);
         let is_own = spec.pack.is_none();
-        if !matches!(spec.meaning, Meaning::Listed | Meaning::Seat(_)) || spec.derived || (is_own && !relation.rows.is_empty()) {
+        if !matches!(spec.meaning, Meaning::Listed | Meaning::Seat(_))
+            || spec.derived
+            || (is_own && !relation.rows.is_empty())
+        {
             return Ok(());
         }
         let (subjects, objects) = step.orient(self.spelt_values(subject)?, self.spelt_values(object)?);
         self.spend(subjects.len().saturating_mul(objects.len()), object.span)?;
         if is_own && !self.graph.reads_documents() {
-            [&subjects, &objects].into_iter().filter(|list| list.len() > 1).for_each(|list| list.iter().enumerate().for_each(|(index, &value)| self.give_place(value, index + 1)));
+            [&subjects, &objects]
+                .into_iter()
+                .filter(|list| list.len() > 1)
+                .for_each(|list| list.iter().enumerate().for_each(|(index, &value)| self.give_place(value, index + 1)));
         }
         for subject in subjects {
             if self.graph.relations[step.relation].rows.contains_key(&subject) {
@@ -321,8 +380,14 @@ impl Compiler<'_> {
     pub(super) fn new_fact_relation(&mut self, name: &str) -> Step {
         let name = name.replace(' ', "_");
         let bare = name.strip_prefix("has_").filter(|bare| !bare.is_empty()).unwrap_or(&name);
-        let base = bare.strip_suffix("_of").map(|base| base.strip_prefix("is_").unwrap_or(base)).filter(|base| !base.is_empty());
-        let step = Step { relation: self.new_relation(RelationSpec::named(base.unwrap_or(bare), false)), backwards: base.is_some() };
+        let base = bare
+            .strip_suffix("_of")
+            .map(|base| base.strip_prefix("is_").unwrap_or(base))
+            .filter(|base| !base.is_empty());
+        let step = Step {
+            relation: self.new_relation(RelationSpec::named(base.unwrap_or(bare), false)),
+            backwards: base.is_some(),
+        };
         self.graph.relation_names.insert(&name, step);
         step
     }
@@ -340,11 +405,13 @@ impl Compiler<'_> {
             let spec = &relation.spec;
             if matches!(spec.meaning, Meaning::Listed) && !spec.open && !spec.has_rules {
                 let by_rows = relation.single_valued || relation.rows.is_empty();
-                relation.single_valued = (spec.pack.is_some() && spec.single_valued) || (by_rows && !many_objects.contains(&id));
+                relation.single_valued =
+                    (spec.pack.is_some() && spec.single_valued) || (by_rows && !many_objects.contains(&id));
                 relation.distinct = relation.rows.is_empty() && !many_subjects.contains(&id);
             }
         }
-        let stated = statements.iter().filter(|own| matches!(own.kind, StatementKind::Claim(_) | StatementKind::Assume(_)));
+        let stated =
+            statements.iter().filter(|own| matches!(own.kind, StatementKind::Claim(_) | StatementKind::Assume(_)));
         for part in stated.filter_map(Statement::expr).flat_map(Expr::conjuncts) {
             if let ExprKind::Triple(subject, verb, object) = &part.kind
                 && verb.text == "is"

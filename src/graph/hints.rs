@@ -34,7 +34,8 @@ impl Compiler<'_> {
     fn pack_defining(&self, name: &str) -> Option<String> {
         let unused = self.packs.names().filter(|pack| self.graph.schema.packs.iter().all(|used| used.name != *pack));
         let forms = singulars(name);
-        let mut schemas = unused.filter_map(|pack| self.packs.schema(&[pack]).ok()).filter(|schema| schema.documents.is_none());
+        let mut schemas =
+            unused.filter_map(|pack| self.packs.schema(&[pack]).ok()).filter(|schema| schema.documents.is_none());
         schemas.find_map(|schema| {
             let step = forms.iter().find_map(|form| schema.relation_names.step(form))?;
             let spec = &schema.relations[step.relation];
@@ -45,11 +46,14 @@ impl Compiler<'_> {
     }
 
     pub(super) fn unknown_relation<T>(&self, name: &str, span: Span) -> Outcome<T> {
-        let nearest = singulars(name).iter().find_map(|form| self.graph.relation_names.nearest(form).map(str::to_owned));
+        let nearest =
+            singulars(name).iter().find_map(|form| self.graph.relation_names.nearest(form).map(str::to_owned));
         let fix = match (self.pack_defining(name), nearest) {
             (Some(pack), _) => format!("add the line `use {pack}`"),
             (None, Some(nearest)) => format!("write `{nearest}`"),
-            (None, None) => format!("declare it with (each TYPE, {}, one of SET), or name a formula with `define`", quote(name)),
+            (None, None) => {
+                format!("declare it with (each TYPE, {}, one of SET), or name a formula with `define`", quote(name))
+            }
         };
         error("unknown-relation", span, format!("no line declares the relation `{name}`"), fix)
     }
@@ -57,14 +61,21 @@ impl Compiler<'_> {
     pub(super) fn unknown_name<T>(&self, name: &str, span: Span) -> Outcome<T> {
         if self.in_pack_rule {
             let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
-            return error("unknown-name", span, message, format!("add a triple such as ({name}, is_a, TYPE); read a solver's integer as x.relation"));
+            return error(
+                "unknown-name",
+                span,
+                message,
+                format!("add a triple such as ({name}, is_a, TYPE); read a solver's integer as x.relation"),
+            );
         }
         let variables = self.scope.iter().map(|(variable, _)| variable.as_str());
         let fix = if self.graph.type_names.get(name).is_some() {
             format!("`{name}` is a type: write `each {name}`, or all(x in {name}: …)")
         } else if self.graph.relation_names.get(name).is_some() {
             format!("`{name}` is a relation: say whose, as in x.{name}")
-        } else if let Some(nearest) = self.graph.thing_names.nearest(name).or_else(|| crate::text::nearest(name, variables)) {
+        } else if let Some(nearest) =
+            self.graph.thing_names.nearest(name).or_else(|| crate::text::nearest(name, variables))
+        {
             format!("write `{}`", quote(nearest))
         } else {
             format!("declare it with ({}, is_a, TYPE)", quote(name))
@@ -74,8 +85,13 @@ impl Compiler<'_> {
 
     /// Finds a type by its name or its plural.
     pub(super) fn find_type(&self, name: &str) -> Option<RelationId> {
-        let by_plural = || self.graph.schema.types().find(|(_, spec)| fold(&spec.plural) == fold(name)).map(|(id, _)| id);
-        self.graph.type_names.get(name).or_else(|| singulars(name).iter().find_map(|form| self.graph.type_names.get(form))).or_else(by_plural)
+        let by_plural =
+            || self.graph.schema.types().find(|(_, spec)| fold(&spec.plural) == fold(name)).map(|(id, _)| id);
+        self.graph
+            .type_names
+            .get(name)
+            .or_else(|| singulars(name).iter().find_map(|form| self.graph.type_names.get(form)))
+            .or_else(by_plural)
     }
 
     pub(super) fn type_named(&self, name: &str, span: Span) -> Outcome<RelationId> {
@@ -91,9 +107,16 @@ impl Compiler<'_> {
     }
 
     pub(super) fn warn_of_new_type(&mut self, name: &str, span: Span) {
-        let meant = self.graph.schema.types().find(|(_, spec)| spec.words.contains(&fold(name)) || crate::text::nearest(name, [spec.name.as_str()]).is_some());
+        let meant = self.graph.schema.types().find(|(_, spec)| {
+            spec.words.contains(&fold(name)) || crate::text::nearest(name, [spec.name.as_str()]).is_some()
+        });
         if let Some(meant) = meant.map(|(_, spec)| spec.name.clone()) {
-            self.warn("near-miss", span, format!("`{name}` is a new type, and says nothing about being {meant}"), format!("write `{meant}`"));
+            self.warn(
+                "near-miss",
+                span,
+                format!("`{name}` is a new type, and says nothing about being {meant}"),
+                format!("write `{meant}`"),
+            );
         }
     }
 
@@ -101,11 +124,18 @@ impl Compiler<'_> {
         let Some(name) = subject.as_name().filter(|name| self.graph.thing_names.get(name).is_none()) else { return };
         let meant = match self.find_type(name) {
             Some(of_type) => Some(format!("each {}", self.graph.spec(of_type).name)),
-            None if name.len() > 3 && !name.ends_with(|last: char| last.is_ascii_digit()) => self.graph.thing_names.nearest(name).map(quote),
+            None if name.len() > 3 && !name.ends_with(|last: char| last.is_ascii_digit()) => {
+                self.graph.thing_names.nearest(name).map(quote)
+            }
             None => None,
         };
         if let Some(meant) = meant {
-            self.warn("near-miss", subject.span, format!("this line declares one new thing, called `{name}`"), format!("write `{meant}`"));
+            self.warn(
+                "near-miss",
+                subject.span,
+                format!("this line declares one new thing, called `{name}`"),
+                format!("write `{meant}`"),
+            );
         }
     }
 
@@ -114,19 +144,26 @@ impl Compiler<'_> {
         let bare = fold(text).trim_start_matches("has_").trim_end_matches("_of").to_owned();
         let by_plural = singulars(&bare).into_iter().find(|form| self.graph.relation_names.get(form).is_some());
         let is_numbered = bare.ends_with(|last: char| last.is_ascii_digit());
-        let is_close = |nearest: &&str| !is_numbered && (!self.graph.reads_documents() || strsim::osa_distance(nearest, &bare) == 1);
-        let nearest = by_plural.or_else(|| self.graph.relation_names.nearest(&bare).filter(is_close).map(str::to_owned));
+        let is_close = |nearest: &&str| {
+            !is_numbered && (!self.graph.reads_documents() || strsim::osa_distance(nearest, &bare) == 1)
+        };
+        let nearest =
+            by_plural.or_else(|| self.graph.relation_names.nearest(&bare).filter(is_close).map(str::to_owned));
         let pack_type = object.as_name().and_then(|name| self.graph.schema.type_names.get(name));
         let fix = match nearest {
             Some(nearest) => match (&object.kind, self.graph.relation_names.get(&nearest)) {
-                (ExprKind::Number(amount), Some(step)) if self.graph.spec(step.relation).counts_unnamed() => format!("write ({subject}, has, {amount} {text})"),
+                (ExprKind::Number(amount), Some(step)) if self.graph.spec(step.relation).counts_unnamed() => {
+                    format!("write ({subject}, has, {amount} {text})")
+                }
                 _ => format!("write `{nearest}`"),
             },
             None if pack_type.is_some() => format!("write ({subject}, is_a, {object})"),
             None if self.graph.reads_documents() => return,
             None => match self.pack_defining(text) {
                 Some(pack) => format!("add the line `use {pack}` for its usual meaning"),
-                None if self.graph.schema.units.is_some() && object.as_name().is_some_and(|name| self.graph.thing_names.get(name).is_some()) => {
+                None if self.graph.schema.units.is_some()
+                    && object.as_name().is_some_and(|name| self.graph.thing_names.get(name).is_some()) =>
+                {
                     "say it with the pack's relations, through others if need be".to_owned()
                 }
                 None => return,
@@ -140,13 +177,21 @@ impl Compiler<'_> {
         let (subject, object) = step.orient(subject, object);
         let graph = &self.graph;
         let relation = &graph.relations[step.relation];
-        let Some((_, first)) = relation.rows.first().filter(|_| !self.quiet && relation.spec.pack.is_none()) else { return };
+        let Some((_, first)) = relation.rows.first().filter(|_| !self.quiet && relation.spec.pack.is_none()) else {
+            return;
+        };
         let name = &relation.spec.name;
         let (message, row) = match (subject.map(|subject| (subject, relation.rows.get(&subject))), object) {
             (Some((subject, None)), _) => {
-                let backwards = object.is_some_and(|object| relation.rows.get(&object).is_some_and(|row| row.domain.contains(subject)));
-                let message = format!("{} has no {name}, since line {} does not cover it", graph.name(subject), first.line);
-                let fix = if backwards { "swap the subject and the object" } else { "correct the name, or widen the declaration" };
+                let backwards = object
+                    .is_some_and(|object| relation.rows.get(&object).is_some_and(|row| row.domain.contains(subject)));
+                let message =
+                    format!("{} has no {name}, since line {} does not cover it", graph.name(subject), first.line);
+                let fix = if backwards {
+                    "swap the subject and the object"
+                } else {
+                    "correct the name, or widen the declaration"
+                };
                 return self.warn("out-of-range", span, message, fix);
             }
             (Some((subject, Some(row))), Some(object)) if !row.domain.contains(object) => {

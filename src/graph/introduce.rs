@@ -26,7 +26,8 @@ impl Compiler<'_> {
             return;
         }
         let mut walk = Walk { replaced_packs, variables: Vec::new(), introduced: IndexMap::new() };
-        let (question, stated): (Vec<&Statement>, Vec<&Statement>) = statements.iter().partition(|statement| statement.is_question());
+        let (question, stated): (Vec<&Statement>, Vec<&Statement>) =
+            statements.iter().partition(|statement| statement.is_question());
         let mut stated_names = FxHashSet::default();
         for statement in stated.iter().chain(&question) {
             walk.variables.clear();
@@ -44,7 +45,9 @@ impl Compiler<'_> {
         stated_names.sort_unstable();
         for (name, span) in walk.introduced.iter().filter(|(name, _)| !known.contains(&fold(name))) {
             let nearest = crate::text::nearest(name, stated_names.iter().copied());
-            let fix = nearest.map_or(format!("add the lines that say who or what {name} is"), |nearest| format!("write `{nearest}`"));
+            let fix = nearest.map_or(format!("add the lines that say who or what {name} is"), |nearest| {
+                format!("write `{nearest}`")
+            });
             self.warn("name-only-in-question", *span, format!("only the question mentions `{name}`"), fix);
         }
     }
@@ -63,14 +66,20 @@ impl Compiler<'_> {
     fn introduce_in(&mut self, expr: &Expr, walk: &mut Walk) {
         let outer = walk.variables.len();
         match &expr.kind {
-            ExprKind::Quantified(_, binders, _) => walk.variables.extend(binders.iter().map(|(variable, _)| variable.text.clone())),
+            ExprKind::Quantified(_, binders, _) => {
+                walk.variables.extend(binders.iter().map(|(variable, _)| variable.text.clone()))
+            }
             ExprKind::Path(subject, relation) => self.introduce_ends(subject, &relation.text, None, walk),
             ExprKind::Triple(subject, relation, object) => match (relation.text.as_str(), &object.kind) {
                 ("is_a" | "is", ExprKind::Name(name)) => {
                     let of_type = self.graph.type_names.get(name).filter(|&of_type| self.is_open(of_type, walk));
-                    of_type.into_iter().for_each(|of_type| self.introduce(subject, self.graph.spec(of_type).domain, walk));
+                    of_type
+                        .into_iter()
+                        .for_each(|of_type| self.introduce(subject, self.graph.spec(of_type).domain, walk));
                 }
-                (_, ExprKind::Quantity { nouns, .. }) => nouns.iter().for_each(|noun| self.introduce_counted(subject, noun, walk)),
+                (_, ExprKind::Quantity { nouns, .. }) => {
+                    nouns.iter().for_each(|noun| self.introduce_counted(subject, noun, walk))
+                }
                 ("?", _) if self.graph.schema.units.is_some() => {
                     let members = self.graph.schema.units.as_ref().map(|units| units.members);
                     [subject, object].into_iter().for_each(|end| self.introduce(end, members, walk));
@@ -85,7 +94,8 @@ impl Compiler<'_> {
 
     fn introduce_counted(&mut self, subject: &Expr, noun: &[Word], walk: &mut Walk) {
         let words: Vec<&str> = noun.iter().map(|word| word.text.as_str()).collect();
-        let runs = (0..words.len().min(8)).flat_map(|start| (start + 1..=words.len().min(8)).map(move |end| start..end));
+        let runs =
+            (0..words.len().min(8)).flat_map(|start| (start + 1..=words.len().min(8)).map(move |end| start..end));
         let mut forms = runs.flat_map(|run| singulars(&words[run].join("_")));
         if let Some(name) = forms.find(|form| self.open_step(form, walk).is_some()) {
             self.introduce_ends(subject, &name, None, walk);
@@ -118,7 +128,9 @@ impl Compiler<'_> {
                 of_type.into_iter().for_each(|of_type| self.admit(of_type, thing, expr.span.line));
             }
             ExprKind::List(items) => items.iter().for_each(|item| self.introduce(item, of_type, walk)),
-            ExprKind::Choice(_, set) | ExprKind::Each(set) if set.as_name().is_none() => self.introduce(set, of_type, walk),
+            ExprKind::Choice(_, set) | ExprKind::Each(set) if set.as_name().is_none() => {
+                self.introduce(set, of_type, walk)
+            }
             _ => {}
         }
     }

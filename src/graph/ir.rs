@@ -24,7 +24,11 @@ pub(crate) enum Formula {
     /// The term is not a missing value.
     Present(Term),
     /// With `by_place`, a thing matches the number of its place, as under `=`.
-    In { member: Term, set: Set, by_place: bool },
+    In {
+        member: Term,
+        set: Set,
+        by_place: bool,
+    },
     SameMembers(Set, Set),
     Distinct(RelationId),
     /// Every individual, named or not, has at most one of these traits.
@@ -136,8 +140,15 @@ pub(crate) enum Query {
     Truth(Formula),
     Members(Set),
     /// What fills a triple's hole. Where names cannot exhaust the individuals, it is those that fit in every world.
-    Fillers { set: Set, among_unnamed: bool },
-    Relation { subject: Term, object: Term, candidates: Vec<(Step, Formula)> },
+    Fillers {
+        set: Set,
+        among_unnamed: bool,
+    },
+    Relation {
+        subject: Term,
+        object: Term,
+        candidates: Vec<(Step, Formula)>,
+    },
 }
 
 /// One option of a question.
@@ -245,13 +256,19 @@ impl<'a> Part<'a> {
         };
         plain(match self {
             Part::Formula(formula) => match formula {
-                Formula::Constant(_) | Formula::Distinct(_) | Formula::Exclusive(_) | Formula::Exhaustive(_) => Vec::new(),
+                Formula::Constant(_) | Formula::Distinct(_) | Formula::Exclusive(_) | Formula::Exhaustive(_) => {
+                    Vec::new()
+                }
                 Formula::Not(inner) => vec![Part::Formula(inner)],
                 Formula::And(parts) | Formula::Or(parts) => parts.iter().map(Part::Formula).collect(),
                 Formula::Iff(left, right) => vec![Part::Formula(left), Part::Formula(right)],
-                Formula::If(condition, then, otherwise) => [condition, then, otherwise].map(|part| Part::Formula(part)).to_vec(),
+                Formula::If(condition, then, otherwise) => {
+                    [condition, then, otherwise].map(|part| Part::Formula(part)).to_vec()
+                }
                 Formula::All(binders, body) => return under(binders, Part::Formula(body)),
-                Formula::Edge(left, _, right) | Formula::Compare(_, left, right) => vec![Part::Term(left), Part::Term(right)],
+                Formula::Edge(left, _, right) | Formula::Compare(_, left, right) => {
+                    vec![Part::Term(left), Part::Term(right)]
+                }
                 Formula::Present(term) => vec![Part::Term(term)],
                 Formula::In { member, set, .. } => vec![Part::Term(member), Part::Set(set)],
                 Formula::SameMembers(left, right) => vec![Part::Set(left), Part::Set(right)],
@@ -259,10 +276,16 @@ impl<'a> Part<'a> {
             },
             Part::Term(term) => match term {
                 Term::Constant(_) | Term::Missing | Term::Variable(_) => Vec::new(),
-                Term::Path(inner, _) | Term::Individual(inner, _) | Term::Abs(inner) | Term::Year(inner) => vec![Part::Term(inner)],
+                Term::Path(inner, _) | Term::Individual(inner, _) | Term::Abs(inner) | Term::Year(inner) => {
+                    vec![Part::Term(inner)]
+                }
                 Term::Arithmetic(_, left, right) => vec![Part::Term(left), Part::Term(right)],
-                Term::If(condition, then, otherwise) => vec![Part::Formula(condition), Part::Term(then), Part::Term(otherwise)],
-                Term::Fold(_, parts) => return parts.iter().flat_map(|(binders, body)| under(binders, Part::Term(body))).collect(),
+                Term::If(condition, then, otherwise) => {
+                    vec![Part::Formula(condition), Part::Term(then), Part::Term(otherwise)]
+                }
+                Term::Fold(_, parts) => {
+                    return parts.iter().flat_map(|(binders, body)| under(binders, Part::Term(body))).collect();
+                }
                 Term::Extreme(_, binder, body) => return under(std::slice::from_ref(binder), Part::Term(body)),
                 Term::Size(set) => vec![Part::Set(set)],
                 Term::Tally(tally) => tally.subjects.iter().map(Part::Term).collect(),

@@ -26,7 +26,9 @@ pub(super) enum Sort {
 pub(super) fn sort_of(expr: &Expr) -> Sort {
     use ExprKind as Kind;
     match &expr.kind {
-        Kind::Triple(..) | Kind::Compare(..) | Kind::In(..) | Kind::Not(_) | Kind::And(_) | Kind::Or(_) => Sort::Formula,
+        Kind::Triple(..) | Kind::Compare(..) | Kind::In(..) | Kind::Not(_) | Kind::And(_) | Kind::Or(_) => {
+            Sort::Formula
+        }
         Kind::Xor(..) | Kind::Iff(..) | Kind::Choice(..) => Sort::Formula,
         Kind::If(_, then, _) => sort_of(then),
         Kind::List(_) | Kind::Range(..) | Kind::Each(_) => Sort::Set,
@@ -56,7 +58,12 @@ impl Compiler<'_> {
     pub(super) fn nested<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.spend(4, span)?;
         if self.depth > 2 * self.limits.nesting_bound() {
-            return error("limit-nesting", span, format!("definitions nest deeper than the limit `nesting`, {}", self.limits.nesting_bound()), None);
+            return error(
+                "limit-nesting",
+                span,
+                format!("definitions nest deeper than the limit `nesting`, {}", self.limits.nesting_bound()),
+                None,
+            );
         }
         self.depth += 1;
         let lowered = lower(self);
@@ -97,10 +104,14 @@ impl Compiler<'_> {
             Kind::Iff(left, right) => Formula::Iff(self.formula(left)?.into(), self.formula(right)?.into()),
             Kind::If(condition, then, otherwise) => {
                 let (condition, then) = (self.formula(condition)?, self.formula(then)?);
-                let otherwise = otherwise.as_ref().map_or(Ok(Formula::Constant(true)), |otherwise| self.formula(otherwise))?;
+                let otherwise =
+                    otherwise.as_ref().map_or(Ok(Formula::Constant(true)), |otherwise| self.formula(otherwise))?;
                 Formula::If(condition.into(), then.into(), otherwise.into())
             }
-            Kind::Choice(choice, list) if matches!(list.kind, Kind::List(_)) && list.children().iter().all(|item| sort_of(item) == Sort::Formula) => {
+            Kind::Choice(choice, list)
+                if matches!(list.kind, Kind::List(_))
+                    && list.children().iter().all(|item| sort_of(item) == Sort::Formula) =>
+            {
                 let parts = list.children().into_iter().map(|item| self.formula(item)).collect::<Outcome<_>>()?;
                 how_many(*choice, parts).map_or_else(|| self.mismatch(expr, "a formula"), Ok)?
             }
@@ -123,10 +134,16 @@ impl Compiler<'_> {
             }
             Kind::Call(Function::Known, arguments) => {
                 let argument = only_argument(expr, arguments)?;
-                let term = if sort_of(argument) == Sort::Formula { Term::indicator(self.formula(argument)?) } else { self.term(argument)? };
+                let term = if sort_of(argument) == Sort::Formula {
+                    Term::indicator(self.formula(argument)?)
+                } else {
+                    self.term(argument)?
+                };
                 Formula::Modal(self.modal(ModalKind::Known(term), expr)?)
             }
-            Kind::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => Formula::Constant(name.len() == 4),
+            Kind::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => {
+                Formula::Constant(name.len() == 4)
+            }
             _ => return self.mismatch(expr, "something true or false"),
         })
     }
@@ -134,34 +151,62 @@ impl Compiler<'_> {
     pub(super) fn mismatch<T>(&self, expr: &Expr, wanted: &str) -> Outcome<T> {
         let (found, fix) = match (&expr.kind, sort_of(expr)) {
             (ExprKind::Hole, _) => ("a hole", "a `?` stands only in the one triple after `ask`".to_owned()),
-            (ExprKind::Name(name), _) if name.contains(' ') => ("prose", "write triples, (subject, relation, object); start a comment with #".to_owned()),
-            (ExprKind::Choice(..) | ExprKind::Quantity { .. }, _) => ("the object of a triple", "write (subject, relation, …) around it".to_owned()),
-            (ExprKind::Call(function, _) | ExprKind::Quantified(function, ..), _) if wanted == "a use of this function" => {
+            (ExprKind::Name(name), _) if name.contains(' ') => {
+                ("prose", "write triples, (subject, relation, object); start a comment with #".to_owned())
+            }
+            (ExprKind::Choice(..) | ExprKind::Quantity { .. }, _) => {
+                ("the object of a triple", "write (subject, relation, …) around it".to_owned())
+            }
+            (ExprKind::Call(function, _) | ExprKind::Quantified(function, ..), _)
+                if wanted == "a use of this function" =>
+            {
                 ("misused", format!("write {}(x in TYPE: …) or give it the right arguments", function.name()))
             }
-            (_, Sort::Formula) => ("true or false", "join formulas with and, or, iff; count them with count(F, G)".to_owned()),
+            (_, Sort::Formula) => {
+                ("true or false", "join formulas with and, or, iff; count them with count(F, G)".to_owned())
+            }
             (_, Sort::Set) => ("several values", "use `in`, or a quantifier such as all(x in SET: …)".to_owned()),
-            (_, Sort::Term) => ("one value", "compare it with something, put it in a triple, or write [value] for a set".to_owned()),
+            (_, Sort::Term) => {
+                ("one value", "compare it with something, put it in a triple, or write [value] for a set".to_owned())
+            }
         };
         error("type-mismatch", expr.span, format!("expected {wanted}, but `{}` is {found}", excerpt(expr)), fix)
     }
 
     fn warn_if_over_a_list(&mut self, negated: &Expr, span: Span) {
         let ExprKind::Triple(subject, relation, object) = &negated.kind else { return };
-        let is_several = |end: &Expr| sort_of(end) == Sort::Set && !matches!(&end.kind, ExprKind::List(items) if items.len() < 2);
+        let is_several =
+            |end: &Expr| sort_of(end) == Sort::Set && !matches!(&end.kind, ExprKind::List(items) if items.len() < 2);
         let fix = match (is_several(subject), is_several(object)) {
             _ if relation.text == "ordered_by" || relation.text == "share" => return,
-            (false, true) => format!("if it holds of none of them, write ({subject}, {}, none of {object})", relation.text),
-            (true, _) => format!("if it holds of none of them, write none(x in {}: (x, {}, {object}))", subject.to_string().trim_start_matches("each "), relation.text),
+            (false, true) => {
+                format!("if it holds of none of them, write ({subject}, {}, none of {object})", relation.text)
+            }
+            (true, _) => format!(
+                "if it holds of none of them, write none(x in {}: (x, {}, {object}))",
+                subject.to_string().trim_start_matches("each "),
+                relation.text
+            ),
             (false, false) => return,
         };
-        self.warn("not-over-list", span, "`not` over a list says only that the triple fails for at least one member", fix);
+        self.warn(
+            "not-over-list",
+            span,
+            "`not` over a list says only that the triple fails for at least one member",
+            fix,
+        );
     }
 
     pub(super) fn modal(&mut self, kind: ModalKind, expr: &Expr) -> Outcome<Rc<Modal>> {
         if !self.in_question {
-            let message = format!("`{}` speaks of all worlds, so it stands only in `ask` and `option` lines", excerpt(expr));
-            return error("misplaced-modal", expr.span, message, "state the rule plainly, or move it to the `ask` line".to_owned());
+            let message =
+                format!("`{}` speaks of all worlds, so it stands only in `ask` and `option` lines", excerpt(expr));
+            return error(
+                "misplaced-modal",
+                expr.span,
+                message,
+                "state the rule plainly, or move it to the `ask` line".to_owned(),
+            );
         }
         self.modals += 1;
         Ok(Rc::new(Modal { id: self.modals, scope: self.bound_slots.clone(), kind }))
@@ -175,7 +220,11 @@ impl Compiler<'_> {
     }
 
     /// Lowers a body with a new variable over a set.
-    pub(super) fn with_member<T>(&mut self, set: Set, body: impl FnOnce(&mut Self, Term) -> Outcome<T>) -> Outcome<(Binder, T)> {
+    pub(super) fn with_member<T>(
+        &mut self,
+        set: Set,
+        body: impl FnOnce(&mut Self, Term) -> Outcome<T>,
+    ) -> Outcome<(Binder, T)> {
         let (binder, member) = self.binder(set);
         self.bound_slots.push(binder.slot);
         let body = body(self, member);
@@ -188,7 +237,11 @@ impl Compiler<'_> {
     }
 
     /// Lowers a body under written binders.
-    pub(super) fn under<T>(&mut self, written: &[(Word, Expr)], body: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<(Vec<Binder>, T)> {
+    pub(super) fn under<T>(
+        &mut self,
+        written: &[(Word, Expr)],
+        body: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<(Vec<Binder>, T)> {
         let outer = (self.scope.len(), self.bound_slots.len());
         let mut binders = Vec::new();
         for (variable, set) in written {
@@ -208,7 +261,11 @@ impl Compiler<'_> {
     }
 
     /// Says something of a term, or of every member of a list, a range or `each T`.
-    pub(super) fn for_each(&mut self, expr: &Expr, say: &mut dyn FnMut(&mut Self, Term) -> Outcome<Formula>) -> Outcome<Formula> {
+    pub(super) fn for_each(
+        &mut self,
+        expr: &Expr,
+        say: &mut dyn FnMut(&mut Self, Term) -> Outcome<Formula>,
+    ) -> Outcome<Formula> {
         if let ExprKind::List(items) = &expr.kind {
             return items.iter().map(|item| self.for_each(item, say)).collect::<Outcome<_>>().map(Formula::all_of);
         }
@@ -219,7 +276,11 @@ impl Compiler<'_> {
         }
         let set = self.set(expr)?;
         match self.listed(&set, expr.span)? {
-            Some(values) => values.into_iter().map(|value| say(self, Term::Constant(value))).collect::<Outcome<_>>().map(Formula::all_of),
+            Some(values) => values
+                .into_iter()
+                .map(|value| say(self, Term::Constant(value)))
+                .collect::<Outcome<_>>()
+                .map(Formula::all_of),
             None => self.with_member(set, say).map(|(binder, body)| Formula::All(vec![binder], body.into())),
         }
     }
@@ -298,10 +359,14 @@ impl Compiler<'_> {
     }
 
     fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr, span: Span) -> Outcome<Formula> {
-        let is_type = |expr: &Expr| expr.as_name().is_some_and(|name| self.find_value(name).is_none() && self.find_type(name).is_some());
+        let is_type = |expr: &Expr| {
+            expr.as_name().is_some_and(|name| self.find_value(name).is_none() && self.find_type(name).is_some())
+        };
         let is_listing = |expr: &Expr| matches!(expr.kind, ExprKind::Quantified(Function::List, ..));
         let is_written_list = |expr: &Expr| matches!(expr.kind, ExprKind::List(_));
-        if comparison.is_equality() && (is_listing(left) || is_listing(right) || (is_written_list(left) && is_written_list(right))) {
+        if comparison.is_equality()
+            && (is_listing(left) || is_listing(right) || (is_written_list(left) && is_written_list(right)))
+        {
             let [left, right] = [left, right].map(|side| (side, is_type(side)));
             let mut side = |(side, is_type)| if is_type { self.set(side) } else { self.set_or_single(side) };
             let same = Formula::SameMembers(side(left)?, side(right)?);
@@ -319,8 +384,14 @@ impl Compiler<'_> {
         for (path, other) in [(left, right), (right, left)] {
             let (Term::Path(subject, step), Some(value)) = (path, other.constant()) else { continue };
             let ends = self.graph.possible_ends(*step).unwrap_or_default();
-            let by_place = ends.iter().any(|&end| end != value && self.graph.compare(Comparison::Equal, end, value) == Some(true));
-            self.warn_if_outside(*step, subject.constant(), Some(value).filter(|_| comparison.is_equality() && !by_place), span);
+            let by_place =
+                ends.iter().any(|&end| end != value && self.graph.compare(Comparison::Equal, end, value) == Some(true));
+            self.warn_if_outside(
+                *step,
+                subject.constant(),
+                Some(value).filter(|_| comparison.is_equality() && !by_place),
+                span,
+            );
         }
     }
 
@@ -329,10 +400,20 @@ impl Compiler<'_> {
         let spec = Arc::clone(&self.graph.relations[relation].spec);
         let Meaning::Defined(definitions) = &spec.meaning else { return Ok(Formula::Constant(false)) };
         if self.expanding.contains(&relation) {
-            return error("redefined", span, format!("`{}` is defined in terms of itself", spec.name), "recursion needs a pack's rules".to_owned());
+            return error(
+                "redefined",
+                span,
+                format!("`{}` is defined in terms of itself", spec.name),
+                "recursion needs a pack's rules".to_owned(),
+            );
         }
         if arguments.iter().any(|argument| Part::Term(argument).size() > LARGEST_ARGUMENT) {
-            return error("limit-nesting", span, format!("a term given to `{}` has over {LARGEST_ARGUMENT} parts", spec.name), None);
+            return error(
+                "limit-nesting",
+                span,
+                format!("a term given to `{}` has over {LARGEST_ARGUMENT} parts", spec.name),
+                None,
+            );
         }
         let mut alternatives = Vec::new();
         for Definition { parameters, body, origin } in definitions {
@@ -351,8 +432,11 @@ impl Compiler<'_> {
             })?);
         }
         // An edge with a missing value in it is false, whatever the body would make of it.
-        let may_be_missing = arguments.iter().filter(|argument| !matches!(argument, Term::Constant(_) | Term::Variable(_)));
-        Ok(Formula::all_of(may_be_missing.cloned().map(Formula::Present).chain([Formula::any_of(alternatives)]).collect()))
+        let may_be_missing =
+            arguments.iter().filter(|argument| !matches!(argument, Term::Constant(_) | Term::Variable(_)));
+        Ok(Formula::all_of(
+            may_be_missing.cloned().map(Formula::Present).chain([Formula::any_of(alternatives)]).collect(),
+        ))
     }
 
     /// Lowers a body with stand-ins for its parameters, to find its faults even if no line uses it.
@@ -368,7 +452,11 @@ impl Compiler<'_> {
 
     pub(super) fn check_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
         let Ok((name, is_type, parameters)) = definition_head(head) else { return Ok(()) };
-        let relation = if is_type { self.graph.type_names.get(name) } else { self.graph.relation_names.get(name).map(|step| step.relation) };
+        let relation = if is_type {
+            self.graph.type_names.get(name)
+        } else {
+            self.graph.relation_names.get(name).map(|step| step.relation)
+        };
         self.try_body(relation, &parameters, body)
     }
 
@@ -379,7 +467,8 @@ impl Compiler<'_> {
                 self.start_line(0, Usage::Condition);
                 self.quiet = true;
                 self.declare_constants(body);
-                self.try_body(Some(relation), parameters, body).map_err(|fault| in_pack(*fault, &origin.clone().unwrap_or_default()))?;
+                self.try_body(Some(relation), parameters, body)
+                    .map_err(|fault| in_pack(*fault, &origin.clone().unwrap_or_default()))?;
             }
         }
         Ok(())
@@ -387,11 +476,22 @@ impl Compiler<'_> {
 
     /// In a pack, a name with a capital letter is a thing, whether or not the graph mentions it.
     fn declare_constants(&mut self, expr: &Expr) {
-        expr.walk(&mut |inner| inner.as_name().filter(|name| name.starts_with(char::is_uppercase)).into_iter().for_each(|name| _ = self.thing(name)));
+        expr.walk(&mut |inner| {
+            inner
+                .as_name()
+                .filter(|name| name.starts_with(char::is_uppercase))
+                .into_iter()
+                .for_each(|name| _ = self.thing(name))
+        });
     }
 
     /// Lowers part of a violation or a default. Its variables are the first slots.
-    pub(super) fn pack_formula(&mut self, expr: &Expr, variables: &[String], origin: &Origin) -> Result<Formula, PackError> {
+    pub(super) fn pack_formula(
+        &mut self,
+        expr: &Expr,
+        variables: &[String],
+        origin: &Origin,
+    ) -> Result<Formula, PackError> {
         self.start_line(0, Usage::Condition);
         (self.quiet, self.in_pack_rule) = (true, true);
         self.declare_constants(expr);
@@ -411,7 +511,12 @@ fn in_pack(fault: crate::verdict::Diagnostic, origin: &Origin) -> PackError {
 pub(super) fn only_argument<'e>(call: &Expr, arguments: &'e [Expr]) -> Outcome<&'e Expr> {
     match arguments {
         [only] => Ok(only),
-        _ => error("type-mismatch", call.span, format!("`{}` takes one argument", excerpt(call)), "join several formulas with `and`".to_owned()),
+        _ => error(
+            "type-mismatch",
+            call.span,
+            format!("`{}` takes one argument", excerpt(call)),
+            "join several formulas with `and`".to_owned(),
+        ),
     }
 }
 

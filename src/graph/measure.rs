@@ -37,7 +37,13 @@ impl Measure {
 
     fn date(year: f64, month: Option<f64>, day: Option<f64>) -> Self {
         let low = year * DAYS_A_YEAR + (month.unwrap_or(1.0) - 1.0) * DAYS_A_MONTH + day.unwrap_or(1.0) - 1.0;
-        let length = if day.is_some() { 1.0 } else if month.is_some() { DAYS_A_MONTH } else { DAYS_A_YEAR };
+        let length = if day.is_some() {
+            1.0
+        } else if month.is_some() {
+            DAYS_A_MONTH
+        } else {
+            DAYS_A_YEAR
+        };
         Self { dimension: Dimension::Date, low, high: low + length - 1.0, written: year }
     }
 
@@ -47,7 +53,8 @@ impl Measure {
         }
         let lower = name.to_lowercase();
         let words = lower.split_whitespace().map(|word| word.trim_matches([',', '.', '(', ')']));
-        let words: Vec<&str> = words.filter(|word| !word.is_empty() && !documents.fillers.iter().any(|filler| filler == word)).collect();
+        let words: Vec<&str> =
+            words.filter(|word| !word.is_empty() && !documents.fillers.iter().any(|filler| filler == word)).collect();
         read_date(&words, documents).or_else(|| read_quantity(&words, documents))
     }
 
@@ -73,7 +80,9 @@ impl Measure {
 
     /// Whether this says what `other` says, at least as precisely.
     pub fn is_within(&self, other: &Self) -> bool {
-        self.aligned(other).zip(other.aligned(self)).is_some_and(|(own, other)| other.low <= own.low && own.high <= other.high)
+        self.aligned(other)
+            .zip(other.aligned(self))
+            .is_some_and(|(own, other)| other.low <= own.low && own.high <= other.high)
     }
 }
 
@@ -87,7 +96,9 @@ fn read_date(words: &[&str], documents: &Documents) -> Option<Measure> {
         Some((era, rest)) if documents.before_era.iter().any(|word| word == era) => (rest, -1.0),
         _ => (words, 1.0),
     };
-    let month = |word: &str| documents.months.iter().position(|names| names.iter().any(|name| name == word)).map(|index| index as f64 + 1.0);
+    let month = |word: &str| {
+        documents.months.iter().position(|names| names.iter().any(|name| name == word)).map(|index| index as f64 + 1.0)
+    };
     let (year, month, day) = match *words {
         [only] if only.split(['-', '/', '.']).count() > 1 => {
             let parts: Vec<&str> = only.split(['-', '/', '.']).collect();
@@ -95,7 +106,9 @@ fn read_date(words: &[&str], documents: &Documents) -> Option<Measure> {
             match *numbers {
                 [year, month] if parts[0].len() == 4 && only.contains('-') => (year, Some(month), None),
                 [year, month, day] if parts[0].len() == 4 => (year, Some(month), Some(day)),
-                [day, month, year] if parts[2].len() == 4 && (day > 12.0 || day == month) => (year, Some(month), Some(day)),
+                [day, month, year] if parts[2].len() == 4 && (day > 12.0 || day == month) => {
+                    (year, Some(month), Some(day))
+                }
                 [month, day, year] if parts[2].len() == 4 && day > 12.0 => (year, Some(month), Some(day)),
                 // 01/02/2024 has two readings, which agree only on the year.
                 [_, _, year] if parts[2].len() == 4 => (year, None, None),
@@ -125,7 +138,8 @@ fn read_quantity(words: &[&str], documents: &Documents) -> Option<Measure> {
     let suffix = number.trim_start_matches(|character: char| character.is_ascii_digit() || "-.,".contains(character));
     let number = &number[..number.len() - suffix.len()];
     let in_thousands = number.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
-    let mut amount: f64 = number.replace(',', "").parse().ok().filter(|_| in_thousands && !currency.contains(char::is_alphabetic))?;
+    let mut amount: f64 =
+        number.replace(',', "").parse().ok().filter(|_| in_thousands && !currency.contains(char::is_alphabetic))?;
     let mut unit: Vec<&str> = Vec::new();
     for word in [currency, suffix].into_iter().chain(rest.iter().copied()).filter(|word| !word.is_empty()) {
         match documents.magnitudes.get(word) {
@@ -138,7 +152,10 @@ fn read_quantity(words: &[&str], documents: &Documents) -> Option<Measure> {
         return Some(Measure::plain(amount));
     }
     let forms = singulars(&unit.join(" "));
-    let known = documents.measures.iter().find_map(|(dimension, units)| Some((dimension.clone(), *forms.iter().find_map(|form| units.get(form))?)));
+    let known = documents
+        .measures
+        .iter()
+        .find_map(|(dimension, units)| Some((dimension.clone(), *forms.iter().find_map(|form| units.get(form))?)));
     let (dimension, size) = known.unwrap_or_else(|| (forms[0].trim_end_matches('s').to_owned(), 1.0));
     Some(Measure { dimension: Dimension::Unit(dimension), low: amount * size, high: amount * size, written: amount })
 }

@@ -180,7 +180,8 @@ impl Graph {
         let Value::Thing(thing) = value else { return value.number() };
         let thing = self.things.get(thing)?;
         match &thing.measure {
-            Some(measure) => (!measure.is_date() && measure.written.fract() == 0.0 && measure.written.abs() < 9e15).then_some(measure.written as i64),
+            Some(measure) => (!measure.is_date() && measure.written.fract() == 0.0 && measure.written.abs() < 9e15)
+                .then_some(measure.written as i64),
             None => thing.place,
         }
     }
@@ -199,7 +200,9 @@ impl Graph {
             return left.compare(&right).map(|ordering| comparison.accepts(ordering));
         }
         match self.number(left).zip(self.number(right)) {
-            Some((left, right)) if !(are_things && comparison.is_equality()) => Some(comparison.accepts(left.cmp(&right))),
+            Some((left, right)) if !(are_things && comparison.is_equality()) => {
+                Some(comparison.accepts(left.cmp(&right)))
+            }
             _ => comparison.is_equality().then(|| (left == right) == (comparison == Comparison::Equal)),
         }
     }
@@ -207,7 +210,8 @@ impl Graph {
     /// The one value that these all are, at its most precise.
     pub fn agreed_value(&self, values: &[Value]) -> Option<Value> {
         let refines = |fine: Value, coarse: Value| {
-            fine == coarse || self.measure(fine).zip(self.measure(coarse)).is_some_and(|(fine, coarse)| fine.is_within(&coarse))
+            fine == coarse
+                || self.measure(fine).zip(self.measure(coarse)).is_some_and(|(fine, coarse)| fine.is_within(&coarse))
         };
         values.iter().copied().find(|&fine| values.iter().all(|&coarse| refines(fine, coarse)))
     }
@@ -255,7 +259,9 @@ impl Graph {
     pub fn name(&self, value: Value) -> String {
         match value {
             Value::Number(number) => number.to_string(),
-            Value::Thing(thing) => self.things.get(thing).map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone()),
+            Value::Thing(thing) => {
+                self.things.get(thing).map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone())
+            }
         }
     }
 
@@ -271,7 +277,9 @@ impl Graph {
 
     /// "Ann's mother's sister".
     pub fn referent_name(&self, referent: &Referent) -> String {
-        referent.steps.iter().fold(self.name(referent.root), |owner, &step| format!("{owner}'s {}", self.step_name(step).replace('_', " ")))
+        referent.steps.iter().fold(self.name(referent.root), |owner, &step| {
+            format!("{owner}'s {}", self.step_name(step).replace('_', " "))
+        })
     }
 
     /// "female cousins", or "female cousin" for one.

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::value::Step;
 
-const IRREGULAR_PLURALS: [(&str, &str); 4] = [("child", "children"), ("person", "people"), ("wife", "wives"), ("man", "men")];
+const IRREGULAR_PLURALS: [(&str, &str); 4] =
+    [("child", "children"), ("person", "people"), ("wife", "wives"), ("man", "men")];
 
 /// One space of names. An exact match wins over one that differs in letter case or in spaces for underscores.
 #[derive(Clone, Debug)]
@@ -52,8 +53,10 @@ impl Names<Step> {
             return Some(step);
         }
         let name = fold(name);
-        let bare = ["has_a_", "has_an_", "has_", "is_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
-        let reversed = || bare.strip_suffix("_of").and_then(|base| self.get(base)).or_else(|| self.get(&format!("{bare}_of")));
+        let bare =
+            ["has_a_", "has_an_", "has_", "is_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
+        let reversed =
+            || bare.strip_suffix("_of").and_then(|base| self.get(base)).or_else(|| self.get(&format!("{bare}_of")));
         self.get(bare).or_else(|| reversed().map(Step::reversed))
     }
 }
@@ -78,7 +81,8 @@ pub(crate) fn plural(singular: &str) -> String {
     if let Some(base) = singular.strip_suffix("_of") {
         return plural(base) + "_of";
     }
-    let irregular = IRREGULAR_PLURALS.iter().find_map(|(one, many)| Some(format!("{}{many}", singular.strip_suffix(one)?)));
+    let irregular =
+        IRREGULAR_PLURALS.iter().find_map(|(one, many)| Some(format!("{}{many}", singular.strip_suffix(one)?)));
     let consonant_y = singular.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'i', 'o', 'u']));
     let hisses = ["s", "x", "z", "ch", "sh"].iter().any(|ending| singular.ends_with(ending));
     irregular

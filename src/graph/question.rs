@@ -12,27 +12,50 @@ use crate::verdict::{Diagnostic, Span};
 
 impl Compiler<'_> {
     pub(super) fn lower_question(&mut self, statements: &[Statement]) {
-        let mut asks = statements.iter().filter_map(|statement| if let StatementKind::Ask(ask) = &statement.kind { Some((ask, statement.span)) } else { None });
+        let mut asks = statements.iter().filter_map(|statement| {
+            if let StatementKind::Ask(ask) = &statement.kind { Some((ask, statement.span)) } else { None }
+        });
         let options: Vec<(&String, &Expr, Span)> = statements
             .iter()
-            .filter_map(|statement| if let StatementKind::Option { label, body } = &statement.kind { Some((label, body, statement.span)) } else { None })
+            .filter_map(|statement| {
+                if let StatementKind::Option { label, body } = &statement.kind {
+                    Some((label, body, statement.span))
+                } else {
+                    None
+                }
+            })
             .collect();
         let Some((ask, span)) = asks.next() else {
             // An `ask` that did not parse has its own error.
             let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.code == "syntax");
             for &(_, _, span) in options.iter().filter(|_| !has_errors) {
-                self.diagnostics.push(Diagnostic::error("bad-question", "there are options but no `ask`").at(span).with_fix("add a line such as `ask must be true`"));
+                self.diagnostics.push(
+                    Diagnostic::error("bad-question", "there are options but no `ask`")
+                        .at(span)
+                        .with_fix("add a line such as `ask must be true`"),
+                );
             }
             return;
         };
         for (_, span) in asks {
-            self.diagnostics.push(Diagnostic::error("bad-question", "a graph has at most one `ask`").at(span).with_fix("keep the one that the problem asks"));
+            self.diagnostics.push(
+                Diagnostic::error("bad-question", "a graph has at most one `ask`")
+                    .at(span)
+                    .with_fix("keep the one that the problem asks"),
+            );
         }
 
         self.start_question_line(span.line);
         let query = self.query(ask, span, statements).map_err(|diagnostic| self.diagnostics.push(*diagnostic)).ok();
-        if options.is_empty() && !matches!(ask, Ask::Value(_)) && !self.diagnostics.iter().any(|own| own.code == "syntax" && own.lines[0] > span.line) {
-            self.diagnostics.push(Diagnostic::error("bad-question", "this kind of question needs options").at(span).with_fix("add lines such as `option A: …`"));
+        if options.is_empty()
+            && !matches!(ask, Ask::Value(_))
+            && !self.diagnostics.iter().any(|own| own.code == "syntax" && own.lines[0] > span.line)
+        {
+            self.diagnostics.push(
+                Diagnostic::error("bad-question", "this kind of question needs options")
+                    .at(span)
+                    .with_fix("add lines such as `option A: …`"),
+            );
         }
         let mut alternatives: Vec<Alternative> = Vec::new();
         let mut labels = rustc_hash::FxHashSet::default();
@@ -40,9 +63,15 @@ impl Compiler<'_> {
             self.start_question_line(span.line);
             let offer = match labels.insert(fold(label)) {
                 true => self.offer(ask, query.as_ref(), body),
-                false => error("bad-question", span, format!("two options have the label {label}"), "give each option one line; join its parts with `and`".to_owned()),
+                false => error(
+                    "bad-question",
+                    span,
+                    format!("two options have the label {label}"),
+                    "give each option one line; join its parts with `and`".to_owned(),
+                ),
             };
-            let outcome = offer.map(|body| alternatives.push(Alternative { label: label.clone(), line: span.line, body }));
+            let outcome =
+                offer.map(|body| alternatives.push(Alternative { label: label.clone(), line: span.line, body }));
             self.report(outcome);
         }
         self.graph.question = query.map(|query| Question { line: span.line, query, options: alternatives });
@@ -62,8 +91,16 @@ impl Compiler<'_> {
                 let mut lines = Vec::new();
                 for label in labels {
                     let before = lines.len();
-                    let is_claim = |statement: &&Statement| matches!(statement.kind, StatementKind::Claim(_) | StatementKind::Assume(_));
-                    lines.extend(statements.iter().filter(is_claim).filter(|own| own.has_label(&label.text)).map(Statement::line));
+                    let is_claim = |statement: &&Statement| {
+                        matches!(statement.kind, StatementKind::Claim(_) | StatementKind::Assume(_))
+                    };
+                    lines.extend(
+                        statements
+                            .iter()
+                            .filter(is_claim)
+                            .filter(|own| own.has_label(&label.text))
+                            .map(Statement::line),
+                    );
                     if lines.len() == before {
                         return Err(unknown_label(&label.text, label.span, statements).into());
                     }
@@ -77,7 +114,12 @@ impl Compiler<'_> {
                 (None, Sort::Term) => match &expr.kind {
                     ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
                         let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
-                        return error("bad-question", expr.span, format!("`{name}` is no kind of question"), fix.to_owned());
+                        return error(
+                            "bad-question",
+                            expr.span,
+                            format!("`{name}` is no kind of question"),
+                            fix.to_owned(),
+                        );
                     }
                     _ => Query::Value(self.term(expr)?),
                 },
@@ -88,8 +130,12 @@ impl Compiler<'_> {
     fn hole(&mut self, expr: &Expr) -> Outcome<Option<Query>> {
         let ExprKind::Triple(subject, relation, object) = &expr.kind else { return Ok(None) };
         Ok(Some(match (&subject.kind, relation.text.as_str(), &object.kind) {
-            (_, verb, ExprKind::Quantity { bound: Comparison::Equal, amount, nouns }) if amount.kind == ExprKind::Hole => {
-                let subjects = self.sharers(subject, verb == "share", nouns)?.map_or_else(|| self.term(subject).map(|term| vec![term]), Ok)?;
+            (_, verb, ExprKind::Quantity { bound: Comparison::Equal, amount, nouns })
+                if amount.kind == ExprKind::Hole =>
+            {
+                let subjects = self
+                    .sharers(subject, verb == "share", nouns)?
+                    .map_or_else(|| self.term(subject).map(|term| vec![term]), Ok)?;
                 Query::Value(self.noted_count(subjects, nouns, Comparison::Equal, None, expr.span)?)
             }
             (_, "?", _) => self.relation_query(subject, object, false)?,
@@ -115,16 +161,27 @@ impl Compiler<'_> {
     fn relation_query(&mut self, subject: &Expr, object: &Expr, of_types: bool) -> Outcome<Query> {
         let span = subject.span;
         let (subject, object) = (self.term(subject)?, self.term(object)?);
-        [&subject, &object].into_iter().filter_map(Referent::of).for_each(|referent| _ = self.graph.web.node(&referent, span.line));
+        [&subject, &object]
+            .into_iter()
+            .filter_map(Referent::of)
+            .for_each(|referent| _ = self.graph.web.node(&referent, span.line));
         let mut candidates = Vec::new();
         for relation in 0..self.graph.relations.len() {
             let spec = self.graph.spec(relation);
-            if spec.hidden || spec.is_type != of_types || matches!(spec.meaning, Meaning::Attribute { .. }) && object.constant().is_some_and(|value| value.thing().is_some()) {
+            if spec.hidden
+                || spec.is_type != of_types
+                || matches!(spec.meaning, Meaning::Attribute { .. })
+                    && object.constant().is_some_and(|value| value.thing().is_some())
+            {
                 continue;
             }
             let inverse = spec.inverse.is_some().then(|| Step::forwards(relation).reversed());
             for step in [Step::forwards(relation)].into_iter().chain(inverse) {
-                let formula = if of_types { self.membership(subject.clone(), relation, span) } else { self.edge(subject.clone(), step, object.clone(), span) };
+                let formula = if of_types {
+                    self.membership(subject.clone(), relation, span)
+                } else {
+                    self.edge(subject.clone(), step, object.clone(), span)
+                };
                 candidates.push((step, formula?));
             }
         }
@@ -137,7 +194,9 @@ impl Compiler<'_> {
             (_, Some(Query::Relation { .. } | Query::Truth(_)), Some(word)) => Offer::Word(word.to_owned()),
             (_, Some(Query::Relation { .. }), None) => return self.mismatch(body, "a relation's name"),
             (_, Some(Query::Truth(_)), None) => return self.mismatch(body, "`yes` or `no`"),
-            (_, Some(Query::Members(_) | Query::Fillers { .. }), Some(name)) if self.find_value(name).is_none() && ["none", "nobody", "nothing"].contains(&fold(name).as_str()) => {
+            (_, Some(Query::Members(_) | Query::Fillers { .. }), Some(name))
+                if self.find_value(name).is_none() && ["none", "nobody", "nothing"].contains(&fold(name).as_str()) =>
+            {
                 Offer::Set(Set::of([]))
             }
             (_, Some(Query::Members(_) | Query::Fillers { .. }), _) => Offer::Set(self.set_or_single(body)?),

@@ -26,8 +26,12 @@ impl Compiler<'_> {
                 self.warn_if_outside(step, subject.constant(), None, expr.span);
                 self.path(subject, step, expr.span)?
             }
-            Kind::Negative(operand) => Term::Arithmetic(Arithmetic::Subtract, Term::number(0).into(), self.term(operand)?.into()),
-            Kind::Arithmetic(operator, left, right) => Term::Arithmetic(*operator, self.term(left)?.into(), self.term(right)?.into()),
+            Kind::Negative(operand) => {
+                Term::Arithmetic(Arithmetic::Subtract, Term::number(0).into(), self.term(operand)?.into())
+            }
+            Kind::Arithmetic(operator, left, right) => {
+                Term::Arithmetic(*operator, self.term(left)?.into(), self.term(right)?.into())
+            }
             Kind::If(condition, then, Some(otherwise)) => {
                 Term::If(self.formula(condition)?.into(), self.term(then)?.into(), self.term(otherwise)?.into())
             }
@@ -55,7 +59,9 @@ impl Compiler<'_> {
                 let subject = self.term(subject)?;
                 self.count(vec![subject], &[vec![relation.clone()]], expr.span)?.0
             }
-            (Function::Count, [set]) if super::lower::sort_of(set) != super::lower::Sort::Formula => Term::Size(self.set(set)?.into()),
+            (Function::Count, [set]) if super::lower::sort_of(set) != super::lower::Sort::Formula => {
+                Term::Size(self.set(set)?.into())
+            }
             (Function::Count, _) => count_of(self.formulas(arguments)?),
             (Function::Min | Function::Max, [only]) => {
                 let direction = if function == Function::Min { Comparison::Less } else { Comparison::Greater };
@@ -67,8 +73,12 @@ impl Compiler<'_> {
                 Term::Fold(fold_of(function), parts.collect::<Outcome<_>>()?)
             }
             (Function::Ways, _) => {
-                let word = |argument: &Expr| argument.as_name().map(|name| Word { text: name.to_owned(), span: argument.span });
-                let Some(words) = arguments.iter().map(word).collect::<Option<Vec<_>>>() else { return self.mismatch(expr, "a use of this function") };
+                let word = |argument: &Expr| {
+                    argument.as_name().map(|name| Word { text: name.to_owned(), span: argument.span })
+                };
+                let Some(words) = arguments.iter().map(word).collect::<Option<Vec<_>>>() else {
+                    return self.mismatch(expr, "a use of this function");
+                };
                 let kind = ModalKind::Ways(self.viewed_relations(&words, expr.span)?);
                 Term::Modal(self.modal(kind, expr)?)
             }
@@ -86,7 +96,12 @@ impl Compiler<'_> {
         let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
         if has_unnamed || named.iter().any(|&relation| !is_viewable(&self.graph.spec(relation).meaning)) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
-            return error("type-mismatch", span, message, "name relations that `one of` or `any of` declares".to_owned());
+            return error(
+                "type-mismatch",
+                span,
+                message,
+                "name relations that `one of` or `any of` declares".to_owned(),
+            );
         }
         let all = (0..self.graph.relations.len()).filter(|&relation| is_viewable(&self.graph.spec(relation).meaning));
         Ok(if named.is_empty() { all.collect() } else { named })
@@ -94,7 +109,9 @@ impl Compiler<'_> {
 
     /// A variable or a thing. An exact match wins, whichever it is.
     pub(super) fn find_value(&self, name: &str) -> Option<Term> {
-        let variable = |matches: &dyn Fn(&str) -> bool| self.scope.iter().rev().find(|(own, _)| matches(own)).map(|(_, term)| term.clone());
+        let variable = |matches: &dyn Fn(&str) -> bool| {
+            self.scope.iter().rev().find(|(own, _)| matches(own)).map(|(_, term)| term.clone())
+        };
         variable(&|own| own == name)
             .or_else(|| self.graph.thing_names.get_exact(name).map(Term::Constant))
             .or_else(|| variable(&|own| fold(own) == fold(name)))
@@ -117,7 +134,9 @@ impl Compiler<'_> {
         // Between commas, `Tue-Mon` was taken for one name.
         let parts: Option<Vec<Term>> = name.split('-').take(8).map(|part| self.find_value(part)).collect();
         let difference = parts.filter(|parts| parts.len() == name.split('-').count());
-        let difference = difference.and_then(|parts| parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into())));
+        let difference = difference.and_then(|parts| {
+            parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into()))
+        });
         difference.map_or_else(|| self.unknown_name(name, span), Ok)
     }
 
@@ -141,7 +160,12 @@ impl Compiler<'_> {
         let name = self.graph.step_name(step);
         let path = match (&self.graph.spec(step.relation).meaning, subject) {
             (Meaning::Chains(_), _) if self.in_pack_rule => {
-                return error("many-valued-path", span, format!("a pack's rules cannot follow `{name}` as a path"), format!("bind a variable with (x, {name}, y)"));
+                return error(
+                    "many-valued-path",
+                    span,
+                    format!("a pack's rules cannot follow `{name}` as a path"),
+                    format!("bind a variable with (x, {name}, y)"),
+                );
             }
             (Meaning::Chains(_), Term::Individual(root, mut steps)) if !step.backwards => {
                 steps.push(step.relation);
@@ -155,9 +179,14 @@ impl Compiler<'_> {
                 let (why, fix) = match meaning {
                     Meaning::Listed | Meaning::Attribute { .. } if step.backwards => (
                         format!("several things may have the same {base}"),
-                        format!("if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"),
+                        format!(
+                            "if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"
+                        ),
                     ),
-                    _ => (format!("`{name}` may have several values"), format!("write the triple (x, {name}, y), or count with (x, has, 1 {name})")),
+                    _ => (
+                        format!("`{name}` may have several values"),
+                        format!("write the triple (x, {name}, y), or count with (x, has, 1 {name})"),
+                    ),
                 };
                 return error("many-valued-path", span, format!("a path needs one value, but {why}"), fix);
             }

@@ -1,12 +1,12 @@
 //! Lowers triples: edges, types, choices and orders.
 
+use super::Domain;
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Formula, Noun, Set, Tally, Term};
 use super::lower::{excerpt, how_many};
 use super::names::fold;
 use super::value::{RelationId, Step, Value};
 use super::web::{Link, Usage};
-use super::Domain;
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
@@ -25,11 +25,20 @@ impl Compiler<'_> {
     pub(super) fn triple(&mut self, subject: &Expr, relation: &Word, object: &Expr, span: Span) -> Outcome<Formula> {
         let is_declared = self.graph.relation_names.get(&relation.text).is_some();
         match (relation.text.as_str(), &object.kind, self.reading_of_is(object)) {
-            (verb, ExprKind::Quantity { bound, amount, nouns }, _) => self.counted(subject, verb == "share", *bound, amount, nouns, span),
+            (verb, ExprKind::Quantity { bound, amount, nouns }, _) => {
+                self.counted(subject, verb == "share", *bound, amount, nouns, span)
+            }
             ("has", ..) if !is_declared => self.not_a_count(subject, object),
-            ("?", ..) => error("type-mismatch", relation.span, "a `?` stands only in the one triple after `ask`", "name the relation".to_owned()),
+            ("?", ..) => error(
+                "type-mismatch",
+                relation.span,
+                "a `?` stands only in the one triple after `ask`",
+                "name the relation".to_owned(),
+            ),
             ("is_a", ..) => self.for_each(subject, &mut |own, member| own.of_types(member, object)),
-            ("is", _, Some(Is::OfType(of_type))) => self.for_each(subject, &mut |own, member| own.membership(member, of_type, span)),
+            ("is", _, Some(Is::OfType(of_type))) => {
+                self.for_each(subject, &mut |own, member| own.membership(member, of_type, span))
+            }
             ("is", _, Some(reading)) => self.property(subject, reading),
             ("ordered_by", ..) => self.ordered(subject, object),
             (_, ExprKind::Choice(choice, set), _) => {
@@ -59,7 +68,9 @@ impl Compiler<'_> {
 
     fn not_a_count<T>(&self, subject: &Expr, object: &Expr) -> Outcome<T> {
         let noun = excerpt(object);
-        let fix = format!("write ({subject}, has, 1 {noun}) for exactly one, ({subject}, has, at least 1 {noun}) for one or more, or ({subject}, RELATION, {noun}) for an edge");
+        let fix = format!(
+            "write ({subject}, has, 1 {noun}) for exactly one, ({subject}, has, at least 1 {noun}) for one or more, or ({subject}, RELATION, {noun}) for an edge"
+        );
         error("ambiguous", object.span, "`has` needs a number and a noun", fix)
     }
 
@@ -69,7 +80,9 @@ impl Compiler<'_> {
         let (subject, object) = step.orient(from, to);
         let amount = match &object.kind {
             ExprKind::Number(number) => Some(*number),
-            ExprKind::Name(name) if self.find_value(name).is_none() || spec.numeric => name.split(' ').next().and_then(cardinal),
+            ExprKind::Name(name) if self.find_value(name).is_none() || spec.numeric => {
+                name.split(' ').next().and_then(cardinal)
+            }
             _ => None,
         };
         match (amount, object.as_name().and_then(|name| self.find_value(name))) {
@@ -77,9 +90,12 @@ impl Compiler<'_> {
                 let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
                 error("type-mismatch", object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
             }
-            (None, Some(Term::Constant(Value::Thing(_)))) if spec.numeric => {
-                error("type-mismatch", object.span, format!("`{}` takes an integer, not `{object}`", spec.name), "write a number".to_owned())
-            }
+            (None, Some(Term::Constant(Value::Thing(_)))) if spec.numeric => error(
+                "type-mismatch",
+                object.span,
+                format!("`{}` takes an integer, not `{object}`", spec.name),
+                "write a number".to_owned(),
+            ),
             _ => Ok(()),
         }
     }
@@ -95,7 +111,9 @@ impl Compiler<'_> {
     pub(super) fn edge(&mut self, from: Term, step: Step, to: Term, span: Span) -> Outcome<Formula> {
         let (subject, mut object) = step.orient(from, to);
         let spec = self.graph.spec(step.relation);
-        if let Some(number) = object.constant().filter(|_| spec.numeric).and_then(|value| cardinal(&self.graph.name(value))) {
+        if let Some(number) =
+            object.constant().filter(|_| spec.numeric).and_then(|value| cardinal(&self.graph.name(value)))
+        {
             object = Term::number(number);
         }
         let forwards = Step::forwards(step.relation);
@@ -110,7 +128,9 @@ impl Compiler<'_> {
     }
 
     fn of_types(&mut self, member: Term, types: &Expr) -> Outcome<Formula> {
-        let each = |own: &mut Self, items: Vec<&Expr>| items.into_iter().map(|item| own.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>();
+        let each = |own: &mut Self, items: Vec<&Expr>| {
+            items.into_iter().map(|item| own.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>()
+        };
         match &types.kind {
             ExprKind::Name(name) => {
                 let is_new = self.graph.schema.open_types && !self.in_pack_rule && self.find_type(name).is_none();
@@ -121,7 +141,8 @@ impl Compiler<'_> {
             ExprKind::Or(_) => each(self, types.children()).map(Formula::any_of),
             ExprKind::Not(inner) => Ok(self.of_types(member.clone(), inner)?.negated()),
             ExprKind::Choice(choice, list) if matches!(list.kind, ExprKind::List(_)) => {
-                how_many(*choice, each(self, list.children())?).map_or_else(|| self.mismatch(types, "a type's name"), Ok)
+                how_many(*choice, each(self, list.children())?)
+                    .map_or_else(|| self.mismatch(types, "a type's name"), Ok)
             }
             _ => self.mismatch(types, "a type's name"),
         }
@@ -130,7 +151,9 @@ impl Compiler<'_> {
     /// `(position, is, distinct)`, or the same of types that unnamed individuals can have.
     fn property(&mut self, subject: &Expr, reading: Is) -> Outcome<Formula> {
         let items = if matches!(subject.kind, ExprKind::List(_)) { subject.children() } else { vec![subject] };
-        let as_trait = |item: &&Expr| self.find_type(item.as_name()?).filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait));
+        let as_trait = |item: &&Expr| {
+            self.find_type(item.as_name()?).filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait))
+        };
         let traits = match subject.as_name() {
             Some(COUNTED_TYPES) if self.in_pack_rule => Some(self.counted_types()),
             _ => items.iter().map(as_trait).collect(),
@@ -139,14 +162,28 @@ impl Compiler<'_> {
             (Some(traits), _) if traits.is_empty() => return Ok(Formula::Constant(true)),
             (Some(traits), Is::Distinct) => return Ok(Formula::Exclusive(traits)),
             (Some(traits), _) => return Ok(Formula::Exhaustive(traits)),
-            (None, Is::Complete) => return error("type-mismatch", subject.span, "only a list of types that counts filter by can be complete", "add `use groups`".to_owned()),
+            (None, Is::Complete) => {
+                return error(
+                    "type-mismatch",
+                    subject.span,
+                    "only a list of types that counts filter by can be complete",
+                    "add `use groups`".to_owned(),
+                );
+            }
             (None, _) => {}
         }
         let distinct = |own: &mut Self, item: &Expr| {
             let Some(name) = item.as_name() else { return own.mismatch(item, "a relation's name") };
             let step = own.step(&Word { text: name.to_owned(), span: item.span })?;
-            if step.backwards || !matches!(own.graph.spec(step.relation).meaning, Meaning::Listed | Meaning::Attribute { .. }) {
-                return error("type-mismatch", item.span, format!("`{name}` is not a declared relation, so it cannot be distinct"), "count its edges instead".to_owned());
+            if step.backwards
+                || !matches!(own.graph.spec(step.relation).meaning, Meaning::Listed | Meaning::Attribute { .. })
+            {
+                return error(
+                    "type-mismatch",
+                    item.span,
+                    format!("`{name}` is not a declared relation, so it cannot be distinct"),
+                    "count its edges instead".to_owned(),
+                );
             }
             Ok(Formula::Distinct(step.relation))
         };
@@ -155,7 +192,8 @@ impl Compiler<'_> {
 
     fn counted_types(&self) -> Vec<RelationId> {
         let counted = self.graph.web.counts.iter().flat_map(|count| &count.nouns).flat_map(|noun| &noun.types);
-        let own: indexmap::IndexSet<RelationId> = counted.copied().filter(|&id| self.graph.spec(id).pack.is_none()).collect();
+        let own: indexmap::IndexSet<RelationId> =
+            counted.copied().filter(|&id| self.graph.spec(id).pack.is_none()).collect();
         own.into_iter().filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait)).collect()
     }
 
@@ -166,11 +204,14 @@ impl Compiler<'_> {
             ExprKind::List(items) => items.iter().map(|item| self.term(item)).collect::<Outcome<Vec<_>>>()?,
             _ => {
                 let set = self.set(subject)?;
-                let values = self.listed(&set, subject.span)?.map_or_else(|| self.mismatch(subject, "a list in a fixed order"), Ok)?;
+                let values = self
+                    .listed(&set, subject.span)?
+                    .map_or_else(|| self.mismatch(subject, "a list in a fixed order"), Ok)?;
                 values.into_iter().map(Term::Constant).collect()
             }
         };
-        let values = members.into_iter().map(|member| self.path(member, step, subject.span)).collect::<Outcome<Vec<_>>>()?;
+        let values =
+            members.into_iter().map(|member| self.path(member, step, subject.span)).collect::<Outcome<Vec<_>>>()?;
         let rises = values.windows(2).map(|pair| Formula::Compare(Comparison::Less, pair[0].clone(), pair[1].clone()));
         Ok(Formula::all_of(rises.collect()))
     }
@@ -191,8 +232,12 @@ impl Compiler<'_> {
         let present = subject.constant().is_none().then(|| Formula::Present(subject.clone()));
         let within = |member: Term| Formula::In { member, set: set.clone(), by_place: false };
         let mut parts: Vec<Formula> = present.into_iter().collect();
-        let has_one_value = !step.backwards && self.is_functional(step) && self.graph.spec(step.relation).pack.is_none();
-        if (has_one_value || matches!(self.graph.spec(step.relation).meaning, Meaning::Attribute { .. } if !step.backwards)) && choice != Choice::Only {
+        let has_one_value =
+            !step.backwards && self.is_functional(step) && self.graph.spec(step.relation).pack.is_none();
+        if (has_one_value
+            || matches!(self.graph.spec(step.relation).meaning, Meaning::Attribute { .. } if !step.backwards))
+            && choice != Choice::Only
+        {
             let value = Term::Path(subject.into(), step);
             parts.push(match choice {
                 Choice::One | Choice::AtLeastOne => within(value),
@@ -202,7 +247,8 @@ impl Compiler<'_> {
             return Ok(Formula::all_of(parts));
         }
 
-        let (binder, edge) = self.with_member(set.clone(), |own, member| own.edge(subject.clone(), step, member, span))?;
+        let (binder, edge) =
+            self.with_member(set.clone(), |own, member| own.edge(subject.clone(), step, member, span))?;
         let inside = || Term::Size(Set::Filter(binder.clone().into(), edge.clone().into()).into());
         let amount = |comparison, amount| Formula::Compare(comparison, inside(), Term::number(amount));
         parts.extend(match choice {
@@ -229,16 +275,23 @@ impl Compiler<'_> {
 
     fn warn_of_choice(&mut self, subject: &Term, step: Step, choice: Choice, set: &Set, span: Span) {
         let relation = &self.graph.relations[step.relation];
-        let row = subject.constant().and_then(|subject| relation.rows.get(&subject)).filter(|row| !step.backwards && row.line != self.line);
+        let row = subject
+            .constant()
+            .and_then(|subject| relation.rows.get(&subject))
+            .filter(|row| !step.backwards && row.line != self.line);
         let (Some(row), Set::Values(offered)) = (row, set) else { return };
         let Domain::Values(declared) = &row.domain else { return };
         let stray = offered.iter().copied().find(|value| !declared.contains(value));
         let excluded: Vec<Value> = declared.iter().copied().filter(|value| !offered.contains(value)).collect();
         if !relation.single_valued && !excluded.is_empty() && matches!(choice, Choice::One | Choice::AtMostOne) {
             let name = &relation.spec.name;
-            let message = format!("`{choice}` also rules out every other {name}: {}", self.graph.list_names(excluded, "and"));
+            let message =
+                format!("`{choice}` also rules out every other {name}: {}", self.graph.list_names(excluded, "and"));
             let owner = subject.constant().map_or(String::new(), |subject| self.written(subject));
-            let fix = format!("to limit only these, write count(v in SET: ({owner}, {name}, v)) {} 1", if choice == Choice::One { "=" } else { "<=" });
+            let fix = format!(
+                "to limit only these, write count(v in SET: ({owner}, {name}, v)) {} 1",
+                if choice == Choice::One { "=" } else { "<=" }
+            );
             self.warn("excludes-other-values", span, message, fix);
         }
         if self.usage != Usage::Stated || choice == Choice::None {

@@ -22,7 +22,11 @@ impl Referent {
     /// As a term, for a name or a path through units.
     pub fn individual(&self) -> Term {
         let root = Term::Constant(self.root);
-        if self.steps.is_empty() { root } else { Term::Individual(root.into(), self.steps.iter().map(|step| step.relation).collect()) }
+        if self.steps.is_empty() {
+            root
+        } else {
+            Term::Individual(root.into(), self.steps.iter().map(|step| step.relation).collect())
+        }
     }
 
     pub fn of(term: &Term) -> Option<Self> {
@@ -77,8 +81,10 @@ pub(crate) struct Web {
 impl Web {
     /// The lines that write a path.
     pub fn lines_of(&self, path: &Referent) -> Vec<usize> {
-        let arriving = self.nodes.get(path).into_iter().flat_map(|&node| self.links.edges_directed(node, petgraph::Incoming));
-        let mut lines: Vec<usize> = arriving.map(|edge| edge.weight()).filter(|link| link.usage == Usage::Step).map(|link| link.line).collect();
+        let arriving =
+            self.nodes.get(path).into_iter().flat_map(|&node| self.links.edges_directed(node, petgraph::Incoming));
+        let mut lines: Vec<usize> =
+            arriving.map(|edge| edge.weight()).filter(|link| link.usage == Usage::Step).map(|link| link.line).collect();
         lines.sort_unstable();
         lines
     }

@@ -21,7 +21,8 @@ pub(super) fn pack_folders(path: &Path) -> Vec<PathBuf> {
         return vec![path.to_owned()];
     }
     let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-    let mut folders: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|folder| folder.join(PACK_FILE).is_file()).collect();
+    let mut folders: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|folder| folder.join(PACK_FILE).is_file()).collect();
     folders.sort();
     folders
 }
@@ -42,5 +43,6 @@ pub(super) fn read(folder: &Path) -> Result<PackSource, PackError> {
 }
 
 pub(super) fn none_found(path: &Path) -> PackError {
-    fault(path, format!("there is no {PACK_FILE} here, nor in a folder within")).with_fix("`triplecheck pack new DIR` makes a pack")
+    fault(path, format!("there is no {PACK_FILE} here, nor in a folder within"))
+        .with_fix("`triplecheck pack new DIR` makes a pack")
 }

@@ -105,6 +105,18 @@ pub(crate) enum Property {
     Acyclic,
 }
 
+impl Property {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SingleValued => "single-valued",
+            Self::Symmetric => "symmetric",
+            Self::Transitive => "transitive",
+            Self::Irreflexive => "irreflexive",
+            Self::Acyclic => "acyclic",
+        }
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
 pub(crate) enum OneOrMore {

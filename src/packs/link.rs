@@ -85,10 +85,13 @@ impl Linker<'_> {
         let holder = &self.schema.relations[holder];
         let pack = holder.pack.map_or("", |pack| &self.schema.packs[pack].name);
         let kind = if holder.is_type { "type" } else { "relation" };
-        let fault = origin.error(format!("the name `{name}` already means the {kind} `{}` of the pack `{pack}`", holder.name));
+        let fault =
+            origin.error(format!("the name `{name}` already means the {kind} `{}` of the pack `{pack}`", holder.name));
         match holder.is_type || holder.pack == Some(self.index) {
             true => fault.with_fix("rename one of them, or leave this one out"),
-            false => fault.with_fix(format!("rename it, or add to that relation with [widen.{}] or a [[rule]]", holder.name)),
+            false => {
+                fault.with_fix(format!("rename it, or add to that relation with [widen.{}] or a [[rule]]", holder.name))
+            }
         }
     }
 
@@ -118,9 +121,12 @@ impl Linker<'_> {
                 };
                 let spec = self.spec(part);
                 if part == whole || spec.open {
-                    return Err(origin.error(format!("`{name}` is in a partition twice, or in its own")).with_fix("list it once"));
+                    return Err(origin
+                        .error(format!("`{name}` is in a partition twice, or in its own"))
+                        .with_fix("list it once"));
                 }
-                (spec.open, spec.domain, spec.reading) = (true, Some(whole), format!("{{x}} is {}", name.replace('_', " ")));
+                (spec.open, spec.domain, spec.reading) =
+                    (true, Some(whole), format!("{{x}} is {}", name.replace('_', " ")));
                 parts.push(part);
             }
             if parts.len() < 2 {
@@ -134,7 +140,9 @@ impl Linker<'_> {
     pub fn type_named(&self, name: &str, origin: &Origin) -> Result<RelationId, PackError> {
         self.schema.type_names.get(name).ok_or_else(|| {
             let nearest = self.schema.type_names.nearest(name).map(|nearest| format!("write `{nearest}`"));
-            origin.error(format!("there is no type `{name}`")).with_fix(nearest.unwrap_or(format!("declare it with [type.{name}]")))
+            origin
+                .error(format!("there is no type `{name}`"))
+                .with_fix(nearest.unwrap_or(format!("declare it with [type.{name}]")))
         })
     }
 
@@ -178,7 +186,14 @@ impl Linker<'_> {
         let (entry, origin) = (located.get_ref(), self.pack.origin(located));
         let numeric = entry.range.as_ref().is_some_and(|range| range.get_ref() == "integer");
         let is_attribute = numeric && entry.open;
-        let sources = [entry.formula.is_some(), entry.hop.is_some(), entry.path.is_some(), entry.seat.is_some(), entry.open, entry.derived];
+        let sources = [
+            entry.formula.is_some(),
+            entry.hop.is_some(),
+            entry.path.is_some(),
+            entry.seat.is_some(),
+            entry.open,
+            entry.derived,
+        ];
         if sources.into_iter().filter(|&given| given).count() > 1 {
             let message = format!("`{name}` may have only one of formula, hop, path, seat, open and derived");
             return Err(origin.error(message).with_fix("keep the one that says where its edges come from"));
@@ -228,11 +243,14 @@ impl Linker<'_> {
         let (entry, origin) = (located.get_ref(), self.pack.origin(located));
         if let Some(inverse) = &entry.inverse {
             self.name_relation(inverse, Step::forwards(relation).reversed(), &origin).map_err(|fault| {
-                fault.with_fix("an inverse is only another name for this relation read backwards; do not declare it as well")
+                fault.with_fix(
+                    "an inverse is only another name for this relation read backwards; do not declare it as well",
+                )
             })?;
         }
         if let Some(broader) = &entry.narrows {
-            self.spec(relation).narrows = Some(self.step_named(broader.get_ref(), &self.pack.origin(broader))?.relation);
+            self.spec(relation).narrows =
+                Some(self.step_named(broader.get_ref(), &self.pack.origin(broader))?.relation);
         }
         entry.properties.iter().try_for_each(|&property| self.add_property(relation, property, &origin))
     }
@@ -264,7 +282,9 @@ impl Linker<'_> {
                 (Meaning::Defined(definitions), Meaning::Defined(more)) => definitions.extend(more),
                 _ => {
                     let fault = origin.error("this relation is not defined in that way");
-                    return Err(fault.with_fix("widen a path with `path`, a formula with `formula`, and any other relation with a [[rule]]"));
+                    return Err(fault.with_fix(
+                        "widen a path with `path`, a formula with `formula`, and any other relation with a [[rule]]",
+                    ));
                 }
             }
             self.finish_chains(relation, &origin);

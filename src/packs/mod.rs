@@ -3,6 +3,8 @@
 mod files;
 pub(crate) mod format;
 mod link;
+#[cfg(feature = "cli")]
+mod outline;
 mod pack;
 mod rules;
 pub(crate) mod schema;
@@ -16,6 +18,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::outline::outline;
 pub use self::pack::PackError;
 pub(crate) use self::pack::{Origin, Pack, PackSource};
 pub(crate) use self::rules::COUNTED_TYPES;
@@ -130,7 +134,9 @@ impl Packs {
 
     pub(crate) fn get(&self, name: &str) -> Result<Arc<Pack>, PackError> {
         let Some(entry) = self.entries.get(&fold(name)) else {
-            return Err(Origin { file: name.to_owned(), line: 0 }.error("there is no such pack").with_fix(self.suggestion(name)));
+            return Err(Origin { file: name.to_owned(), line: 0 }
+                .error("there is no such pack")
+                .with_fix(self.suggestion(name)));
         };
         entry.parsed.get_or_init(|| Pack::parse(entry.source.clone()).map(Arc::new)).clone()
     }
@@ -177,7 +183,10 @@ impl Packs {
                 return Err(pack.origin(base).error(message).with_fix("move what they share into a pack of its own"));
             }
             if !self.contains(&name) {
-                return Err(pack.origin(base).error(format!("there is no pack `{name}`")).with_fix(self.suggestion(&name)));
+                return Err(pack
+                    .origin(base)
+                    .error(format!("there is no pack `{name}`"))
+                    .with_fix(self.suggestion(&name)));
             }
             self.gather(self.get(&name)?, trail, ordered)?;
         }

@@ -3,7 +3,9 @@
 use super::format::{DefaultEntry, Property, QuestionKind, RuleEntry, Text, ViolationEntry};
 use super::link::Linker;
 use super::pack::{Origin, PackError};
-use super::schema::{Argument, Atom, Calculation, DefaultRule, Meaning, Pattern, RelationSpec, Rule, Test, Violation, Written};
+use super::schema::{
+    Argument, Atom, Calculation, DefaultRule, Meaning, Pattern, RelationSpec, Rule, Test, Violation, Written,
+};
 use super::template;
 use crate::graph::names::singulars;
 use crate::graph::value::{RelationId, Value};
@@ -28,7 +30,9 @@ impl Scope {
 
     fn unsafe_variable(&self, name: &str) -> PackError {
         let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
-        self.origin.error(message).with_fix(format!("add a triple such as ({name}, is_a, TYPE); list a constant under `things`"))
+        self.origin
+            .error(message)
+            .with_fix(format!("add a triple such as ({name}, is_a, TYPE); list a constant under `things`"))
     }
 }
 
@@ -77,12 +81,20 @@ impl Linker<'_> {
             return Ok(None);
         }
         let ends = self.argument(subject, scope, binds)?.zip(self.argument(object, scope, binds)?);
-        Ok(ends.map(|(from, to)| step.orient(from, to)).map(|(subject, object)| Atom { subject, relation: step.relation, object }))
+        Ok(ends.map(|(from, to)| step.orient(from, to)).map(|(subject, object)| Atom {
+            subject,
+            relation: step.relation,
+            object,
+        }))
     }
 
     fn calculation(&mut self, expr: &Expr, scope: &mut Scope) -> Result<Calculation, PackError> {
         if let ExprKind::Arithmetic(operator, left, right) = &expr.kind {
-            return Ok(Calculation::Operation(*operator, self.calculation(left, scope)?.into(), self.calculation(right, scope)?.into()));
+            return Ok(Calculation::Operation(
+                *operator,
+                self.calculation(left, scope)?.into(),
+                self.calculation(right, scope)?.into(),
+            ));
         }
         self.argument(expr, scope, false)?.map(Calculation::Argument).ok_or_else(|| not_for_rules(expr, &scope.origin))
     }
@@ -116,11 +128,16 @@ impl Linker<'_> {
                     scope.variables.push(name.to_owned());
                     Test::Assign(scope.variables.len() - 1, calculation)
                 }
-                None => Test::Compare(*comparison, self.calculation(left, &mut scope)?, self.calculation(right, &mut scope)?),
+                None => Test::Compare(
+                    *comparison,
+                    self.calculation(left, &mut scope)?,
+                    self.calculation(right, &mut scope)?,
+                ),
             });
         }
         for part in rest.iter().filter(|part| !matches!(part.kind, ExprKind::Compare(..))) {
-            let negated = if let ExprKind::Not(inner) = &part.kind { self.atom(inner, &mut scope, false)? } else { None };
+            let negated =
+                if let ExprKind::Not(inner) = &part.kind { self.atom(inner, &mut scope, false)? } else { None };
             absent.push(negated.ok_or_else(|| not_for_rules(part, &scope.origin))?);
         }
         if present.is_empty() {
@@ -128,13 +145,24 @@ impl Linker<'_> {
         }
         let says = match &entry.says {
             Some(says) => self.checked_template(says, &scope.variables)?,
-            None => format!("by the rule: if {} then {}", entry.condition.get_ref().trim(), entry.then.get_ref().trim()),
+            None => {
+                format!("by the rule: if {} then {}", entry.condition.get_ref().trim(), entry.then.get_ref().trim())
+            }
         };
         let origin = std::mem::replace(&mut scope.origin, self.pack.origin(&entry.then));
         for part in self.parse(entry.then.get_ref(), &scope.origin)?.conjuncts() {
             let head = self.atom(part, &mut scope, false)?.ok_or_else(|| not_for_rules(part, &scope.origin))?;
-            let (present, tests, absent, variables) = (present.clone(), tests.clone(), absent.clone(), scope.variables.clone());
-            self.push_rule(Rule { head, present, tests, absent, variables, says: says.clone(), origin: origin.clone() })?;
+            let (present, tests, absent, variables) =
+                (present.clone(), tests.clone(), absent.clone(), scope.variables.clone());
+            self.push_rule(Rule {
+                head,
+                present,
+                tests,
+                absent,
+                variables,
+                says: says.clone(),
+                origin: origin.clone(),
+            })?;
         }
         Ok(())
     }
@@ -142,7 +170,8 @@ impl Linker<'_> {
     fn push_rule(&mut self, rule: Rule) -> Result<(), PackError> {
         let head = self.spec(rule.head.relation);
         if !matches!(head.meaning, Meaning::Listed) {
-            let fault = rule.origin.error(format!("`{}` is defined in another way, so rules cannot add to it", head.name));
+            let fault =
+                rule.origin.error(format!("`{}` is defined in another way, so rules cannot add to it", head.name));
             return Err(fault.with_fix("derive a new relation, or add a path or a formula under [widen]"));
         }
         head.has_rules = true;
@@ -156,8 +185,14 @@ impl Linker<'_> {
 
     fn add_violation(&mut self, entry: &ViolationEntry) -> Result<(), PackError> {
         let code = entry.code.get_ref();
-        if code.is_empty() || !code.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character)) {
-            return Err(self.pack.origin(&entry.code).error("a code is letters, digits and hyphens").with_fix("write it like `self-approval`"));
+        if code.is_empty()
+            || !code.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
+        {
+            return Err(self
+                .pack
+                .origin(&entry.code)
+                .error("a code is letters, digits and hyphens")
+                .with_fix("write it like `self-approval`"));
         }
         let (atoms, conditions, Scope { variables, origin }) = self.pattern(&entry.condition)?;
         self.schema.violations.push(Violation {
@@ -190,7 +225,10 @@ impl Linker<'_> {
                 self.atom(part, scope, true)?.map(Written::Edge)
             };
             let fault = || scope.origin.error(format!("`{part}` cannot be matched against a graph's lines"));
-            found.push(written.ok_or_else(|| fault().with_fix("use plain triples, or (x, has, ? nouns) for a stated count"))?);
+            found.push(
+                written
+                    .ok_or_else(|| fault().with_fix("use plain triples, or (x, has, ? nouns) for a stated count"))?,
+            );
         }
         Ok(found)
     }
@@ -208,7 +246,13 @@ impl Linker<'_> {
         let default = DefaultRule {
             question: entry.question,
             unless_counting: entry.unless_counting.iter().map(counted).collect::<Result<_, _>>()?,
-            assumptions: entry.assume.get_ref().items().iter().map(|text| self.parse(text, &origin)).collect::<Result<_, _>>()?,
+            assumptions: entry
+                .assume
+                .get_ref()
+                .items()
+                .iter()
+                .map(|text| self.parse(text, &origin))
+                .collect::<Result<_, _>>()?,
             says: entry.says.as_ref().map(|says| self.checked_template(says, &variables)).transpose()?,
             variables,
             written,
@@ -221,14 +265,27 @@ impl Linker<'_> {
     }
 
     /// A property is short for rules or for a violation.
-    pub(super) fn add_property(&mut self, relation: RelationId, property: Property, origin: &Origin) -> Result<(), PackError> {
+    pub(super) fn add_property(
+        &mut self,
+        relation: RelationId,
+        property: Property,
+        origin: &Origin,
+    ) -> Result<(), PackError> {
         let spec = (*self.schema.relations[relation]).clone();
         match spec.meaning {
             Meaning::Listed => {}
             Meaning::Attribute { .. } if property == Property::SingleValued => return Ok(()),
-            _ => return Err(origin.error(format!("the properties of `{}` follow from its definition", spec.name)).with_fix("remove them")),
+            _ => {
+                return Err(origin
+                    .error(format!("the properties of `{}` follow from its definition", spec.name))
+                    .with_fix("remove them"));
+            }
         }
-        let edge = |subject, relation, object| Atom { subject: Argument::Variable(subject), relation, object: Argument::Variable(object) };
+        let edge = |subject, relation, object| Atom {
+            subject: Argument::Variable(subject),
+            relation,
+            object: Argument::Variable(object),
+        };
         let variables = || ["x", "y", "z"].map(String::from).to_vec();
         let rule = |head, present, says: &str| Rule {
             head,
@@ -239,28 +296,53 @@ impl Linker<'_> {
             says: format!("{} {says}", spec.name),
             origin: origin.clone(),
         };
-        let (code, atoms, conditions, message) = match property {
-            Property::Symmetric => return self.push_rule(rule(edge(1, relation, 0), vec![edge(0, relation, 1)], "is symmetric")),
+        let (atoms, conditions, message) = match property {
+            Property::Symmetric => {
+                return self.push_rule(rule(edge(1, relation, 0), vec![edge(0, relation, 1)], "is symmetric"));
+            }
             Property::Transitive => {
-                return self.push_rule(rule(edge(0, relation, 2), vec![edge(0, relation, 1), edge(1, relation, 2)], "is transitive"));
+                return self.push_rule(rule(
+                    edge(0, relation, 2),
+                    vec![edge(0, relation, 1), edge(1, relation, 2)],
+                    "is transitive",
+                ));
             }
             Property::SingleValued => {
-                let message = format!("{} and {}, but there can be only one", spec.read("{x}", "{y}"), spec.read("{x}", "{z}"));
-                ("single-valued", vec![edge(0, relation, 1), edge(0, relation, 2)], vec![self.parse("y != z", origin)?], message)
+                let message =
+                    format!("{} and {}, but there can be only one", spec.read("{x}", "{y}"), spec.read("{x}", "{z}"));
+                (vec![edge(0, relation, 1), edge(0, relation, 2)], vec![self.parse("y != z", origin)?], message)
             }
             Property::Irreflexive => {
                 let message = format!("{}, but {} never links a thing to itself", spec.read("{x}", "{x}"), spec.name);
-                ("irreflexive", vec![edge(0, relation, 0)], Vec::new(), message)
+                (vec![edge(0, relation, 0)], Vec::new(), message)
             }
             Property::Acyclic => {
-                let reaches = self.push(RelationSpec { hidden: true, derived: true, ..RelationSpec::named(&format!("{}_chain", spec.name), false) });
+                let reaches = self.push(RelationSpec {
+                    hidden: true,
+                    derived: true,
+                    ..RelationSpec::named(&format!("{}_chain", spec.name), false)
+                });
                 self.push_rule(rule(edge(0, reaches, 1), vec![edge(0, relation, 1)], "starts a chain"))?;
-                self.push_rule(rule(edge(0, reaches, 2), vec![edge(0, reaches, 1), edge(1, relation, 2)], "continues a chain"))?;
-                ("acyclic", vec![edge(0, reaches, 0)], Vec::new(), format!("a chain of {} edges leads from {{x}} back to {{x}}", spec.name))
+                self.push_rule(rule(
+                    edge(0, reaches, 2),
+                    vec![edge(0, reaches, 1), edge(1, relation, 2)],
+                    "continues a chain",
+                ))?;
+                (
+                    vec![edge(0, reaches, 0)],
+                    Vec::new(),
+                    format!("a chain of {} edges leads from {{x}} back to {{x}}", spec.name),
+                )
             }
         };
         let pattern = Pattern { atoms, conditions, variables: variables() };
-        self.schema.violations.push(Violation { code: code.into(), severity: Severity::Error, pattern, message, origin: origin.clone() });
+        self.schema.violations.push(Violation {
+            code: property.name().into(),
+            severity: Severity::Error,
+            pattern,
+            message,
+            origin: origin.clone(),
+        });
         Ok(())
     }
 }

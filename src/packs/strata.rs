@@ -19,22 +19,33 @@ pub(super) fn stratify(schema: &mut Schema) -> Result<(), PackError> {
     // Components come out with those that they need first.
     for component in tarjan_scc(&needs) {
         let within = |relation: usize| component.contains(&NodeIndex::new(relation));
-        let indices: Vec<usize> = (0..schema.rules.len()).filter(|&index| within(schema.rules[index].head.relation)).collect();
+        let indices: Vec<usize> =
+            (0..schema.rules.len()).filter(|&index| within(schema.rules[index].head.relation)).collect();
         let rules = || indices.iter().map(|&index| &schema.rules[index]);
         for rule in rules() {
             for negated in rule.absent.iter().map(|atom| atom.relation) {
                 let (name, head) = (&schema.relations[negated].name, &schema.relations[rule.head.relation].name);
                 if within(negated) {
-                    let fault = rule.origin.error(format!("negation in a cycle: `{head}` needs `not {name}`, and `{name}` needs `{head}`"));
+                    let fault = rule.origin.error(format!(
+                        "negation in a cycle: `{head}` needs `not {name}`, and `{name}` needs `{head}`"
+                    ));
                     return Err(fault.with_fix(format!("negate a relation that does not depend on `{head}`")));
                 }
                 if uncertain[negated] {
-                    let fault = rule.origin.error(format!("`{name}` is not fully known, so an edge that is not derived may still hold"));
-                    return Err(fault.with_fix("negate only relations that are not open and rest on none that is, or use a [[violation]]"));
+                    let fault = rule
+                        .origin
+                        .error(format!("`{name}` is not fully known, so an edge that is not derived may still hold"));
+                    return Err(fault.with_fix(
+                        "negate only relations that are not open and rest on none that is, or use a [[violation]]",
+                    ));
                 }
             }
         }
-        if rules().flat_map(premises).chain(component.iter().map(|node| node.index())).any(|relation| uncertain[relation]) {
+        if rules()
+            .flat_map(premises)
+            .chain(component.iter().map(|node| node.index()))
+            .any(|relation| uncertain[relation])
+        {
             component.iter().for_each(|node| uncertain[node.index()] = true);
         }
         if !indices.is_empty() {

@@ -26,9 +26,11 @@ impl Linker<'_> {
         let first = units.roles.len();
         for (name, role) in &entry.roles {
             let places = role.places.iter().map(|place| self.type_at(place)).collect::<Result<Vec<_>, _>>()?;
-            let is_partition = |parts: &Vec<RelationId>| parts.len() == places.len() && parts.iter().all(|part| places.contains(part));
+            let is_partition =
+                |parts: &Vec<RelationId>| parts.len() == places.len() && parts.iter().all(|part| places.contains(part));
             if !(places.is_empty() || places == [members] || partitions.iter().any(is_partition)) {
-                return Err(origin.error(format!("the places of `{name}` must be the members' type, or one whole partition of it")));
+                return Err(origin
+                    .error(format!("the places of `{name}` must be the members' type, or one whole partition of it")));
             }
             if units.roles.iter().any(|other| other.name == *name) {
                 return Err(origin.error(format!("another pack has a role `{name}`")).with_fix("rename it"));
@@ -36,11 +38,20 @@ impl Linker<'_> {
             let filled_when = role.filled_when.as_ref().map(|other| {
                 let index = entry.roles.get_index_of(other.get_ref()).filter(|_| !places.is_empty());
                 index.map(|index| first + index).ok_or_else(|| {
-                    self.pack.origin(other).error("`filled_when` needs `places`, and must name a role of the same units")
+                    self.pack
+                        .origin(other)
+                        .error("`filled_when` needs `places`, and must name a role of the same units")
                 })
             });
             let filled_when = filled_when.transpose()?;
-            units.roles.push(Role { name: name.clone(), kind: first, forest: entry.forest, places, filled_when, row: role.row });
+            units.roles.push(Role {
+                name: name.clone(),
+                kind: first,
+                forest: entry.forest,
+                places,
+                filled_when,
+                row: role.row,
+            });
         }
         self.schema.units = Some(units);
         Ok(())
@@ -60,7 +71,11 @@ impl Linker<'_> {
     pub(super) fn seat_role(&self, name: &Text) -> Result<usize, PackError> {
         let role = self.role(name)?;
         if self.roles()[role].forest {
-            return Err(self.pack.origin(name).error("the units of a forest have no names").with_fix("remove `seat` or `forest`"));
+            return Err(self
+                .pack
+                .origin(name)
+                .error("the units of a forest have no names")
+                .with_fix("remove `seat` or `forest`"));
         }
         Ok(role)
     }
@@ -72,7 +87,9 @@ impl Linker<'_> {
             if let Some([from, to]) = &entry.get_ref().hop {
                 let (from, to, origin) = (self.role(from)?, self.role(to)?, self.pack.origin(entry));
                 if self.roles()[from].kind != self.roles()[to].kind {
-                    return Err(origin.error("a hop stays within one unit, so both roles must belong to the same units"));
+                    return Err(
+                        origin.error("a hop stays within one unit, so both roles must belong to the same units")
+                    );
                 }
                 let mut chain = vec![Hop { from, to, traits: Vec::new(), edges: self.hop_edges(relation, from, to) }];
                 self.restrict(relation, &mut chain);
@@ -82,7 +99,10 @@ impl Linker<'_> {
             waiting.extend(entry.get_ref().path.as_ref().map(|paths| (relation, paths)));
         }
         while !waiting.is_empty() {
-            let ready = waiting.iter().enumerate().find_map(|(index, &(relation, paths))| Some((index, self.compose(relation, paths).ok()?)));
+            let ready = waiting
+                .iter()
+                .enumerate()
+                .find_map(|(index, &(relation, paths))| Some((index, self.compose(relation, paths).ok()?)));
             let (index, chains) = match ready {
                 Some(found) => found,
                 None => (0, self.compose(waiting[0].0, waiting[0].1)?),
@@ -124,12 +144,17 @@ impl Linker<'_> {
                 let step = self.step_named(name, &origin)?;
                 let next = self.schema.relations[step.relation].chains();
                 if next.is_empty() || step.backwards {
-                    let message = format!("`{name}` cannot be a step: it is no hop or path, or it is defined by this one");
-                    return Err(origin.error(message).with_fix("use relations with `hop` or `path`; otherwise write a [[rule]]"));
+                    let message =
+                        format!("`{name}` cannot be a step: it is no hop or path, or it is defined by this one");
+                    return Err(origin
+                        .error(message)
+                        .with_fix("use relations with `hop` or `path`; otherwise write a [[rule]]"));
                 }
-                chains = chains.iter().flat_map(|start| next.iter().map(move |end| [&start[..], end].concat())).collect();
+                chains =
+                    chains.iter().flat_map(|start| next.iter().map(move |end| [&start[..], end].concat())).collect();
                 if chains.len() + all.len() > MOST_CHAINS || chains.iter().any(|chain| chain.len() > LONGEST_CHAIN) {
-                    return Err(origin.error(format!("a relation may have {MOST_CHAINS} paths of {LONGEST_CHAIN} hops at most")));
+                    return Err(origin
+                        .error(format!("a relation may have {MOST_CHAINS} paths of {LONGEST_CHAIN} hops at most")));
                 }
             }
             for mut chain in chains {
@@ -148,7 +173,10 @@ impl Linker<'_> {
         }
         match chain.windows(2).find(|pair| pair[0].to == pair[1].from) {
             Some(pair) => {
-                let message = format!("`{path}` hops twice within one unit, through the role `{}`", self.roles()[pair[0].to].name);
+                let message = format!(
+                    "`{path}` hops twice within one unit, through the role `{}`",
+                    self.roles()[pair[0].to].name
+                );
                 Err(origin.error(message).with_fix("make those two hops one"))
             }
             None => Ok(()),
@@ -158,7 +186,9 @@ impl Linker<'_> {
     /// Derives what follows from a relation's chains: whether it is single-valued, and its closure rules.
     pub(super) fn finish_chains(&mut self, relation: RelationId, origin: &Origin) {
         let chains = self.schema.relations[relation].chains().to_vec();
-        let Some(members) = self.schema.units.as_ref().map(|units| units.members).filter(|_| !chains.is_empty()) else { return };
+        let Some(members) = self.schema.units.as_ref().map(|units| units.members).filter(|_| !chains.is_empty()) else {
+            return;
+        };
         let reaches_one = |hop: &Hop| {
             let (from, to) = (&self.roles()[hop.from], &self.roles()[hop.to]);
             let picks_a_place = to.places.iter().any(|place| hop.traits.contains(place));
@@ -175,7 +205,8 @@ impl Linker<'_> {
             for (index, hop) in chain.iter().enumerate() {
                 let (subject, object) = (Argument::Variable(index), Argument::Variable(index + 1));
                 present.push(Atom { subject, relation: hop.edges, object });
-                let has_trait = |&relation| Atom { subject: object, relation, object: Argument::Constant(Value::MEMBER) };
+                let has_trait =
+                    |&relation| Atom { subject: object, relation, object: Argument::Constant(Value::MEMBER) };
                 present.extend(hop.traits.iter().map(has_trait));
             }
             self.schema.rules.push(Rule {

@@ -72,7 +72,9 @@ impl Terms {
         match gate {
             Gate::True => Node::Bool(Bool::from_bool(true)),
             Gate::Flag => Node::Bool(Bool::new_const(2 * symbol)),
-            Gate::And(inputs) => Node::Bool(Bool::and(&inputs.iter().map(|&input| self.literal(input)).collect::<Vec<_>>())),
+            Gate::And(inputs) => {
+                Node::Bool(Bool::and(&inputs.iter().map(|&input| self.literal(input)).collect::<Vec<_>>()))
+            }
             Gate::AtMostZero(input) => Node::Bool(self.integer(input.0).le(Integer::from_i64(0))),
             Gate::Unknown => Node::Int(Integer::new_const(2 * symbol)),
             Gate::Sum(constant, terms) => {
@@ -84,7 +86,9 @@ impl Terms {
                 terms.extend((*constant != 0 || terms.is_empty()).then(|| Integer::from_i64(*constant)));
                 Node::Int(if terms.len() == 1 { terms.remove(0) } else { Integer::add(&terms) })
             }
-            Gate::Gated(condition, input) => Node::Int(self.literal(*condition).ite(&self.integer(input.0), &Integer::from_i64(0))),
+            Gate::Gated(condition, input) => {
+                Node::Int(self.literal(*condition).ite(&self.integer(input.0), &Integer::from_i64(0)))
+            }
             Gate::Product(left, right) => Node::Int(Integer::mul(&[self.integer(left.0), self.integer(right.0)])),
             Gate::Modulo(left, right) => Node::Int(self.integer(left.0).modulo(self.integer(right.0))),
         }
@@ -104,7 +108,8 @@ impl Terms {
                 }
                 _ => vec![literal],
             };
-            let mut options: Vec<Bool> = options.into_iter().map(|option| self.translate(option, circuit)).chain(unless.cloned()).collect();
+            let mut options: Vec<Bool> =
+                options.into_iter().map(|option| self.translate(option, circuit)).chain(unless.cloned()).collect();
             clauses.push(if options.len() == 1 { options.remove(0) } else { Bool::or(&options) });
         }
     }
@@ -146,7 +151,8 @@ impl Backend {
 
     /// Requires one of these literals, for as long as `guard` is among the goals.
     pub fn require_any(&mut self, guard: Lit, options: &[Lit], circuit: &Circuit) {
-        let options: Vec<Bool> = options.iter().chain([&!guard]).map(|&option| self.terms.translate(option, circuit)).collect();
+        let options: Vec<Bool> =
+            options.iter().chain([&!guard]).map(|&option| self.terms.translate(option, circuit)).collect();
         self.assertions.push(Bool::or(&options));
     }
 
@@ -187,18 +193,28 @@ impl Backend {
         }
         let model = match solver.check_assumptions(&switches) {
             SatResult::Unsat => return Ok(None),
-            SatResult::Sat => solver.get_model().ok_or_else(|| Halt::Internal("Z3 found a world but gave no model".into()))?,
+            SatResult::Sat => {
+                solver.get_model().ok_or_else(|| Halt::Internal("Z3 found a world but gave no model".into()))?
+            }
             SatResult::Unknown => {
                 let reason = solver.get_reason_unknown().unwrap_or_default();
                 budget.time_left()?;
                 let timed_out = ["timeout", "canceled"].iter().any(|word| reason.contains(word));
-                return Err(if timed_out { budget.out_of_time() } else { Halt::Limit("limit-solver", format!("Z3 gave up: {reason}")) });
+                return Err(if timed_out {
+                    budget.out_of_time()
+                } else {
+                    Halt::Limit("limit-solver", format!("Z3 gave up: {reason}"))
+                });
             }
         };
         let mut assignment = Assignment::default();
         assignment.extend(circuit, |gate| match self.terms.nodes.get(gate) {
-            Some(Some(Node::Bool(flag))) => Ok(model.eval(flag, false).and_then(|value| value.as_bool()).unwrap_or(false).into()),
-            Some(Some(Node::Int(unknown))) => model.eval(unknown, true).and_then(|value| value.as_i64()).ok_or(Halt::Overflow),
+            Some(Some(Node::Bool(flag))) => {
+                Ok(model.eval(flag, false).and_then(|value| value.as_bool()).unwrap_or(false).into())
+            }
+            Some(Some(Node::Int(unknown))) => {
+                model.eval(unknown, true).and_then(|value| value.as_i64()).ok_or(Halt::Overflow)
+            }
             _ => Ok(0),
         })?;
         Ok(Some(assignment))

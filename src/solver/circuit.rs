@@ -244,7 +244,9 @@ impl Circuit {
             gated.add_flag(weight, self.and([condition, flag]))?;
         }
         for &(weight, int) in sum.ints.iter().filter(|_| condition != Lit::FALSE) {
-            gated.ints.push((weight, if condition == Lit::TRUE { int } else { self.int_gate(Gate::Gated(condition, int)) }));
+            gated
+                .ints
+                .push((weight, if condition == Lit::TRUE { int } else { self.int_gate(Gate::Gated(condition, int)) }));
         }
         Ok(gated)
     }
@@ -284,7 +286,9 @@ impl Circuit {
             _ if needed <= lightest => return Some(self.or(literals())),
             _ if needed > total - lightest => return Some(self.and(literals())),
             2 if total == flags.len() as i64 => return Some(!self.at_most_one(&literals().collect::<Vec<_>>())),
-            _ if total == flags.len() as i64 && needed == total - 1 => return Some(self.at_most_one(&literals().map(Lit::not).collect::<Vec<_>>())),
+            _ if total == flags.len() as i64 && needed == total - 1 => {
+                return Some(self.at_most_one(&literals().map(Lit::not).collect::<Vec<_>>()));
+            }
             _ => {}
         }
         let widest = needed.min(total - needed + 1).min(1 << flags.len().min(40));
@@ -292,8 +296,16 @@ impl Circuit {
             .then(|| self.reaches(&flags, needed, total, &mut FxHashMap::default()))
     }
 
-    fn reaches(&mut self, flags: &[(i64, Lit)], needed: i64, total: i64, known: &mut FxHashMap<(usize, i64), Lit>) -> Lit {
-        let Some((&(weight, flag), rest)) = flags.split_first().filter(|_| 0 < needed && needed <= total) else { return Lit::of(needed <= 0) };
+    fn reaches(
+        &mut self,
+        flags: &[(i64, Lit)],
+        needed: i64,
+        total: i64,
+        known: &mut FxHashMap<(usize, i64), Lit>,
+    ) -> Lit {
+        let Some((&(weight, flag), rest)) = flags.split_first().filter(|_| 0 < needed && needed <= total) else {
+            return Lit::of(needed <= 0);
+        };
         if let Some(&found) = known.get(&(flags.len(), needed)) {
             return found;
         }
@@ -321,7 +333,8 @@ impl Assignment {
                 Gate::And(inputs) => inputs.iter().all(|&input| self.holds(input)).into(),
                 Gate::AtMostZero(input) => (self.int(*input) <= 0).into(),
                 Gate::Sum(constant, terms) => {
-                    let add = |sum: i64, &(weight, input): &(i64, Int)| sum.checked_add(weight.checked_mul(self.int(input))?);
+                    let add =
+                        |sum: i64, &(weight, input): &(i64, Int)| sum.checked_add(weight.checked_mul(self.int(input))?);
                     terms.iter().try_fold(*constant, add).ok_or(Halt::Overflow)?
                 }
                 Gate::Gated(condition, input) => self.int(*input) * i64::from(self.holds(*condition)),

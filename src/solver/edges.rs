@@ -48,9 +48,11 @@ pub(super) fn is_over_units(graph: &Graph, stratum: &Stratum) -> bool {
 
 /// The relations over units that a pack's rules or violations read.
 pub(super) fn unit_premises(graph: &Graph) -> Vec<RelationId> {
-    let in_rules = rule_strata(graph).flat_map(|stratum| &stratum.rules).flat_map(|&rule| &graph.schema.rules[rule].present);
+    let in_rules =
+        rule_strata(graph).flat_map(|stratum| &stratum.rules).flat_map(|&rule| &graph.schema.rules[rule].present);
     let atoms = in_rules.chain(graph.schema.violations.iter().flat_map(|violation| &violation.pattern.atoms));
-    let mut relations: Vec<RelationId> = atoms.map(|atom| atom.relation).filter(|&id| !matches!(graph.spec(id).meaning, Meaning::Listed)).collect();
+    let mut relations: Vec<RelationId> =
+        atoms.map(|atom| atom.relation).filter(|&id| !matches!(graph.spec(id).meaning, Meaning::Listed)).collect();
     relations.sort_unstable();
     relations.dedup();
     relations
@@ -61,8 +63,11 @@ impl Grounder<'_> {
     pub(super) fn build_edges(&mut self, in_force: &dyn Fn(usize) -> bool) -> Result<(), Halt> {
         let graph = self.graph;
         let is_listed = |relation: RelationId| matches!(graph.spec(relation).meaning, Meaning::Listed);
-        let (firm, doubtful): (Vec<&crate::graph::Fact>, Vec<_>) =
-            graph.facts.iter().filter(|fact| is_listed(fact.edge.relation)).partition(|fact| fact.declares || in_force(fact.line));
+        let (firm, doubtful): (Vec<&crate::graph::Fact>, Vec<_>) = graph
+            .facts
+            .iter()
+            .filter(|fact| is_listed(fact.edge.relation))
+            .partition(|fact| fact.declares || in_force(fact.line));
         firm.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, Some(Lit::TRUE)));
         doubtful.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, None));
         for relation in 0..graph.relations.len() {
@@ -78,7 +83,11 @@ impl Grounder<'_> {
         let edges = &mut self.edges;
         if rule_strata(graph).next().is_some() && edges.conditions.iter().any(|&condition| condition != Lit::TRUE) {
             let mut certain = Closure::default();
-            edges.given.iter().filter(|(_, condition)| *condition == Lit::TRUE).for_each(|&(edge, _)| _ = certain.insert(edge));
+            edges
+                .given
+                .iter()
+                .filter(|(_, condition)| *condition == Lit::TRUE)
+                .for_each(|&(edge, _)| _ = certain.insert(edge));
             edges.certain = Some(certain);
         }
         rule_strata(graph).try_for_each(|stratum| self.close(stratum))?;
@@ -97,10 +106,22 @@ impl Grounder<'_> {
         self.edges.conditions[id]
     }
 
-    fn add_number(&mut self, relation: RelationId, subject: Value, present: Lit, (low, high): (Option<i64>, Option<i64>)) -> Result<(), Halt> {
+    fn add_number(
+        &mut self,
+        relation: RelationId,
+        subject: Value,
+        present: Lit,
+        (low, high): (Option<i64>, Option<i64>),
+    ) -> Result<(), Halt> {
         let value = self.circuit.unknown();
         let sum = Linear::int(value);
-        for (left, right) in [low.map(|low| (Linear::constant(low), sum.clone())), high.map(|high| (sum.clone(), Linear::constant(high)))].into_iter().flatten() {
+        for (left, right) in [
+            low.map(|low| (Linear::constant(low), sum.clone())),
+            high.map(|high| (sum.clone(), Linear::constant(high))),
+        ]
+        .into_iter()
+        .flatten()
+        {
             let within = self.circuit.at_most(&left, &right)?;
             self.circuit.require(within);
         }
@@ -115,7 +136,8 @@ impl Grounder<'_> {
             match &row.domain {
                 Domain::Values(values) => {
                     self.spend(values.len())?;
-                    let flags: Vec<Lit> = values.iter().map(|&value| self.add_edge(Edge::new(subject, id, value), None)).collect();
+                    let flags: Vec<Lit> =
+                        values.iter().map(|&value| self.add_edge(Edge::new(subject, id, value), None)).collect();
                     if relation.single_valued {
                         let single = self.circuit.at_most_one(&flags);
                         self.circuit.require(single);
@@ -128,11 +150,24 @@ impl Grounder<'_> {
             }
         }
         let spec = &relation.spec;
-        let subjects = || graph.candidates(spec.domain).iter().copied().filter(|subject| !relation.rows.contains_key(subject)).collect::<Vec<_>>();
+        let subjects = || {
+            graph
+                .candidates(spec.domain)
+                .iter()
+                .copied()
+                .filter(|subject| !relation.rows.contains_key(subject))
+                .collect::<Vec<_>>()
+        };
         match spec.meaning {
-            Meaning::Attribute { min, max } => subjects().into_iter().try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, (min, max)))?,
+            Meaning::Attribute { min, max } => {
+                subjects().into_iter().try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, (min, max)))?
+            }
             Meaning::Listed if spec.open => {
-                let objects = if spec.is_type { vec![Value::MEMBER] } else { graph.candidates(spec.range).iter().copied().collect() };
+                let objects = if spec.is_type {
+                    vec![Value::MEMBER]
+                } else {
+                    graph.candidates(spec.range).iter().copied().collect()
+                };
                 for subject in subjects() {
                     self.spend(objects.len())?;
                     objects.iter().for_each(|&object| _ = self.add_edge(Edge::new(subject, id, object), None));
@@ -172,20 +207,29 @@ impl Grounder<'_> {
         }
         let (circuit, edges) = (&mut self.circuit, &self.edges);
         for rule in rules() {
-            edges.possible.matches((&rule.present, &rule.tests, rule.variables.len()), graph, budget, &mut |found| {
-                let head = edges.possible.find(found.edge(&rule.head));
-                let Some((head, ways)) = head.and_then(|head| Some((head, ways.get_mut(&head)?))) else { return Ok(()) };
-                let absent = rule.absent.iter().map(|atom| !edges.condition(found.edge(atom)));
-                let body = circuit.and(found.edges.iter().map(|&premise| edges.conditions[premise]).chain(absent));
-                circuit.require_any([!body, edges.conditions[head]]);
-                // Edges must not hold each other up in a circle, so premises rank below their head.
-                let mut founded = vec![body];
-                for (premise, own) in found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head))) {
-                    founded.push(!circuit.at_most(own, premise)?);
-                }
-                ways.push(circuit.and(founded));
-                budget.limits.check_size(circuit.size)
-            })?;
+            edges.possible.matches(
+                (&rule.present, &rule.tests, rule.variables.len()),
+                graph,
+                budget,
+                &mut |found| {
+                    let head = edges.possible.find(found.edge(&rule.head));
+                    let Some((head, ways)) = head.and_then(|head| Some((head, ways.get_mut(&head)?))) else {
+                        return Ok(());
+                    };
+                    let absent = rule.absent.iter().map(|atom| !edges.condition(found.edge(atom)));
+                    let body = circuit.and(found.edges.iter().map(|&premise| edges.conditions[premise]).chain(absent));
+                    circuit.require_any([!body, edges.conditions[head]]);
+                    // Edges must not hold each other up in a circle, so premises rank below their head.
+                    let mut founded = vec![body];
+                    for (premise, own) in
+                        found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head)))
+                    {
+                        founded.push(!circuit.at_most(own, premise)?);
+                    }
+                    ways.push(circuit.and(founded));
+                    budget.limits.check_size(circuit.size)
+                },
+            )?;
         }
         for (id, ways) in ways {
             let (edge, holds) = (self.edges.possible.edge(id), self.edges.conditions[id]);
@@ -205,10 +249,16 @@ impl Grounder<'_> {
 
     fn require_partitions(&mut self) {
         let graph = self.graph;
-        for partition in graph.schema.partitions.iter().filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Listed)) {
+        for partition in graph
+            .schema
+            .partitions
+            .iter()
+            .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Listed))
+        {
             for member in graph.all_things() {
                 let has = |of_type: RelationId| self.edges.condition(Edge::new(member, of_type, Value::MEMBER));
-                let (whole, parts): (Lit, Vec<Lit>) = (has(partition.whole), partition.parts.iter().map(|&part| has(part)).collect());
+                let (whole, parts): (Lit, Vec<Lit>) =
+                    (has(partition.whole), partition.parts.iter().map(|&part| has(part)).collect());
                 let (one, any) = (self.circuit.exactly_one(&parts), self.circuit.or(parts));
                 let law = self.circuit.choose(whole, one, !any);
                 self.circuit.require(law);

@@ -105,8 +105,12 @@ impl<'g> Grounder<'g> {
                 self.circuit.and(agreements)
             }
             Formula::Distinct(relation) => self.distinct(*relation)?,
-            Formula::Exclusive(traits) => self.with_population(|people, circuit| people.nobody(circuit, &|has| traits.iter().filter(|own| has.contains(own)).count() > 1))?,
-            Formula::Exhaustive(traits) => self.with_population(|people, circuit| people.nobody(circuit, &|has| !traits.iter().any(|own| has.contains(own))))?,
+            Formula::Exclusive(traits) => self.with_population(|people, circuit| {
+                people.nobody(circuit, &|has| traits.iter().filter(|own| has.contains(own)).count() > 1)
+            })?,
+            Formula::Exhaustive(traits) => self.with_population(|people, circuit| {
+                people.nobody(circuit, &|has| !traits.iter().any(|own| has.contains(own)))
+            })?,
             Formula::Modal(modal) => Lit::of(self.environment.modal(modal)? == Some(Value::Number(1))),
         })
     }
@@ -123,8 +127,14 @@ impl<'g> Grounder<'g> {
         Ok(self.circuit.and(literals))
     }
 
-    pub fn with_population<T>(&mut self, work: impl FnOnce(&mut Population<'g>, &mut Circuit) -> Result<T, Halt>) -> Result<T, Halt> {
-        let population = self.population.as_mut().ok_or_else(|| Halt::Internal("a relation over units is used without units".into()))?;
+    pub fn with_population<T>(
+        &mut self,
+        work: impl FnOnce(&mut Population<'g>, &mut Circuit) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        let population = self
+            .population
+            .as_mut()
+            .ok_or_else(|| Halt::Internal("a relation over units is used without units".into()))?;
         work(population, &mut self.circuit)
     }
 
@@ -142,7 +152,10 @@ impl<'g> Grounder<'g> {
             Term::Individual(root, steps) => {
                 let mut branches = Vec::new();
                 for (root, condition) in self.individuals(root)? {
-                    branches.push((condition, Symbolic::Cases(self.with_population(|people, circuit| people.path_end(circuit, root, steps))?)));
+                    branches.push((
+                        condition,
+                        Symbolic::Cases(self.with_population(|people, circuit| people.path_end(circuit, root, steps))?),
+                    ));
                 }
                 self.select(branches)?
             }
@@ -169,7 +182,9 @@ impl<'g> Grounder<'g> {
             Term::Fold(fold, parts) => {
                 let mut items = Vec::new();
                 for (binders, body) in parts {
-                    self.bind(binders, Lit::TRUE, &mut |own, applies| own.term(body).map(|value| items.push((applies, value))))?;
+                    self.bind(binders, Lit::TRUE, &mut |own, applies| {
+                        own.term(body).map(|value| items.push((applies, value)))
+                    })?;
                 }
                 if *fold == Fold::Sum { self.total(&items)? } else { self.outermost(*fold, items)? }
             }
@@ -180,12 +195,18 @@ impl<'g> Grounder<'g> {
                 Symbolic::sum(Lit::TRUE, size)
             }
             Term::Tally(tally) => {
-                let subjects = tally.subjects.iter().map(|subject| self.individuals(subject)).collect::<Result<Vec<_>, _>>()?;
-                let present: Vec<Lit> = subjects.iter().map(|cases| self.circuit.or(cases.iter().map(|&(_, condition)| condition))).collect();
+                let subjects =
+                    tally.subjects.iter().map(|subject| self.individuals(subject)).collect::<Result<Vec<_>, _>>()?;
+                let present: Vec<Lit> = subjects
+                    .iter()
+                    .map(|cases| self.circuit.or(cases.iter().map(|&(_, condition)| condition)))
+                    .collect();
                 let count = self.with_population(|people, circuit| people.tally(circuit, &subjects, &tally.nouns))?;
                 Symbolic::sum(self.circuit.and(present), count)
             }
-            Term::Modal(modal) => Symbolic::Cases(self.environment.modal(modal)?.map(|value| (value, Lit::TRUE)).into_iter().collect()),
+            Term::Modal(modal) => {
+                Symbolic::Cases(self.environment.modal(modal)?.map(|value| (value, Lit::TRUE)).into_iter().collect())
+            }
         })
     }
 
@@ -255,7 +276,9 @@ impl<'g> Grounder<'g> {
                 let (low, high) = (self.term(low)?, self.term(high)?);
                 let (lows, highs) = (self.listed(&low)?, self.listed(&high)?);
                 let numbers = |cases: Cases| cases.into_iter().filter_map(|(value, _)| self.graph.number(value));
-                let Some((least, greatest)) = numbers(lows).min().zip(numbers(highs).max()) else { return Ok(Vec::new()) };
+                let Some((least, greatest)) = numbers(lows).min().zip(numbers(highs).max()) else {
+                    return Ok(Vec::new());
+                };
                 let mut members = Vec::new();
                 for number in self.budget.limits.range(least, greatest)?.map(Value::Number) {
                     members.push((number, self.between(&low, &Symbolic::constant(number), &high)?));
@@ -281,7 +304,12 @@ impl<'g> Grounder<'g> {
     }
 
     pub fn listed(&mut self, value: &Symbolic) -> Result<Cases, Halt> {
-        let too_many = || Halt::Limit("limit-range", "a set is made from a number with too many possible values to list; compare the number instead".into());
+        let too_many = || {
+            Halt::Limit(
+                "limit-range",
+                "a set is made from a number with too many possible values to list; compare the number instead".into(),
+            )
+        };
         self.as_cases(value)?.ok_or_else(too_many)
     }
 
@@ -291,13 +319,22 @@ impl<'g> Grounder<'g> {
     }
 
     fn contains(&mut self, set: &Set, member: &Symbolic, by_place: bool) -> Result<Lit, Halt> {
-        let matches = |own: &mut Self, other: &Symbolic| if by_place { own.compare(Comparison::Equal, member, other) } else { own.identical(member, other) };
+        let matches = |own: &mut Self, other: &Symbolic| {
+            if by_place { own.compare(Comparison::Equal, member, other) } else { own.identical(member, other) }
+        };
         let mut ways = Vec::new();
         match (set, member) {
             (Set::Values(values), Symbolic::Cases(cases)) => {
                 self.spend(cases.len() * if by_place { values.len() } else { 1 })?;
-                let is_equal = |value: Value| values.iter().any(|&other| self.graph.compare(Comparison::Equal, value, other) == Some(true));
-                ways.extend(cases.iter().filter(|(value, _)| values.contains(value) || (by_place && is_equal(*value))).map(|&(_, condition)| condition));
+                let is_equal = |value: Value| {
+                    values.iter().any(|&other| self.graph.compare(Comparison::Equal, value, other) == Some(true))
+                };
+                ways.extend(
+                    cases
+                        .iter()
+                        .filter(|(value, _)| values.contains(value) || (by_place && is_equal(*value)))
+                        .map(|&(_, condition)| condition),
+                );
             }
             (Set::Range(low, high), _) => {
                 let (low, high) = (self.term(low)?, self.term(high)?);
@@ -311,7 +348,9 @@ impl<'g> Grounder<'g> {
                 let other = self.term(term)?;
                 ways.push(matches(self, &other)?);
             }
-            (Set::Union(sets), _) => ways = sets.iter().map(|set| self.contains(set, member, by_place)).collect::<Result<_, _>>()?,
+            (Set::Union(sets), _) => {
+                ways = sets.iter().map(|set| self.contains(set, member, by_place)).collect::<Result<_, _>>()?
+            }
             _ => {
                 for case in self.set(set)? {
                     ways.push(matches(self, &Symbolic::Cases(vec![case]))?);

@@ -8,8 +8,16 @@ use crate::limits::{Budget, Halt};
 /// A minimal subset of `items` that still fails, given that they all do. Earlier items are preferred.
 ///
 /// This is QuickXplain. Its result depends on the order of the items alone, never on the solver's mood.
-pub(crate) fn minimal_subset<T: Copy + Ord>(items: &[T], holds: &mut dyn FnMut(&[T]) -> Result<bool, Halt>) -> Result<Vec<T>, Halt> {
-    fn narrow<T: Copy + Ord>(kept: &[T], has_grown: bool, items: &[T], holds: &mut dyn FnMut(&[T]) -> Result<bool, Halt>) -> Result<Vec<T>, Halt> {
+pub(crate) fn minimal_subset<T: Copy + Ord>(
+    items: &[T],
+    holds: &mut dyn FnMut(&[T]) -> Result<bool, Halt>,
+) -> Result<Vec<T>, Halt> {
+    fn narrow<T: Copy + Ord>(
+        kept: &[T],
+        has_grown: bool,
+        items: &[T],
+        holds: &mut dyn FnMut(&[T]) -> Result<bool, Halt>,
+    ) -> Result<Vec<T>, Halt> {
         let with = |more: &[T]| {
             let mut all = [kept, more].concat();
             all.sort_unstable();
@@ -43,7 +51,11 @@ impl<'g> Minimiser<'g> {
         let lines_shape_it = graph.schema.units.is_some() || graph.facts.iter().any(|fact| !fact.declares);
         let mut shared = if lines_shape_it { None } else { Some(Session::new(graph, &premises.only(&[]), budget)?) };
         if let Some(session) = &mut shared {
-            premises.lines.iter().filter_map(|&line| graph.claim(line)).try_for_each(|claim| session.expect(&claim.formula))?;
+            premises
+                .lines
+                .iter()
+                .filter_map(|&line| graph.claim(line))
+                .try_for_each(|claim| session.expect(&claim.formula))?;
         }
         Ok(Self { graph, premises, budget, shared })
     }

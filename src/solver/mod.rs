@@ -64,6 +64,9 @@ impl Environment {
     }
 
     fn modal(&self, modal: &Modal) -> Result<Option<Value>, Halt> {
-        self.modals.get(&self.modal_key(modal)).copied().ok_or_else(|| Halt::Internal("a modal was read before it was decided".into()))
+        self.modals
+            .get(&self.modal_key(modal))
+            .copied()
+            .ok_or_else(|| Halt::Internal("a modal was read before it was decided".into()))
     }
 }

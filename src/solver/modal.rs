@@ -43,9 +43,13 @@ impl Session<'_> {
             },
             ModalKind::Ways(relations) => {
                 let limit = self.grounder.budget.limits.worlds_counted;
-                let count = self.count_worlds(relations, &Formula::Constant(true), limit.saturating_add(1), &mut |_| {})?;
+                let count =
+                    self.count_worlds(relations, &Formula::Constant(true), limit.saturating_add(1), &mut |_| {})?;
                 if count > limit {
-                    return Err(Halt::Limit("limit-worlds", format!("there are more worlds than the limit `worlds_counted`, {limit}")));
+                    return Err(Halt::Limit(
+                        "limit-worlds",
+                        format!("there are more worlds than the limit `worlds_counted`, {limit}"),
+                    ));
                 }
                 Some(Value::Number(count as i64))
             }
@@ -67,7 +71,8 @@ impl Session<'_> {
     /// The least value under `Less`, the greatest under `Greater`. Steps double until one fails, and then halve.
     pub fn bound(&mut self, direction: Comparison, term: &Term) -> Result<Bound, Halt> {
         let graph = self.graph();
-        let (sign, reaches) = if direction == Comparison::Less { (-1, Comparison::AtMost) } else { (1, Comparison::AtLeast) };
+        let (sign, reaches) =
+            if direction == Comparison::Less { (-1, Comparison::AtMost) } else { (1, Comparison::AtLeast) };
         let mut goal = Formula::Compare(reaches, term.clone(), term.clone());
         let (mut best, mut first) = (Bound::Absent, None);
         let (mut number, mut step, mut is_closing_in) = (0i64, 1i64, false);
@@ -88,19 +93,35 @@ impl Session<'_> {
                 _ if step == 1 => return Ok(best),
                 _ => (step, is_closing_in) = (step / 2, true),
             }
-            goal = Formula::Compare(reaches, term.clone(), Term::number(number.checked_add(sign * step).ok_or(Halt::Overflow)?));
+            goal = Formula::Compare(
+                reaches,
+                term.clone(),
+                Term::number(number.checked_add(sign * step).ok_or(Halt::Overflow)?),
+            );
         }
     }
 
     /// Counts, up to `most`, the worlds with the goal that differ on these relations.
-    pub fn count_worlds(&mut self, relations: &[RelationId], goal: &Formula, most: usize, visit: &mut dyn FnMut(World)) -> Result<usize, Halt> {
+    pub fn count_worlds(
+        &mut self,
+        relations: &[RelationId],
+        goal: &Formula,
+        most: usize,
+        visit: &mut dyn FnMut(World),
+    ) -> Result<usize, Halt> {
         let goal = &Formula::And(self.suppositions.iter().map(|own| (**own).clone()).chain([goal.clone()]).collect());
         let goals = [self.grounder.formula(goal)?, self.grounder.circuit.flag()];
         let mut seen = FxHashSet::<Vec<Edge>>::default();
         while seen.len() < most {
-            let Some(assignment) = self.backend.solve(&goals, &self.grounder.circuit, self.grounder.budget)? else { break };
+            let Some(assignment) = self.backend.solve(&goals, &self.grounder.circuit, self.grounder.budget)? else {
+                break;
+            };
             let world = self.replay(&assignment)?;
-            let mut view: Vec<Edge> = relations.iter().flat_map(|&relation| world.edges.of_relation(relation)).map(|&id| world.edges.edge(id)).collect();
+            let mut view: Vec<Edge> = relations
+                .iter()
+                .flat_map(|&relation| world.edges.of_relation(relation))
+                .map(|&id| world.edges.edge(id))
+                .collect();
             view.retain(|&edge| self.grounder.edges.condition(edge) != Lit::TRUE);
             view.sort_unstable_by_key(|edge| (edge.relation, edge.subject, edge.object));
             if !self.evaluator(&world).holds(goal)? || !seen.insert(view) {
@@ -118,14 +139,30 @@ impl Session<'_> {
         let super::ground::Grounder { graph, edges, circuit, .. } = &mut self.grounder;
         let mut changes = Vec::new();
         for &relation in relations {
-            let possible = || edges.possible.of_relation(relation).iter().map(|&id| (edges.possible.edge(id).subject, edges.conditions[id]));
+            let possible = || {
+                edges
+                    .possible
+                    .of_relation(relation)
+                    .iter()
+                    .map(|&id| (edges.possible.edge(id).subject, edges.conditions[id]))
+            };
             // A subject that has its one value cannot gain another without losing it.
-            let filled: FxHashSet<Value> = possible().filter(|&(_, holds)| graph.relations[relation].single_valued && assignment.holds(holds)).map(|(subject, _)| subject).collect();
-            changes.extend(possible().filter_map(|(subject, holds)| if assignment.holds(holds) { Some(!holds) } else { (!filled.contains(&subject)).then_some(holds) }));
+            let filled: FxHashSet<Value> = possible()
+                .filter(|&(_, holds)| graph.relations[relation].single_valued && assignment.holds(holds))
+                .map(|(subject, _)| subject)
+                .collect();
+            changes.extend(possible().filter_map(|(subject, holds)| {
+                if assignment.holds(holds) { Some(!holds) } else { (!filled.contains(&subject)).then_some(holds) }
+            }));
         }
-        for number in edges.numbers.iter().filter(|((relation, _), _)| relations.contains(relation)).map(|(_, number)| number) {
+        for number in
+            edges.numbers.iter().filter(|((relation, _), _)| relations.contains(relation)).map(|(_, number)| number)
+        {
             if assignment.holds(number.present) {
-                changes.extend([!number.present, !circuit.equal(&Linear::int(number.value), &Linear::constant(assignment.int(number.value)))?]);
+                changes.extend([
+                    !number.present,
+                    !circuit.equal(&Linear::int(number.value), &Linear::constant(assignment.int(number.value)))?,
+                ]);
             } else {
                 changes.push(number.present);
             }

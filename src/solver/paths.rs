@@ -25,13 +25,23 @@ fn has_many_valued_path(graph: &Graph, topics: &[&Formula]) -> bool {
 }
 
 /// Binds shorter paths first. If the graph has no world whoever they stand for, the rest stay unbound.
-pub(crate) fn bind_paths(graph: &Graph, topics: &[&Formula], budget: &Budget) -> Result<Result<Bindings, Rivalry>, Halt> {
+pub(crate) fn bind_paths(
+    graph: &Graph,
+    topics: &[&Formula],
+    budget: &Budget,
+) -> Result<Result<Bindings, Rivalry>, Halt> {
     let mut bindings = Bindings::default();
     let depth = |(_, steps): &PathKey| steps.iter().filter(|&&step| !graph.spec(step).single_valued).count();
     let mut has_unbound = has_many_valued_path(graph, topics);
     while has_unbound {
-        let mut session = Session::new(graph, &Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) }, budget)?;
-        let mut unbound = session.grounder.population.iter().flat_map(|population| population.many_valued_paths()).collect::<Vec<_>>();
+        let mut session =
+            Session::new(graph, &Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) }, budget)?;
+        let mut unbound = session
+            .grounder
+            .population
+            .iter()
+            .flat_map(|population| population.many_valued_paths())
+            .collect::<Vec<_>>();
         unbound.retain(|path| !bindings.contains_key(path));
         let shortest = unbound.iter().map(depth).min();
         has_unbound = unbound.iter().any(|path| Some(depth(path)) != shortest);
@@ -45,10 +55,15 @@ pub(crate) fn bind_paths(graph: &Graph, topics: &[&Formula], budget: &Budget) ->
                 if !session.could(&[])? {
                     return Ok(Ok(bindings));
                 }
-                named.extend(session.must(&Formula::Edge(base.clone(), last, Term::Constant(candidate)))?.then_some(candidate));
+                named.extend(
+                    session.must(&Formula::Edge(base.clone(), last, Term::Constant(candidate)))?.then_some(candidate),
+                );
             }
             if named.len() > 1 {
-                return Ok(Err(Rivalry { path: Referent { root: Value::Thing(root), steps: steps.into_iter().map(Step::forwards).collect() }, named }));
+                return Ok(Err(Rivalry {
+                    path: Referent { root: Value::Thing(root), steps: steps.into_iter().map(Step::forwards).collect() },
+                    named,
+                }));
             }
             decided.push(((root, steps), named.first().and_then(|named| named.thing())));
         }

@@ -24,7 +24,12 @@ impl Grounder<'_> {
 
     /// The subjects whose value of this relation is an integer of the solver's.
     fn numbers_of(&self, relation: RelationId) -> Vec<(Value, Symbolic)> {
-        self.edges.numbers.iter().filter(|((own, _), _)| *own == relation).map(|((_, subject), number)| (*subject, number.symbolic())).collect()
+        self.edges
+            .numbers
+            .iter()
+            .filter(|((own, _), _)| *own == relation)
+            .map(|((_, subject), number)| (*subject, number.symbolic()))
+            .collect()
     }
 
     /// The cases of a value that matter to a step. A number with no bound is tried at each place where the step starts.
@@ -33,8 +38,13 @@ impl Grounder<'_> {
             return Ok(cases.clone());
         }
         let possible = &self.edges.possible;
-        let ends = possible.of_relation(step.relation).iter().map(|&id| possible.edge(id)).map(|edge| step.orient(edge.subject, edge.object).0);
-        let numbered = self.numbers_of(step.relation).into_iter().map(|(subject, _)| subject).filter(|_| !step.backwards);
+        let ends = possible
+            .of_relation(step.relation)
+            .iter()
+            .map(|&id| possible.edge(id))
+            .map(|edge| step.orient(edge.subject, edge.object).0);
+        let numbered =
+            self.numbers_of(step.relation).into_iter().map(|(subject, _)| subject).filter(|_| !step.backwards);
         let starts: indexmap::IndexSet<Value> = ends.chain(numbered).collect();
         starts.into_iter().map(|start| Ok((start, self.is(from, start)?))).collect()
     }
@@ -55,10 +65,14 @@ impl Grounder<'_> {
                     continue;
                 }
                 (None, Symbolic::Cases(objects), Value::Thing(from)) if self.is_over_units(relation) => {
-                    let holds = |own: &mut Self, to| own.with_population(|people, circuit| people.edge(circuit, from, relation, to));
+                    let holds = |own: &mut Self, to| {
+                        own.with_population(|people, circuit| people.edge(circuit, from, relation, to))
+                    };
                     objects.iter().map(|&(to, _)| Ok((to, holds(self, to)?))).collect::<Result<_, Halt>>()?
                 }
-                (None, Symbolic::Cases(objects), _) => objects.iter().map(|&(to, _)| (to, self.edges.condition(Edge::new(from, relation, to)))).collect(),
+                (None, Symbolic::Cases(objects), _) => {
+                    objects.iter().map(|&(to, _)| (to, self.edges.condition(Edge::new(from, relation, to)))).collect()
+                }
                 (None, Symbolic::Sum(..), _) => self.stored_neighbours(from, step),
             };
             self.spend(ends.len())?;
@@ -123,7 +137,9 @@ impl Grounder<'_> {
             self.spend(ends.len())?;
             let value = match self.edges.numbers.get(&(step.relation, start)) {
                 Some(number) => number.symbolic(),
-                None if relation.single_valued && relation.rows.contains_key(&start) && !relation.spec.has_rules => Symbolic::Cases(ends),
+                None if relation.single_valued && relation.rows.contains_key(&start) && !relation.spec.has_rules => {
+                    Symbolic::Cases(ends)
+                }
                 None => self.only(ends, &Symbolic::constant(start), step),
             };
             branches.push((is_start, value));
@@ -137,7 +153,9 @@ impl Grounder<'_> {
             let values: Vec<Value> = ends.iter().map(|&(value, _)| value).collect();
             let agreed = self.graph.agreed_value(&values);
             if let (None, Symbolic::Cases(starts)) = (agreed, from) {
-                let gap = |start| if values.is_empty() { Gap::Missing(start, step) } else { Gap::Rivals(start, step, values.clone()) };
+                let gap = |start| {
+                    if values.is_empty() { Gap::Missing(start, step) } else { Gap::Rivals(start, step, values.clone()) }
+                };
                 starts.iter().for_each(|&(start, _)| self.note_gap(gap(start)));
             }
             return Symbolic::Cases(agreed.map(|value| (value, Lit::TRUE)).into_iter().collect());

@@ -69,7 +69,10 @@ pub(crate) struct Breach {
 
 impl Breach {
     pub fn formula(&self, graph: &Graph) -> Formula {
-        let edges = self.edges.iter().map(|edge| Formula::Edge(Term::Constant(edge.subject), edge.relation, Term::Constant(edge.object)));
+        let edges = self
+            .edges
+            .iter()
+            .map(|edge| Formula::Edge(Term::Constant(edge.subject), edge.relation, Term::Constant(edge.object)));
         Formula::And(edges.chain([graph.violations[self.violation].clone().with_values(&self.values)]).collect())
     }
 }
@@ -97,14 +100,35 @@ pub(crate) struct Session<'g> {
 
 impl<'g> Session<'g> {
     pub fn new(graph: &'g Graph, premises: &Premises, budget: &'g Budget) -> Result<Self, Halt> {
-        let claims: Vec<_> = graph.claims.iter().filter(|claim| premises.has(claim.line)).map(|claim| (claim.line, &claim.formula)).collect();
+        let claims: Vec<_> = graph
+            .claims
+            .iter()
+            .filter(|claim| premises.has(claim.line))
+            .map(|claim| (claim.line, &claim.formula))
+            .collect();
         let in_force = |line: usize| premises.has(line);
         let mut circuit = Circuit::new();
         let population = match &graph.schema.units {
-            Some(units) => Some(Population::new((graph, units), survey(graph, premises, &claims), premises.bindings, &in_force, &mut circuit, budget)?),
+            Some(units) => Some(Population::new(
+                (graph, units),
+                survey(graph, premises, &claims),
+                premises.bindings,
+                &in_force,
+                &mut circuit,
+                budget,
+            )?),
             None => None,
         };
-        let mut grounder = Grounder { graph, budget, circuit, edges: Edges::default(), population, environment: Environment::default(), gaps: Vec::new(), followed: IndexSet::new() };
+        let mut grounder = Grounder {
+            graph,
+            budget,
+            circuit,
+            edges: Edges::default(),
+            population,
+            environment: Environment::default(),
+            gaps: Vec::new(),
+            followed: IndexSet::new(),
+        };
         grounder.build_edges(&in_force)?;
         for (_, formula) in &claims {
             let law = grounder.formula(formula)?;
@@ -112,8 +136,16 @@ impl<'g> Session<'g> {
         }
         // With every choice left at its default, some graphs need no solver at all.
         let default = Witness { assignment: Assignment::default(), laws_checked: 0, world: None };
-        let mut session =
-            Self { grounder, backend: Backend::default(), premises: claims, lawful: premises.lawful, witnesses: vec![default], expected: Vec::new(), breaches: Vec::new(), suppositions: Vec::new() };
+        let mut session = Self {
+            grounder,
+            backend: Backend::default(),
+            premises: claims,
+            lawful: premises.lawful,
+            witnesses: vec![default],
+            expected: Vec::new(),
+            breaches: Vec::new(),
+            suppositions: Vec::new(),
+        };
         session.find_breaches()?;
         session.grounder.gaps.clear();
         session.grounder.followed.clear();
@@ -128,10 +160,15 @@ impl<'g> Session<'g> {
         let Grounder { graph, budget, .. } = self.grounder;
         for (index, violation) in graph.schema.violations.iter().enumerate() {
             let mut matches: Vec<(Vec<Value>, Vec<EdgeId>)> = Vec::new();
-            self.grounder.edges.possible.matches((&violation.pattern.atoms, &[], violation.pattern.variables.len()), graph, budget, &mut |found| {
-                matches.push((found.values.clone(), found.edges.clone()));
-                budget.limits.check_size(4 * matches.len())
-            })?;
+            self.grounder.edges.possible.matches(
+                (&violation.pattern.atoms, &[], violation.pattern.variables.len()),
+                graph,
+                budget,
+                &mut |found| {
+                    matches.push((found.values.clone(), found.edges.clone()));
+                    budget.limits.check_size(4 * matches.len())
+                },
+            )?;
             for (values, premises) in matches {
                 self.grounder.environment.set_all(&values);
                 let condition = self.grounder.formula(&graph.violations[index])?;
@@ -141,7 +178,12 @@ impl<'g> Session<'g> {
                     circuit.require(!holds);
                 }
                 if holds != Lit::FALSE {
-                    self.breaches.push(Breach { violation: index, values, edges: premises.iter().map(|&id| edges.possible.edge(id)).collect(), holds });
+                    self.breaches.push(Breach {
+                        violation: index,
+                        values,
+                        edges: premises.iter().map(|&id| edges.possible.edge(id)).collect(),
+                        holds,
+                    });
                 }
             }
         }
@@ -169,9 +211,12 @@ impl<'g> Session<'g> {
         }
         self.witnesses.retain_mut(|witness| {
             let unchecked = &circuit.laws[std::mem::replace(&mut witness.laws_checked, circuit.laws.len())..];
-            witness.assignment.extend(circuit, |_| Ok(0)).is_ok() && unchecked.iter().all(|&law| witness.assignment.holds(law))
+            witness.assignment.extend(circuit, |_| Ok(0)).is_ok()
+                && unchecked.iter().all(|&law| witness.assignment.holds(law))
         });
-        if let Some(known) = self.witnesses.iter().position(|witness| goals.iter().all(|&goal| witness.assignment.holds(goal))) {
+        if let Some(known) =
+            self.witnesses.iter().position(|witness| goals.iter().all(|&goal| witness.assignment.holds(goal)))
+        {
             return Ok(Some(known));
         }
         self.expected.drain(..).filter(|goal| goal.gate() > 0).for_each(|goal| _ = self.backend.switch(goal, circuit));
@@ -241,7 +286,12 @@ impl<'g> Session<'g> {
 
     /// A count has a meaningful value only in worlds found since it was prepared.
     pub fn evaluator<'a>(&'a mut self, world: &'a World) -> Evaluator<'a> {
-        Evaluator { graph: self.grounder.graph, budget: self.grounder.budget, world, environment: &mut self.grounder.environment }
+        Evaluator {
+            graph: self.grounder.graph,
+            budget: self.grounder.budget,
+            world,
+            environment: &mut self.grounder.environment,
+        }
     }
 
     /// The values that may be in a set, each with whether it plainly always is.
@@ -282,7 +332,11 @@ impl<'g> Session<'g> {
             None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
             None => {
                 let mut closure = Closure::default();
-                edges.given.iter().filter(|(_, condition)| *condition == Lit::TRUE).for_each(|&(edge, _)| _ = closure.insert(edge));
+                edges
+                    .given
+                    .iter()
+                    .filter(|(_, condition)| *condition == Lit::TRUE)
+                    .for_each(|&(edge, _)| _ = closure.insert(edge));
                 closure
             }
         };

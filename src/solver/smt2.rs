@@ -17,7 +17,10 @@ fn number(number: i64) -> String {
 }
 
 fn comment(text: &str) -> String {
-    format!("; {}\n", text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " "))
+    format!(
+        "; {}\n",
+        text.replace(|character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}'), " ")
+    )
 }
 
 fn definition(index: usize, gate: &Gate) -> String {
@@ -26,10 +29,13 @@ fn definition(index: usize, gate: &Gate) -> String {
         Gate::Flag => return format!("(declare-const g{index} Bool)\n"),
         Gate::Unknown => return format!("(declare-const g{index} Int)\n"),
         Gate::True => ("Bool", "true".to_owned()),
-        Gate::And(inputs) => ("Bool", format!("(and {})", inputs.iter().copied().map(literal).collect::<Vec<_>>().join(" "))),
+        Gate::And(inputs) => {
+            ("Bool", format!("(and {})", inputs.iter().copied().map(literal).collect::<Vec<_>>().join(" ")))
+        }
         Gate::AtMostZero(input) => ("Bool", format!("(<= {} 0)", int(input))),
         Gate::Sum(constant, terms) => {
-            let terms: String = terms.iter().map(|(weight, input)| format!(" (* {} {})", number(*weight), int(input))).collect();
+            let terms: String =
+                terms.iter().map(|(weight, input)| format!(" (* {} {})", number(*weight), int(input))).collect();
             ("Int", if terms.is_empty() { number(*constant) } else { format!("(+ {}{terms})", number(*constant)) })
         }
         Gate::Gated(condition, input) => ("Int", format!("(ite {} {} 0)", literal(*condition), int(input))),

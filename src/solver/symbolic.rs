@@ -83,18 +83,30 @@ impl Grounder<'_> {
         };
         let mut totals = BTreeSet::from([sum.constant]);
         for &(weight, _) in &sum.flags {
-            totals.extend(totals.iter().map(|total| total.checked_add(weight).ok_or(Halt::Overflow)).collect::<Result<Vec<_>, _>>()?);
+            totals.extend(
+                totals
+                    .iter()
+                    .map(|total| total.checked_add(weight).ok_or(Halt::Overflow))
+                    .collect::<Result<Vec<_>, _>>()?,
+            );
             if totals.len() * totals.len() > MOST_COMBINATIONS {
                 return Ok(None);
             }
         }
-        totals.into_iter().map(Value::Number).map(|total| Ok((total, self.is(value, total)?))).collect::<Result<_, _>>().map(Some)
+        totals
+            .into_iter()
+            .map(Value::Number)
+            .map(|total| Ok((total, self.is(value, total)?)))
+            .collect::<Result<_, _>>()
+            .map(Some)
     }
 
     /// Whether the value is this very one.
     pub(super) fn is(&mut self, value: &Symbolic, wanted: Value) -> Result<Lit, Halt> {
         Ok(match (value, wanted) {
-            (Symbolic::Cases(cases), _) => cases.iter().find(|(own, _)| *own == wanted).map_or(Lit::FALSE, |&(_, condition)| condition),
+            (Symbolic::Cases(cases), _) => {
+                cases.iter().find(|(own, _)| *own == wanted).map_or(Lit::FALSE, |&(_, condition)| condition)
+            }
             (Symbolic::Sum(..), Value::Thing(_)) => Lit::FALSE,
             (Symbolic::Sum(present, sum), Value::Number(number)) => {
                 let equal = self.circuit.equal(sum, &Linear::constant(number))?;
@@ -126,7 +138,9 @@ impl Grounder<'_> {
 
     /// The value of whichever branch holds. At most one does.
     pub(super) fn select(&mut self, mut branches: Vec<(Lit, Symbolic)>) -> Result<Symbolic, Halt> {
-        branches.retain(|(condition, value)| *condition != Lit::FALSE && !matches!(value, Symbolic::Cases(cases) if cases.is_empty()));
+        branches.retain(|(condition, value)| {
+            *condition != Lit::FALSE && !matches!(value, Symbolic::Cases(cases) if cases.is_empty())
+        });
         if let [(Lit::TRUE, _)] = branches.as_slice() {
             return Ok(branches.remove(0).1);
         }
@@ -153,7 +167,11 @@ impl Grounder<'_> {
     }
 
     /// Applies a function to each case. Where it gives nothing, the value is missing.
-    pub(super) fn map_cases(&mut self, cases: &Cases, map: impl Fn(Value) -> Result<Option<i64>, Halt>) -> Result<Symbolic, Halt> {
+    pub(super) fn map_cases(
+        &mut self,
+        cases: &Cases,
+        map: impl Fn(Value) -> Result<Option<i64>, Halt>,
+    ) -> Result<Symbolic, Halt> {
         let mut mapped = Vec::new();
         for &(value, condition) in cases {
             mapped.extend(map(value)?.map(|number| (Value::Number(number), condition)));
@@ -164,7 +182,9 @@ impl Grounder<'_> {
     pub(super) fn abs(&mut self, value: &Symbolic) -> Result<Symbolic, Halt> {
         let graph = self.graph;
         if let Some(cases) = self.as_cases(value)? {
-            return self.map_cases(&cases, |value| graph.number(value).map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose());
+            return self.map_cases(&cases, |value| {
+                graph.number(value).map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()
+            });
         }
         let (present, sum) = self.as_sum(value)?;
         let is_negative = self.circuit.at_most(&sum, &Linear::constant(0))?;
@@ -172,17 +192,28 @@ impl Grounder<'_> {
         Ok(Symbolic::sum(present, sum.plus(-2, &negative_part)?))
     }
 
-    pub(super) fn arithmetic(&mut self, operator: Arithmetic, left: &Symbolic, right: &Symbolic) -> Result<Symbolic, Halt> {
+    pub(super) fn arithmetic(
+        &mut self,
+        operator: Arithmetic,
+        left: &Symbolic,
+        right: &Symbolic,
+    ) -> Result<Symbolic, Halt> {
         let is_single = |value: &Symbolic| matches!(value, Symbolic::Cases(cases) if cases.len() <= 1);
-        let is_linear = matches!(operator, Arithmetic::Add | Arithmetic::Subtract) || (operator == Arithmetic::Multiply && (is_single(left) || is_single(right)));
+        let is_linear = matches!(operator, Arithmetic::Add | Arithmetic::Subtract)
+            || (operator == Arithmetic::Multiply && (is_single(left) || is_single(right)));
         let are_cases = matches!((left, right), (Symbolic::Cases(_), Symbolic::Cases(_)));
         if (are_cases || !is_linear)
             && let Some((left, right)) = self.as_cases(left)?.zip(self.as_cases(right)?)
             && (left.len() * right.len() <= MOST_COMBINATIONS || left.len().min(right.len()) == 1)
         {
             let (left, right, mut results) = (self.numbers(&left), self.numbers(&right), Vec::new());
-            for (&(left, first), &(right, second)) in left.iter().flat_map(|left| right.iter().map(move |right| (left, right))) {
-                results.extend(calculate(operator, left, right)?.map(|result| (Value::Number(result), self.circuit.and([first, second]))));
+            for (&(left, first), &(right, second)) in
+                left.iter().flat_map(|left| right.iter().map(move |right| (left, right)))
+            {
+                results.extend(
+                    calculate(operator, left, right)?
+                        .map(|result| (Value::Number(result), self.circuit.and([first, second]))),
+                );
             }
             return Ok(Symbolic::Cases(self.merged(results)));
         }
@@ -211,7 +242,9 @@ impl Grounder<'_> {
         match (left, right) {
             (Symbolic::Cases(left), Symbolic::Cases(right)) => return self.compare_cases(comparison, left, right),
             // A thing with no place differs from every number, though it takes no part in arithmetic.
-            (Symbolic::Cases(cases), _) | (_, Symbolic::Cases(cases)) if comparison == Comparison::NotEqual && !has_only_numbers(cases) => {
+            (Symbolic::Cases(cases), _) | (_, Symbolic::Cases(cases))
+                if comparison == Comparison::NotEqual && !has_only_numbers(cases) =>
+            {
                 return self.differ(left, right);
             }
             _ => {}
@@ -235,7 +268,10 @@ impl Grounder<'_> {
 
     fn compare_cases(&mut self, comparison: Comparison, left: &Cases, right: &Cases) -> Result<Lit, Halt> {
         let are_things = |wanted: bool| left.iter().chain(right).all(|(value, _)| value.thing().is_some() == wanted);
-        if left.len().min(right.len()) <= 1 || self.graph.reads_documents() || (comparison.is_equality() && !are_things(true) && !are_things(false)) {
+        if left.len().min(right.len()) <= 1
+            || self.graph.reads_documents()
+            || (comparison.is_equality() && !are_things(true) && !are_things(false))
+        {
             return self.compare_each_pair(comparison, left, right);
         }
         let (left_value, right_value) = (Symbolic::Cases(left.clone()), Symbolic::Cases(right.clone()));
@@ -250,7 +286,9 @@ impl Grounder<'_> {
     fn compare_each_pair(&mut self, comparison: Comparison, left: &Cases, right: &Cases) -> Result<Lit, Halt> {
         self.spend(left.len() * right.len())?;
         let mut ways = Vec::new();
-        for (&(left, first), &(right, second)) in left.iter().flat_map(|left| right.iter().map(move |right| (left, right))) {
+        for (&(left, first), &(right, second)) in
+            left.iter().flat_map(|left| right.iter().map(move |right| (left, right)))
+        {
             match self.graph.compare(comparison, left, right) {
                 Some(true) => ways.push(self.circuit.and([first, second])),
                 Some(false) => {}

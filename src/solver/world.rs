@@ -33,11 +33,16 @@ impl World {
                 edges.insert(edge);
             }
         }
-        for (&(relation, subject), number) in grounder.edges.numbers.iter().filter(|(_, number)| assignment.holds(number.present)) {
+        for (&(relation, subject), number) in
+            grounder.edges.numbers.iter().filter(|(_, number)| assignment.holds(number.present))
+        {
             edges.insert(Edge::new(subject, relation, Value::Number(assignment.int(number.value))));
         }
         if let Some(census) = &census {
-            for (relation, subject) in unit_premises(graph).into_iter().flat_map(|relation| graph.all_things().map(move |subject| (relation, subject))) {
+            for (relation, subject) in unit_premises(graph)
+                .into_iter()
+                .flat_map(|relation| graph.all_things().map(move |subject| (relation, subject)))
+            {
                 let objects = census.named_neighbours(graph, subject, Step::forwards(relation));
                 objects.into_iter().for_each(|object| _ = edges.insert(Edge::new(subject, relation, object)));
             }
@@ -61,7 +66,9 @@ impl Evaluator<'_> {
         for (id, relation) in graph.relations.iter().enumerate().filter(|(_, relation)| !relation.spec.has_rules) {
             for (&subject, row) in &relation.rows {
                 let values: Vec<Value> = edges.follow(subject, Step::forwards(id)).map(|(value, _)| value).collect();
-                if (relation.single_valued && values.len() > 1) || values.iter().any(|&value| !row.domain.contains(value)) {
+                if (relation.single_valued && values.len() > 1)
+                    || values.iter().any(|&value| !row.domain.contains(value))
+                {
                     return Ok(Some(format!("the declaration of {}", relation.spec.name)));
                 }
             }
@@ -69,17 +76,27 @@ impl Evaluator<'_> {
         for partition in &graph.schema.partitions {
             for member in graph.candidates(Some(partition.whole)).iter() {
                 let has = |of_type: RelationId| self.has_edge(*member, of_type, Value::MEMBER);
-                if has(partition.whole) && member.thing().is_some() && partition.parts.iter().filter(|&&part| has(part)).count() != 1 {
+                if has(partition.whole)
+                    && member.thing().is_some()
+                    && partition.parts.iter().filter(|&&part| has(part)).count() != 1
+                {
                     return Ok(Some(format!("the partition of {}", graph.spec(partition.whole).name)));
                 }
             }
         }
-        for (violation, condition) in graph.schema.violations.iter().zip(&graph.violations).filter(|(own, _)| own.severity == Severity::Error) {
+        for (violation, condition) in
+            graph.schema.violations.iter().zip(&graph.violations).filter(|(own, _)| own.severity == Severity::Error)
+        {
             let mut is_broken = false;
-            edges.matches((&violation.pattern.atoms, &[], violation.pattern.variables.len()), graph, self.budget, &mut |found| {
-                self.environment.set_all(&found.values);
-                self.holds(condition).map(|holds| is_broken |= holds)
-            })?;
+            edges.matches(
+                (&violation.pattern.atoms, &[], violation.pattern.variables.len()),
+                graph,
+                self.budget,
+                &mut |found| {
+                    self.environment.set_all(&found.values);
+                    self.holds(condition).map(|holds| is_broken |= holds)
+                },
+            )?;
             if is_broken {
                 return Ok(Some(format!("the rule {}", violation.code)));
             }
@@ -89,20 +106,28 @@ impl Evaluator<'_> {
 
     pub fn has_edge(&self, subject: Value, relation: RelationId, object: Value) -> bool {
         match (&self.graph.spec(relation).meaning, &self.world.census) {
-            (Meaning::Chains(_) | Meaning::Seat(_) | Meaning::Trait, Some(census)) => census.has_edge(self.graph, subject, relation, object),
+            (Meaning::Chains(_) | Meaning::Seat(_) | Meaning::Trait, Some(census)) => {
+                census.has_edge(self.graph, subject, relation, object)
+            }
             _ => self.world.edges.contains(Edge::new(subject, relation, object)),
         }
     }
 
     fn neighbours(&self, from: Value, step: Step) -> Vec<Value> {
         match &self.world.census {
-            Some(census) if self.graph.spec(step.relation).counts_unnamed() => census.named_neighbours(self.graph, from, step),
+            Some(census) if self.graph.spec(step.relation).counts_unnamed() => {
+                census.named_neighbours(self.graph, from, step)
+            }
             _ => self.world.edges.follow(from, step).map(|(to, _)| to).collect(),
         }
     }
 
     /// Visits each binding until `visit` says to stop, and says whether it never did.
-    fn all_bindings(&mut self, binders: &[Binder], visit: &mut dyn FnMut(&mut Self) -> Result<bool, Halt>) -> Result<bool, Halt> {
+    fn all_bindings(
+        &mut self,
+        binders: &[Binder],
+        visit: &mut dyn FnMut(&mut Self) -> Result<bool, Halt>,
+    ) -> Result<bool, Halt> {
         let Some((binder, rest)) = binders.split_first() else { return visit(self) };
         for value in self.members(&binder.set)? {
             self.environment.set(binder.slot, value);
@@ -156,10 +181,13 @@ impl Evaluator<'_> {
             Formula::SameMembers(left, right) => self.members(left)? == self.members(right)?,
             Formula::Distinct(relation) => {
                 let edges = &self.world.edges;
-                let objects: IndexSet<Value> = edges.of_relation(*relation).iter().map(|&id| edges.edge(id).object).collect();
+                let objects: IndexSet<Value> =
+                    edges.of_relation(*relation).iter().map(|&id| edges.edge(id).object).collect();
                 objects.len() == edges.of_relation(*relation).len()
             }
-            Formula::Exclusive(traits) => classes().all(|class| traits.iter().filter(|own| class.contains(own)).count() <= 1),
+            Formula::Exclusive(traits) => {
+                classes().all(|class| traits.iter().filter(|own| class.contains(own)).count() <= 1)
+            }
             Formula::Exhaustive(traits) => classes().all(|class| traits.iter().any(|own| class.contains(own))),
             Formula::Modal(modal) => self.environment.modal(modal)? == Some(Value::Number(1)),
         })
@@ -176,12 +204,24 @@ impl Evaluator<'_> {
             Term::Constant(value) => return Ok(Some(*value)),
             Term::Missing => None,
             Term::Variable(slot) => return Ok(Some(self.environment.get(*slot))),
-            Term::Path(subject, step) => return Ok(self.value(subject)?.and_then(|subject| graph.agreed_value(&self.neighbours(subject, *step)))),
-            Term::Individual(root, steps) => return self.value(root)?.zip(census).map_or(Ok(None), |(root, census)| census.path_end(graph, root, steps)),
-            Term::Arithmetic(operator, left, right) => {
-                self.number(left)?.zip(self.number(right)?).map_or(Ok(None), |(left, right)| calculate(*operator, left, right))?
+            Term::Path(subject, step) => {
+                return Ok(self
+                    .value(subject)?
+                    .and_then(|subject| graph.agreed_value(&self.neighbours(subject, *step))));
             }
-            Term::Abs(inner) => self.number(inner)?.map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()?,
+            Term::Individual(root, steps) => {
+                return self
+                    .value(root)?
+                    .zip(census)
+                    .map_or(Ok(None), |(root, census)| census.path_end(graph, root, steps));
+            }
+            Term::Arithmetic(operator, left, right) => self
+                .number(left)?
+                .zip(self.number(right)?)
+                .map_or(Ok(None), |(left, right)| calculate(*operator, left, right))?,
+            Term::Abs(inner) => {
+                self.number(inner)?.map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()?
+            }
             Term::Year(inner) => self.value(inner)?.and_then(|value| graph.year(value)),
             Term::If(condition, then, otherwise) => {
                 let branch = if self.holds(condition)? { then } else { otherwise };
@@ -200,14 +240,22 @@ impl Evaluator<'_> {
                     own.value(body).map(|score| scores.push((own.environment.get(binder.slot), score))).map(|()| true)
                 })?;
                 let wins = |&&(member, score): &&(Value, Option<Value>)| {
-                    score.is_some() && scores.iter().all(|&(other, rival)| other == member || self.compares(*beats, score, rival))
+                    score.is_some()
+                        && scores.iter().all(|&(other, rival)| other == member || self.compares(*beats, score, rival))
                 };
                 return Ok(scores.iter().find(wins).map(|&(member, _)| member));
             }
             Term::Size(set) => Some(self.members(set)?.len() as i64),
             Term::Tally(tally) => {
-                let subjects = tally.subjects.iter().map(|subject| Ok(self.value(subject)?.and_then(Value::thing))).collect::<Result<Option<Vec<_>>, Halt>>()?;
-                subjects.zip(census).map(|(subjects, census)| census.tally(graph, &subjects, &tally.nouns)).transpose()?
+                let subjects = tally
+                    .subjects
+                    .iter()
+                    .map(|subject| Ok(self.value(subject)?.and_then(Value::thing)))
+                    .collect::<Result<Option<Vec<_>>, Halt>>()?;
+                subjects
+                    .zip(census)
+                    .map(|(subjects, census)| census.tally(graph, &subjects, &tally.nouns))
+                    .transpose()?
             }
             Term::Modal(modal) => return self.environment.modal(modal),
         };
@@ -216,12 +264,17 @@ impl Evaluator<'_> {
 
     fn folded(&self, fold: Fold, items: &[Option<Value>]) -> Result<Option<Value>, Halt> {
         if fold == Fold::Sum {
-            let Some(numbers) = items.iter().map(|item| self.graph.number((*item)?)).collect::<Option<Vec<_>>>() else { return Ok(None) };
-            let total = numbers.into_iter().try_fold(0, |total, number| calculate(Arithmetic::Add, total, number).map(Option::unwrap_or_default))?;
+            let Some(numbers) = items.iter().map(|item| self.graph.number((*item)?)).collect::<Option<Vec<_>>>() else {
+                return Ok(None);
+            };
+            let total = numbers.into_iter().try_fold(0, |total, number| {
+                calculate(Arithmetic::Add, total, number).map(Option::unwrap_or_default)
+            })?;
             return Ok(Some(Value::Number(total)));
         }
         let beats = if fold == Fold::Min { Comparison::Less } else { Comparison::Greater };
-        let best = items.iter().copied().reduce(|best, item| if self.compares(beats, item, best) { item } else { best });
+        let best =
+            items.iter().copied().reduce(|best, item| if self.compares(beats, item, best) { item } else { best });
         Ok(best.flatten().filter(|_| items.iter().all(|&item| self.compares(Comparison::AtMost, item, item))))
     }
 
@@ -229,7 +282,9 @@ impl Evaluator<'_> {
         Ok(match set {
             Set::Values(values) => (**values).clone(),
             Set::Single(term) => self.value(term)?.into_iter().collect(),
-            Set::Union(sets) => sets.iter().map(|set| self.members(set)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
+            Set::Union(sets) => {
+                sets.iter().map(|set| self.members(set)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
+            }
             Set::Range(low, high) => match self.number(low)?.zip(self.number(high)?) {
                 Some((low, high)) => self.budget.limits.range(low, high)?.map(Value::Number).collect(),
                 None => IndexSet::new(),
@@ -243,22 +298,32 @@ impl Evaluator<'_> {
                 })?;
                 members
             }
-            Set::Neighbours(from, step) => self.value(from)?.into_iter().flat_map(|from| self.neighbours(from, *step)).collect(),
+            Set::Neighbours(from, step) => {
+                self.value(from)?.into_iter().flat_map(|from| self.neighbours(from, *step)).collect()
+            }
         })
     }
 
     fn contains(&mut self, set: &Set, member: Value, by_place: bool) -> Result<bool, Halt> {
         let graph = self.graph;
         let holds_it = |members: &IndexSet<Value>| {
-            members.contains(&member) || (by_place && members.iter().any(|&other| graph.compare(Comparison::Equal, member, other) == Some(true)))
+            members.contains(&member)
+                || (by_place
+                    && members.iter().any(|&other| graph.compare(Comparison::Equal, member, other) == Some(true)))
         };
         Ok(match set {
             Set::Values(values) => holds_it(values),
             Set::Range(low, high) => {
-                let (low, member, high) = (self.value(low)?, Some(member).filter(|own| by_place || own.number().is_some()), self.value(high)?);
+                let (low, member, high) = (
+                    self.value(low)?,
+                    Some(member).filter(|own| by_place || own.number().is_some()),
+                    self.value(high)?,
+                );
                 self.compares(Comparison::AtMost, low, member) && self.compares(Comparison::AtMost, member, high)
             }
-            Set::Union(sets) => sets.iter().try_fold(false, |found, set| Ok::<_, Halt>(found || self.contains(set, member, by_place)?))?,
+            Set::Union(sets) => sets
+                .iter()
+                .try_fold(false, |found, set| Ok::<_, Halt>(found || self.contains(set, member, by_place)?))?,
             _ => holds_it(&self.members(set)?),
         })
     }

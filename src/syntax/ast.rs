@@ -116,7 +116,11 @@ pub(crate) enum ExprKind {
     /// `one of SET` and its like.
     Choice(Choice, Box<Expr>),
     /// `at least 2 female cousins`. Each noun is its words; several nouns are joined by `or`.
-    Quantity { bound: Comparison, amount: Box<Expr>, nouns: Vec<Vec<Word>> },
+    Quantity {
+        bound: Comparison,
+        amount: Box<Expr>,
+        nouns: Vec<Vec<Word>>,
+    },
     Path(Box<Expr>, Word),
     Negative(Box<Expr>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),

@@ -32,7 +32,14 @@ impl Builder {
     }
 
     /// Joins operands with `and` or `or`; one operand stands for itself.
-    pub fn joined(&self, start: usize, first: Expr, mut rest: Vec<Expr>, join: fn(Vec<Expr>) -> ExprKind, end: usize) -> Built {
+    pub fn joined(
+        &self,
+        start: usize,
+        first: Expr,
+        mut rest: Vec<Expr>,
+        join: fn(Vec<Expr>) -> ExprKind,
+        end: usize,
+    ) -> Built {
         if rest.is_empty() {
             return Ok(first);
         }
@@ -50,20 +57,29 @@ impl Builder {
     /// `a < b < c` is `a < b and b < c`.
     pub fn comparisons(&self, start: usize, first: Expr, rest: Vec<(Comparison, Expr)>, end: usize) -> Built {
         if rest.iter().filter(|(comparison, _)| *comparison == Comparison::NotEqual).count() > 1 {
-            let fault = Fault::new("ambiguous", start, end, "a chain of `!=` may mean that neighbours differ, or that all do");
+            let fault =
+                Fault::new("ambiguous", start, end, "a chain of `!=` may mean that neighbours differ, or that all do");
             return Err(fault.with_fix("write each pair, joined by `and`").into());
         }
         // A chain repeats its middle operands, so one inside another would double the tree at each level.
         let middle = &rest[..rest.len().saturating_sub(1)];
         if let Some((_, operand)) = middle.iter().find(|(_, operand)| holds_a_chain(operand)) {
-            let fault = Fault::new("syntax", operand.span.start, operand.span.end, "the middle of a chain of comparisons holds another");
+            let fault = Fault::new(
+                "syntax",
+                operand.span.start,
+                operand.span.end,
+                "the middle of a chain of comparisons holds another",
+            );
             return Err(fault.with_fix("write the chain as two comparisons, joined by `and`").into());
         }
         let mut links = Vec::new();
         let mut left = first;
         let mut rest = rest.into_iter().peekable();
         while let Some((comparison, right)) = rest.next() {
-            let (from, to) = (if links.is_empty() { start } else { left.span.start }, if rest.peek().is_some() { right.span.end } else { end });
+            let (from, to) = (
+                if links.is_empty() { start } else { left.span.start },
+                if rest.peek().is_some() { right.span.end } else { end },
+            );
             let next_left = rest.peek().map(|_| right.clone());
             links.push(self.expr(from, ExprKind::Compare(comparison, left.into(), right.into()), to)?);
             let Some(next_left) = next_left else { break };
@@ -88,9 +104,22 @@ impl Builder {
         self.negated_if(link.item.negated, self.expr(start, kind, end)?)
     }
 
-    pub fn quantity(&self, start: usize, bound: Comparison, amount: Expr, nouns: Vec<Vec<Located<String>>>, end: usize) -> Built {
-        let words = |noun: Vec<Located<String>>| noun.into_iter().map(|word| self.word(word.start, word.item, word.end)).collect();
-        self.expr(start, ExprKind::Quantity { bound, amount: amount.into(), nouns: nouns.into_iter().map(words).collect() }, end)
+    pub fn quantity(
+        &self,
+        start: usize,
+        bound: Comparison,
+        amount: Expr,
+        nouns: Vec<Vec<Located<String>>>,
+        end: usize,
+    ) -> Built {
+        let words = |noun: Vec<Located<String>>| {
+            noun.into_iter().map(|word| self.word(word.start, word.item, word.end)).collect()
+        };
+        self.expr(
+            start,
+            ExprKind::Quantity { bound, amount: amount.into(), nouns: nouns.into_iter().map(words).collect() },
+            end,
+        )
     }
 
     pub fn not_a_triple(&self, start: usize, parts: usize, end: usize) -> Built {
@@ -108,7 +137,9 @@ impl Builder {
         for head in heads.into_iter().rev() {
             let Span { start, end, .. } = head.span;
             let binder = match head.kind {
-                ExprKind::In(variable, set) => variable.as_name().map(|name| (Word { text: name.into(), span: variable.span }, *set)),
+                ExprKind::In(variable, set) => {
+                    variable.as_name().map(|name| (Word { text: name.into(), span: variable.span }, *set))
+                }
                 ExprKind::Name(name) => {
                     let shared = binders.last().map(|(_, set)| set).filter(|set| set.depth <= 2);
                     shared.map(|set| (self.word(start, name, end), set.clone()))
@@ -132,4 +163,3 @@ fn holds_a_chain(expr: &Expr) -> bool {
     });
     chains
 }
-

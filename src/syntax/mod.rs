@@ -10,7 +10,11 @@ mod statement;
 mod token;
 mod tree;
 
-lalrpop_util::lalrpop_mod!(#[allow(clippy::all, private_interfaces)] grammar, "/graph.rs");
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, private_interfaces)]
+    grammar,
+    "/graph.rs"
+);
 
 use lalrpop_util::ParseError;
 
@@ -115,7 +119,9 @@ pub(crate) fn parse(source: &str) -> Parsed {
 }
 
 pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
-    let is_fence = |line: &str| ["```", "~~~"].iter().any(|fence| line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(fence));
+    let is_fence = |line: &str| {
+        ["```", "~~~"].iter().any(|fence| line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(fence))
+    };
     let lex = |(offset, line): (usize, &str)| lexer::lex(if is_fence(line) { "" } else { line }, offset);
     let lexed: Vec<Result<Lexed, Fault>> = lines(source).map(lex).collect();
     let dashes_are_bullets = lexed.iter().flatten().any(|line| statement::starts_with_sure_bullet(&line.lexemes));
@@ -187,7 +193,8 @@ fn continued(start: &[Located<Lexeme>], following: &[Result<Lexed, Fault>]) -> O
 
 fn parse_line(source: &str, mut lexemes: Vec<Located<Lexeme>>, builder: &Builder) -> Result<Vec<Statement>, Fault> {
     // In `option A) …` the bracket stands for the colon.
-    if let [Located { item: Lexeme::Word(word), .. }, Located { item: Lexeme::Word(_), .. }, bracket, ..] = lexemes.as_mut_slice()
+    if let [Located { item: Lexeme::Word(word), .. }, Located { item: Lexeme::Word(_), .. }, bracket, ..] =
+        lexemes.as_mut_slice()
         && word.eq_ignore_ascii_case("option")
         && bracket.item == Lexeme::CloseRound
     {
@@ -197,7 +204,9 @@ fn parse_line(source: &str, mut lexemes: Vec<Located<Lexeme>>, builder: &Builder
     let (mut labels, rest) = statement::split_labels(&trees);
     let parts = statement::split_statements(rest);
     if parts.is_empty() && !labels.is_empty() {
-        return Err(Fault::over(&trees, "syntax", "this label has no statement").with_fix("put the statement on the same line"));
+        return Err(
+            Fault::over(&trees, "syntax", "this label has no statement").with_fix("put the statement on the same line")
+        );
     }
     let mut statements = Vec::new();
     for part in parts {
@@ -210,7 +219,9 @@ fn parse_line(source: &str, mut lexemes: Vec<Located<Lexeme>>, builder: &Builder
         let mut tokens = phrases::Tokens::new(source);
         statement::tokenise(part, &mut tokens)?;
         let (start, end) = tree::extent(part);
-        let kind = grammar::StatementParser::new().parse(builder, tokens.tokens).map_err(|error| describe(error, source, end))?;
+        let kind = grammar::StatementParser::new()
+            .parse(builder, tokens.tokens)
+            .map_err(|error| describe(error, source, end))?;
         statements.push(Statement { labels: labels.clone(), kind, span: builder.span(start, end) });
     }
     Ok(statements)
@@ -223,7 +234,12 @@ fn describe(error: ParseError<usize, Token, Fault>, source: &str, statement_end:
         ParseError::ExtraToken { token } => (token, Vec::new()),
         ParseError::UnrecognizedEof { expected, .. } => {
             let message = format!("the statement ends too soon: expected {}", expectation(&expected));
-            return Fault::new("syntax", source.floor_char_boundary(statement_end.saturating_sub(1)), statement_end, message);
+            return Fault::new(
+                "syntax",
+                source.floor_char_boundary(statement_end.saturating_sub(1)),
+                statement_end,
+                message,
+            );
         }
         ParseError::InvalidToken { location } => return Fault::new("syntax", location, location, "unreadable text"),
     };
@@ -250,5 +266,8 @@ fn expectation(expected: &[String]) -> &'static str {
         ("]", "`,` or `]`"),
         (")", "an operator, `,` or `)`"),
     ];
-    choices.into_iter().find(|(terminal, _)| expects(terminal)).map_or("an operator or the end of the line", |(_, words)| words)
+    choices
+        .into_iter()
+        .find(|(terminal, _)| expects(terminal))
+        .map_or("an operator or the end of the line", |(_, words)| words)
 }

@@ -66,8 +66,11 @@ impl<'s> Tokens<'s> {
         let mut inside_bars = false;
         while let Some(first) = trees.first() {
             let taken = if first.is(&Lexeme::Bar) && (inside_bars || !self.follows_operand()) {
-                let marks: &[Token] =
-                    if inside_bars { &[Token::CloseRound] } else { &[Token::Function(Function::Abs), Token::OpenRound] };
+                let marks: &[Token] = if inside_bars {
+                    &[Token::CloseRound]
+                } else {
+                    &[Token::Function(Function::Abs), Token::OpenRound]
+                };
                 marks.iter().for_each(|mark| self.push(mark.clone(), &trees[..1]));
                 inside_bars = !inside_bars;
                 1
@@ -83,7 +86,9 @@ impl<'s> Tokens<'s> {
     fn next(&mut self, trees: &[Tree]) -> Result<usize, Fault> {
         let first = &trees[0];
         match &first.item {
-            Branch::Round(inside) => self.enclosed(first, Token::OpenRound, Token::CloseRound, |own| own.round(inside))?,
+            Branch::Round(inside) => {
+                self.enclosed(first, Token::OpenRound, Token::CloseRound, |own| own.round(inside))?
+            }
             Branch::List(inside) => self.enclosed(first, Token::OpenList, Token::CloseList, |own| own.list(inside))?,
             Branch::Leaf(Lexeme::Word(word)) => return self.words(word, trees),
             Branch::Leaf(Lexeme::Number(_)) if is_decimal(trees) => {
@@ -163,7 +168,9 @@ impl<'s> Tokens<'s> {
                 .with_fix(format!("write `{function}(…)`")),
             (None, [first, second]) => ambiguous(
                 format!("`{word}({first}, {second})` does not say whose {word} is meant"),
-                format!("write ({first}, {word}, {second}) if {first}'s {word} is {second}, or ({second}, {word}, {first}) for the reverse"),
+                format!(
+                    "write ({first}, {word}, {second}) if {first}'s {word} is {second}, or ({second}, {word}, {first}) for the reverse"
+                ),
             ),
             (None, [only]) => ambiguous(
                 format!("`{word}({only})` may be a value or a type"),
@@ -211,7 +218,9 @@ impl<'s> Tokens<'s> {
                 self.push(Token::Each, &trees[..1]);
                 self.sequence(rest)?;
             }
-            [.., of, low, dash, high] if of.is_word("of") && dash.is(&Lexeme::Minus) && is_number(low) && is_number(high) => {
+            [.., of, low, dash, high]
+                if of.is_word("of") && dash.is(&Lexeme::Minus) && is_number(low) && is_number(high) =>
+            {
                 let range = [low.clone(), dash.replaced(Lexeme::Range), high.clone()];
                 self.sequence(&[&trees[..trees.len() - 3], &range].concat())?;
             }
@@ -238,14 +247,16 @@ impl<'s> Tokens<'s> {
         };
         let in_noun = |index: usize| {
             let tree = &rest[index];
-            let is_hyphen = tree.is(&Lexeme::Minus) && rest[index - 1].end == tree.start && rest[index - 1].word().is_some();
+            let is_hyphen =
+                tree.is(&Lexeme::Minus) && rest[index - 1].end == tree.start && rest[index - 1].word().is_some();
             let is_word = matches!(tree.leaf(), Some(Lexeme::Word(_) | Lexeme::Quoted(_))) && !tree.is_word("mod");
             is_hyphen || (is_word && !rest[index - 1].is(&Lexeme::Dot))
         };
         let mut split = (1..rest.len()).rev().take_while(|&index| in_noun(index)).last().unwrap_or(rest.len());
         let spelt = (1..rest.len().min(12)).rev().find_map(|length| {
             let all_text = rest[..length].iter().all(|tree| tree.text().is_some() || tree.is(&Lexeme::Minus));
-            let number = if length == 1 && rest[0].is_word("no") { Some(0) } else { cardinal(&joined(&rest[..length], " ")) };
+            let number =
+                if length == 1 && rest[0].is_word("no") { Some(0) } else { cardinal(&joined(&rest[..length], " ")) };
             number.filter(|_| all_text && length >= split && !rest[0].is(&Lexeme::Minus)).map(|number| (length, number))
         });
         let ends_in_operator = |amount: &[Tree]| {
@@ -308,7 +319,10 @@ fn run_length(trees: &[Tree], is_relation: bool) -> usize {
             [dash, inner, second_dash, word, ..]
                 if [dash, second_dash].iter().all(|tree| tree.is(&Lexeme::Minus))
                     && inner.word().is_some_and(|word| reserved(word).is_some())
-                    && is_free(word) => 4,
+                    && is_free(word) =>
+            {
+                4
+            }
             _ => return length,
         };
     }
@@ -324,12 +338,18 @@ fn is_plain_name(trees: &[Tree]) -> bool {
             let joins = capitalised && index > 0 && tree.is_any_word(&["of", "at"]);
             (reserved(word).is_none() || joins) && !is_infix_word(&trees[index..])
         }
-        Branch::Leaf(Lexeme::Minus) => index > 0 && trees.get(index + 1).is_some_and(|next| {
-            let previous = &trees[index - 1];
-            previous.end == tree.start && tree.end == next.start && is_long_word(previous) && is_long_word(next)
-        }),
+        Branch::Leaf(Lexeme::Minus) => {
+            index > 0
+                && trees.get(index + 1).is_some_and(|next| {
+                    let previous = &trees[index - 1];
+                    previous.end == tree.start && tree.end == next.start && is_long_word(previous) && is_long_word(next)
+                })
+        }
         Branch::Round(inside) => {
-            capitalised && index > 0 && trees[index - 1].end < tree.start && inside.iter().all(|tree| tree.text().is_some())
+            capitalised
+                && index > 0
+                && trees[index - 1].end < tree.start
+                && inside.iter().all(|tree| tree.text().is_some())
         }
         _ => false,
     };
@@ -345,9 +365,7 @@ pub(super) fn triple_parts(inside: &[Tree]) -> Option<[&[Tree]; 3]> {
     let is_link = match parts[1] {
         [] => false,
         [only] if matches!(only.leaf(), Some(Lexeme::Compare(_) | Lexeme::Hole | Lexeme::In | Lexeme::NotIn)) => true,
-        words => {
-            words[0].text().is_some() && words.iter().all(|tree| tree.text().is_some() || tree.is(&Lexeme::Minus))
-        }
+        words => words[0].text().is_some() && words.iter().all(|tree| tree.text().is_some() || tree.is(&Lexeme::Minus)),
     };
     is_link.then_some(parts)
 }
@@ -371,7 +389,9 @@ fn link(middle: &[Tree]) -> Link {
     let name = match words.as_slice() {
         [] => text.clone(),
         [verb, article] if is(verb, &["is"]) && is(article, &["a", "an"]) => "is_a".to_owned(),
-        [verb, article, rest @ ..] if is(verb, &["is", "are"]) && is(article, &["a", "an", "the"]) && !rest.is_empty() => {
+        [verb, article, rest @ ..]
+            if is(verb, &["is", "are"]) && is(article, &["a", "an", "the"]) && !rest.is_empty() =>
+        {
             rest.join("_")
         }
         [verb, rest @ ..] if is(verb, &["is", "are"]) && !rest.is_empty() => rest.join("_"),

@@ -35,7 +35,11 @@ fn words(items: &[Word]) -> String {
 }
 
 fn label(text: &str) -> String {
-    if text.parse::<i64>().is_ok_and(|number| number >= 0 && number.to_string() == text) { text.to_owned() } else { quote(text) }
+    if text.parse::<i64>().is_ok_and(|number| number >= 0 && number.to_string() == text) {
+        text.to_owned()
+    } else {
+        quote(text)
+    }
 }
 
 impl Display for Word {
@@ -160,7 +164,11 @@ fn level(expr: &Expr) -> Level {
         Kind::And(_) => Level::And,
         Kind::Not(_) => Level::Not,
         // `each T` can stand only between commas, so such a comparison is printed as a triple.
-        Kind::Compare(_, left, right) | Kind::In(left, right) if level(left) == Level::Part || level(right) == Level::Part => Level::Path,
+        Kind::Compare(_, left, right) | Kind::In(left, right)
+            if level(left) == Level::Part || level(right) == Level::Part =>
+        {
+            Level::Path
+        }
         Kind::Compare(..) | Kind::In(..) => Level::Comparison,
         Kind::Range(..) => Level::Range,
         Kind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, ..) => Level::Sum,
@@ -182,7 +190,8 @@ impl Display for Operand<'_> {
 impl Display for Expr {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         use ExprKind as Kind;
-        let all = |items: &[Expr], separator, level| separated(items, separator, |item| Operand(item, level).to_string());
+        let all =
+            |items: &[Expr], separator, level| separated(items, separator, |item| Operand(item, level).to_string());
         let as_triple = level(self) == Level::Path;
         match &self.kind {
             Kind::Number(number) => number.fmt(out),
@@ -220,11 +229,16 @@ impl Display for Expr {
             Kind::Iff(left, right) => write!(out, "{} iff {}", Operand(left, Level::Iff), Operand(right, Level::Or)),
             Kind::If(condition, then, otherwise) => {
                 write!(out, "if {} then {}", Operand(condition, Level::Iff), Operand(then, Level::Iff))?;
-                otherwise.iter().try_for_each(|otherwise| write!(out, " else {}", Operand(otherwise, Level::Conditional)))
+                otherwise
+                    .iter()
+                    .try_for_each(|otherwise| write!(out, " else {}", Operand(otherwise, Level::Conditional)))
             }
-            Kind::Call(function, arguments) => write!(out, "{}({})", function.name(), all(arguments, ", ", Level::Part)),
+            Kind::Call(function, arguments) => {
+                write!(out, "{}({})", function.name(), all(arguments, ", ", Level::Part))
+            }
             Kind::Quantified(function, binders, body) => {
-                let binders = separated(binders, ", ", |(variable, set)| format!("{variable} in {}", Operand(set, Level::Range)));
+                let binders =
+                    separated(binders, ", ", |(variable, set)| format!("{variable} in {}", Operand(set, Level::Range)));
                 write!(out, "{}({binders}: {body})", function.name())
             }
         }

@@ -62,13 +62,17 @@ pub(super) fn bullet_length(lexemes: &[Located<Lexeme>], dashes_are_bullets: boo
 /// Splits off `s3:`, `s1, s2:` or `[s3]`.
 pub(super) fn split_labels(trees: &[Tree]) -> (Vec<String>, &[Tree]) {
     let is_numbered = |word: &str| {
-        word.starts_with(char::is_alphabetic) && word.len() > 1 && word.chars().skip(1).all(|digit| digit.is_ascii_digit())
+        word.starts_with(char::is_alphabetic)
+            && word.len() > 1
+            && word.chars().skip(1).all(|digit| digit.is_ascii_digit())
     };
     let opens = trees.first().is_some_and(|first| first.is_any_word(&OPENING_WORDS));
     if let Some(colon) = trees.iter().position(|tree| tree.is(&Lexeme::Colon)).filter(|_| !opens) {
         let parts = trees[..colon].split(|tree| tree.is(&Lexeme::Comma) || tree.is(&Lexeme::Plus));
         let label = |part: &[Tree]| match part {
-            [Located { item: Branch::List(inside) | Branch::Round(inside), .. }] if inside.len() == 1 => inside[0].text(),
+            [Located { item: Branch::List(inside) | Branch::Round(inside), .. }] if inside.len() == 1 => {
+                inside[0].text()
+            }
             [only] => only.text(),
             _ => None,
         };
@@ -128,7 +132,9 @@ pub(super) fn tokenise(trees: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fa
         Some("ask") => return ask(head, rest, tokens),
         Some("option") => return option(head, rest, tokens),
         _ => match trees {
-            [Located { item: Branch::List(inside), .. }] if triple_parts(inside).is_some() => return body(inside, tokens),
+            [Located { item: Branch::List(inside), .. }] if triple_parts(inside).is_some() => {
+                return body(inside, tokens);
+            }
             _ => return body(trees, tokens),
         },
     }
@@ -145,7 +151,9 @@ fn names(opening: Token, head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) 
     let mut follows_hyphen = false;
     for tree in inside.iter().filter(|tree| !tree.is(&Lexeme::Comma) && !tree.is_word("and")) {
         match (tokens.tokens.last_mut(), tree.text()) {
-            (Some((_, Token::Name(name), end)), Some(text)) if follows_hyphen => (*name, *end) = (format!("{name}_{text}"), tree.end),
+            (Some((_, Token::Name(name), end)), Some(text)) if follows_hyphen => {
+                (*name, *end) = (format!("{name}_{text}"), tree.end)
+            }
             (_, Some(text)) => tokens.push(Token::Name(text), std::slice::from_ref(tree)),
             (_, None) if tree.is(&Lexeme::Minus) => {}
             (_, None) => tokens.push(Token::Stray, std::slice::from_ref(tree)),
@@ -213,7 +221,9 @@ fn body(trees: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fault> {
         let before_keyword = trees.get(index + 1).is_some_and(|next| next.is_any_word(&["then", "else"]));
         matches!(trees[index].leaf(), Some(Lexeme::Comma | Lexeme::Semicolon)) && !before_keyword
     };
-    let Some(first_separator) = (0..trees.len()).find(|&index| is_separator(index)) else { return tokens.sequence(trees) };
+    let Some(first_separator) = (0..trees.len()).find(|&index| is_separator(index)) else {
+        return tokens.sequence(trees);
+    };
     let is_looser_than_and = |tree: &Tree| {
         tree.is_any_word(&["if", "or", "xor", "iff", "implies"])
             || matches!(tree.leaf(), Some(Lexeme::Or | Lexeme::Xor | Lexeme::Iff | Lexeme::Arrow))

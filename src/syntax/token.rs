@@ -1,8 +1,8 @@
 //! The tokens that the grammar reads, once spellings and context have been settled.
 
+use super::Located;
 use super::ast::{Choice, Comparison, Function, Modality};
 use super::lexer::Lexeme;
-use super::Located;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {

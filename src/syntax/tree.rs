@@ -63,7 +63,9 @@ impl Tree {
 
 /// What follows the words of `phrase`, if `trees` begin with them.
 pub(super) fn after_phrase<'t>(trees: &'t [Tree], phrase: &str) -> Option<&'t [Tree]> {
-    phrase.split(' ').try_fold(trees, |rest, word| rest.split_first().filter(|(first, _)| first.is_word(word)).map(|(_, rest)| rest))
+    phrase
+        .split(' ')
+        .try_fold(trees, |rest, word| rest.split_first().filter(|(first, _)| first.is_word(word)).map(|(_, rest)| rest))
 }
 
 pub(super) fn split_at_commas(trees: &[Tree]) -> Vec<&[Tree]> {
@@ -120,5 +122,6 @@ pub(super) fn group(lexemes: Vec<Located<Lexeme>>, nesting_limit: usize) -> Resu
 
 fn unclosed(opening: &Located<Lexeme>) -> Fault {
     let closing = if opening.item == Lexeme::OpenRound { ')' } else { ']' };
-    Fault::new("syntax", opening.start, opening.end, "this bracket is never closed").with_fix(format!("add `{closing}`"))
+    Fault::new("syntax", opening.start, opening.end, "this bracket is never closed")
+        .with_fix(format!("add `{closing}`"))
 }

@@ -48,12 +48,26 @@ impl Settled {
     pub fn claim(&self, query: &Query) -> Formula {
         match (self, query) {
             (Self::Value(value), Query::Value(term)) => Formula::has_value(term, Some(*value)),
-            (Self::Truth(truth), Query::Truth(formula)) => if *truth { formula.clone() } else { formula.clone().negated() },
-            (Self::Members(members), Query::Fillers { set, among_unnamed: true }) => Formula::And(members.iter().map(|&member| is_member(member, set)).collect()),
-            (Self::Members(members), Query::Members(set) | Query::Fillers { set, .. }) => Formula::SameMembers(set.clone(), Set::of(members.iter().copied())),
-            (Self::Relations(steps), Query::Relation { candidates, .. }) => {
-                Formula::all_of(candidates.iter().filter(|(step, _)| steps.contains(step)).map(|(_, formula)| formula.clone()).collect())
+            (Self::Truth(truth), Query::Truth(formula)) => {
+                if *truth {
+                    formula.clone()
+                } else {
+                    formula.clone().negated()
+                }
             }
+            (Self::Members(members), Query::Fillers { set, among_unnamed: true }) => {
+                Formula::And(members.iter().map(|&member| is_member(member, set)).collect())
+            }
+            (Self::Members(members), Query::Members(set) | Query::Fillers { set, .. }) => {
+                Formula::SameMembers(set.clone(), Set::of(members.iter().copied()))
+            }
+            (Self::Relations(steps), Query::Relation { candidates, .. }) => Formula::all_of(
+                candidates
+                    .iter()
+                    .filter(|(step, _)| steps.contains(step))
+                    .map(|(_, formula)| formula.clone())
+                    .collect(),
+            ),
             _ => Formula::Constant(true),
         }
     }
@@ -74,12 +88,17 @@ pub(super) fn decide(inquiry: &mut Inquiry, question: &Question) -> Result<Decis
     let settled = settle(&mut inquiry.session, &question.query)?;
     let options = match &question.query {
         Query::Replaces(lines) => replacements(inquiry, question, lines)?,
-        query => question.options.iter().map(|option| answers(&mut inquiry.session, query, settled.as_ref(), &option.body)).collect::<Result<_, _>>()?,
+        query => question
+            .options
+            .iter()
+            .map(|option| answers(&mut inquiry.session, query, settled.as_ref(), &option.body))
+            .collect::<Result<_, _>>()?,
     };
     if !inquiry.session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {
         return Ok(Decision { options: vec![false; options.len()], ..Decision::default() });
     }
-    let mut answering = question.options.iter().zip(&options).filter(|&(_, &answers)| answers).map(|(option, _)| option.label.clone());
+    let mut answering =
+        question.options.iter().zip(&options).filter(|&(_, &answers)| answers).map(|(option, _)| option.label.clone());
     let answer = match question.options.is_empty() {
         true => settled.as_ref().map(|settled| settled.text(inquiry.graph)),
         false => answering.next().filter(|_| answering.next().is_none()),
@@ -90,7 +109,11 @@ pub(super) fn decide(inquiry: &mut Inquiry, question: &Question) -> Result<Decis
 pub(super) fn settle(session: &mut Session, query: &Query) -> Result<Option<Settled>, Halt> {
     let graph = session.graph();
     let guess = match query {
-        Query::Value(term) => session.sample(term, &[])?.and_then(|(_, value)| value).filter(|&value| !graph.is_unnamed(value)).map(Settled::Value),
+        Query::Value(term) => session
+            .sample(term, &[])?
+            .and_then(|(_, value)| value)
+            .filter(|&value| !graph.is_unnamed(value))
+            .map(Settled::Value),
         Query::Truth(formula) => Some(Settled::Truth(session.could(&[formula])?)),
         Query::Fillers { set, among_unnamed: true } => {
             let members = certain_members(session, set)?;
@@ -98,7 +121,8 @@ pub(super) fn settle(session: &mut Session, query: &Query) -> Result<Option<Sett
         }
         Query::Members(set) | Query::Fillers { set, .. } => {
             let members = certain_members(session, set)?;
-            let is_an_answer = !members.iter().any(|&member| graph.is_unnamed(member)) && (matches!(query, Query::Members(_)) || !members.is_empty());
+            let is_an_answer = !members.iter().any(|&member| graph.is_unnamed(member))
+                && (matches!(query, Query::Members(_)) || !members.is_empty());
             is_an_answer.then_some(Settled::Members(members))
         }
         Query::Relation { candidates, .. } => {
@@ -136,40 +160,64 @@ pub(super) fn certain_relations(session: &mut Session, candidates: &[(Step, Form
 /// Of two names for one relation, the one that the graph writes is kept.
 pub(super) fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
     let is_written = |step: Step| {
-        graph.web.links.edge_weights().any(|link| link.relation == step.relation) || graph.web.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
+        graph.web.links.edge_weights().any(|link| link.relation == step.relation)
+            || graph.web.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
     };
     let beats = |other: Step, own: Step| {
-        implies(graph, other, own) && (!implies(graph, own, other) || (is_written(other), own.relation) > (is_written(own), other.relation))
+        implies(graph, other, own)
+            && (!implies(graph, own, other) || (is_written(other), own.relation) > (is_written(own), other.relation))
     };
     held.iter().copied().filter(|&own| !held.iter().any(|&other| other != own && beats(other, own))).collect()
 }
 
 fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
     let (own, other) = (graph.spec(narrow.relation), graph.spec(broad.relation));
-    let hop_fits = |(narrow, broad): (&Hop, &Hop)| (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|own| narrow.traits.contains(own));
-    let is_covered = |chain: &Chain| other.chains().iter().any(|wide| wide.len() == chain.len() && chain.iter().zip(wide).all(hop_fits));
-    let by_rule = graph.schema.rules.iter().filter(|rule| rule.head.relation == broad.relation && rule.tests.is_empty() && rule.absent.is_empty());
-    let mut by_rule = by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
+    let hop_fits = |(narrow, broad): (&Hop, &Hop)| {
+        (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|own| narrow.traits.contains(own))
+    };
+    let is_covered = |chain: &Chain| {
+        other.chains().iter().any(|wide| wide.len() == chain.len() && chain.iter().zip(wide).all(hop_fits))
+    };
+    let by_rule = graph
+        .schema
+        .rules
+        .iter()
+        .filter(|rule| rule.head.relation == broad.relation && rule.tests.is_empty() && rule.absent.is_empty());
+    let mut by_rule =
+        by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
     narrow.backwards == broad.backwards
         && (own.narrows == Some(broad.relation)
             || (own.is_type && own.domain == Some(broad.relation))
             || (!own.chains().is_empty() && own.chains().iter().all(is_covered))
-            || by_rule.any(|(premise, head)| premise.relation == narrow.relation && (premise.subject, premise.object) == (head.subject, head.object)))
+            || by_rule.any(|(premise, head)| {
+                premise.relation == narrow.relation && (premise.subject, premise.object) == (head.subject, head.object)
+            }))
 }
 
 fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offer: &Offer) -> Result<bool, Halt> {
     let graph = session.graph();
-    let listed = |values: &[Value], offered: &Set| Formula::SameMembers(Set::of(values.iter().copied()), offered.clone());
+    let listed =
+        |values: &[Value], offered: &Set| Formula::SameMembers(Set::of(values.iter().copied()), offered.clone());
     match (query, settled, offer) {
-        (Query::Modal(modality), _, Offer::Formula(formula)) => Ok((session.could(&[&modality.witness_of(formula)])? != modality.must) != modality.except),
+        (Query::Modal(modality), _, Offer::Formula(formula)) => {
+            Ok((session.could(&[&modality.witness_of(formula)])? != modality.must) != modality.except)
+        }
         (Query::Which, _, Offer::Formula(formula)) => session.must(formula),
-        (Query::Determines(relations), _, Offer::Formula(formula)) => Ok(session.count_worlds(relations, formula, 2, &mut drop)? == 1),
-        (_, Some(Settled::Value(value)), Offer::Term(term)) => session.must(&Formula::Compare(Comparison::Equal, Term::Constant(*value), term.clone())),
+        (Query::Determines(relations), _, Offer::Formula(formula)) => {
+            Ok(session.count_worlds(relations, formula, 2, &mut drop)? == 1)
+        }
+        (_, Some(Settled::Value(value)), Offer::Term(term)) => {
+            session.must(&Formula::Compare(Comparison::Equal, Term::Constant(*value), term.clone()))
+        }
         (_, Some(Settled::Value(value)), Offer::Set(set)) => session.must(&listed(&[*value], set)),
         // One value fills a hole even where others do too.
-        (Query::Fillers { set, .. }, _, Offer::Set(Set::Single(term))) => session.must(&Formula::In { member: (**term).clone(), set: set.clone(), by_place: false }),
+        (Query::Fillers { set, .. }, _, Offer::Set(Set::Single(term))) => {
+            session.must(&Formula::In { member: (**term).clone(), set: set.clone(), by_place: false })
+        }
         (_, Some(Settled::Members(members)), Offer::Set(set)) => session.must(&listed(members, set)),
-        (_, Some(Settled::Truth(truth)), Offer::Word(word)) => Ok(if *truth { ["yes", "true"] } else { ["no", "false"] }.contains(&fold(word).as_str())),
+        (_, Some(Settled::Truth(truth)), Offer::Word(word)) => {
+            Ok(if *truth { ["yes", "true"] } else { ["no", "false"] }.contains(&fold(word).as_str()))
+        }
         (_, Some(Settled::Relations(steps)), Offer::Word(word)) => {
             let named = [graph.relation_names.step(word), graph.type_names.get(word).map(Step::forwards)];
             Ok(named.into_iter().flatten().any(|step| steps.contains(&step)))
@@ -181,7 +229,8 @@ fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offe
 /// The premises without the lines to be replaced, and those lines as one formula.
 pub(super) fn without_lines<'g>(inquiry: &Inquiry<'g>, lines: &[usize]) -> (Premises<'g>, Formula) {
     let kept: Vec<usize> = inquiry.premises.lines.iter().copied().filter(|line| !lines.contains(line)).collect();
-    let replaced: Vec<&'g Formula> = lines.iter().filter_map(|&line| inquiry.graph.claim(line)).map(|claim| &claim.formula).collect();
+    let replaced: Vec<&'g Formula> =
+        lines.iter().filter_map(|&line| inquiry.graph.claim(line)).map(|claim| &claim.formula).collect();
     let premises = replaced.iter().fold(inquiry.premises.only(&kept), |premises, formula| premises.about(formula));
     (premises, Formula::And(replaced.into_iter().cloned().collect()))
 }

@@ -22,7 +22,8 @@ const ADVICE: &str = "compare each of these lines with its sentence, and correct
 
 impl Inquiry<'_> {
     fn conflict_message(&self, why: &str, lines: &[usize]) -> String {
-        let quotes: String = lines.iter().take(MOST_LINES_QUOTED).map(|&line| format!("\n  {}", self.wording.quote(line))).collect();
+        let quotes: String =
+            lines.iter().take(MOST_LINES_QUOTED).map(|&line| format!("\n  {}", self.wording.quote(line))).collect();
         match lines.len() {
             0 => why.to_owned(),
             1 => format!("{why}{}This line cannot hold:{quotes}", if why.is_empty() { "" } else { " " }),
@@ -33,7 +34,10 @@ impl Inquiry<'_> {
     pub(super) fn report_conflict(&mut self) -> Result<(), Halt> {
         let lines = self.minimiser()?.lines_against(&[])?;
         let (code, why) = self.broken_rule(&lines)?.unwrap_or_else(|| {
-            ("conflict".to_owned(), if lines.is_empty() { "What the graph declares cannot hold.".to_owned() } else { String::new() })
+            (
+                "conflict".to_owned(),
+                if lines.is_empty() { "What the graph declares cannot hold.".to_owned() } else { String::new() },
+            )
         });
         let diagnostic = Diagnostic::error(&code, self.conflict_message(&why, &lines));
         self.verdict.diagnostics.push(diagnostic.on_lines(lines).with_fix(ADVICE));
@@ -43,7 +47,14 @@ impl Inquiry<'_> {
     fn breach_message(&self, session: &Session, breach: usize) -> String {
         let breach = &session.breaches[breach];
         let violation = &self.graph.schema.violations[breach.violation];
-        let value_of = |name: &str| violation.pattern.variables.iter().position(|own| own == name).map(|index| self.wording.name(breach.values[index]));
+        let value_of = |name: &str| {
+            violation
+                .pattern
+                .variables
+                .iter()
+                .position(|own| own == name)
+                .map(|index| self.wording.name(breach.values[index]))
+        };
         template::fill(&violation.message, value_of).trim_end_matches('.').to_owned()
     }
 
@@ -53,15 +64,23 @@ impl Inquiry<'_> {
         if violations.is_empty() {
             return Ok(None);
         }
-        let mut session = Session::new(self.graph, &Premises { lawful: false, ..self.premises.only(lines) }, self.budget)?;
+        let mut session =
+            Session::new(self.graph, &Premises { lawful: false, ..self.premises.only(lines) }, self.budget)?;
         if !session.could(&[])? {
             return Ok(None);
         }
-        let errors: Vec<usize> = (0..session.breaches.len()).filter(|&index| violations[session.breaches[index].violation].severity == Severity::Error).collect();
+        let errors: Vec<usize> = (0..session.breaches.len())
+            .filter(|&index| violations[session.breaches[index].violation].severity == Severity::Error)
+            .collect();
         let unavoidable = minimal_subset(&errors, &mut |breaches| session.can_avoid(breaches))?;
-        let mut messages: Vec<String> = unavoidable.iter().take(3).map(|&breach| self.breach_message(&session, breach)).collect();
+        let mut messages: Vec<String> =
+            unavoidable.iter().take(3).map(|&breach| self.breach_message(&session, breach)).collect();
         messages.extend((unavoidable.len() > 3).then(|| format!("{} more", unavoidable.len() - 3)));
-        let why = if messages.len() == 1 { format!("{}.", messages[0]) } else { format!("Every way breaks a rule: {}.", messages.join("; or ")) };
+        let why = if messages.len() == 1 {
+            format!("{}.", messages[0])
+        } else {
+            format!("Every way breaks a rule: {}.", messages.join("; or "))
+        };
         Ok(unavoidable.first().map(|&first| (violations[session.breaches[first].violation].code.clone(), why)))
     }
 
@@ -83,10 +102,16 @@ impl Inquiry<'_> {
             let violation = &violations[session.breaches[index].violation];
             let lines = minimiser.lines_against(&[&session.breaches[index].formula(self.graph).negated()])?;
             let why = format!("{}.", self.breach_message(&session, index));
-            let is_known = |known: &Diagnostic| known.code == violation.code && (known.message.starts_with(&why) || (known.lines == lines && lines.len() > 1));
+            let is_known = |known: &Diagnostic| {
+                known.code == violation.code
+                    && (known.message.starts_with(&why) || (known.lines == lines && lines.len() > 1))
+            };
             if !self.verdict.diagnostics.iter().any(is_known) {
-                let message = if violation.severity == Severity::Error { self.conflict_message(&why, &lines) } else { why };
-                self.verdict.diagnostics.push(Diagnostic::new(violation.severity, &violation.code, message).on_lines(lines));
+                let message =
+                    if violation.severity == Severity::Error { self.conflict_message(&why, &lines) } else { why };
+                self.verdict
+                    .diagnostics
+                    .push(Diagnostic::new(violation.severity, &violation.code, message).on_lines(lines));
                 reported += 1;
             }
         }
@@ -119,12 +144,20 @@ impl Inquiry<'_> {
         for (_, part) in self.conjuncts(lines) {
             let Formula::Compare(comparison, left, right) = part else { continue };
             let less_one = |term: &'_ Term| match term {
-                Term::Arithmetic(Arithmetic::Add, base, step) if step.constant().and_then(Value::number).is_some_and(|step| step > 0) => Some((**base).clone()),
+                Term::Arithmetic(Arithmetic::Add, base, step)
+                    if step.constant().and_then(Value::number).is_some_and(|step| step > 0) =>
+                {
+                    Some((**base).clone())
+                }
                 _ => None,
             };
             let (low, high, strictly) = match (comparison, less_one(left), less_one(right)) {
-                (Comparison::Less | Comparison::AtMost, ..) => (left.clone(), right.clone(), *comparison == Comparison::Less),
-                (Comparison::Greater | Comparison::AtLeast, ..) => (right.clone(), left.clone(), *comparison == Comparison::Greater),
+                (Comparison::Less | Comparison::AtMost, ..) => {
+                    (left.clone(), right.clone(), *comparison == Comparison::Less)
+                }
+                (Comparison::Greater | Comparison::AtLeast, ..) => {
+                    (right.clone(), left.clone(), *comparison == Comparison::Greater)
+                }
                 (Comparison::Equal, Some(base), None) => (base, right.clone(), true),
                 (Comparison::Equal, None, Some(base)) => (base, left.clone(), true),
                 _ => continue,
@@ -133,10 +166,15 @@ impl Inquiry<'_> {
                 order.add_edge(names.insert_full(low).0, names.insert_full(high).0, strictly);
             }
         }
-        let way_back = |(low, high, &strictly): (usize, usize, &bool)| Some(astar(&order, high, |node| node == low, |_| 1, |_| 0).filter(|_| strictly)?.1);
+        let way_back = |(low, high, &strictly): (usize, usize, &bool)| {
+            Some(astar(&order, high, |node| node == low, |_| 1, |_| 0).filter(|_| strictly)?.1)
+        };
         let mut circle = order.all_edges().find_map(way_back)?;
         circle.insert(0, circle[circle.len() - 1]);
-        let steps: String = circle.windows(2).map(|pair| format!(" {} {}", if order[(pair[0], pair[1])] { "<" } else { "<=" }, names[pair[1]])).collect();
+        let steps: String = circle
+            .windows(2)
+            .map(|pair| format!(" {} {}", if order[(pair[0], pair[1])] { "<" } else { "<=" }, names[pair[1]]))
+            .collect();
         Some(format!("The order runs in a cycle: {}{steps}.", names[circle[0]]))
     }
 
@@ -159,13 +197,20 @@ impl Inquiry<'_> {
             let wording = &Wording::new(self.graph, &session);
             let mut witness = Witness { session, wording };
             let found = match part {
-                Formula::Compare(bound, term, Term::Constant(amount)) => witness.against_amount(*bound, term, *amount)?.map(|found| (found, true)),
+                Formula::Compare(bound, term, Term::Constant(amount)) => {
+                    witness.against_amount(*bound, term, *amount)?.map(|found| (found, true))
+                }
                 Formula::Distinct(relation) => witness.against_distinct(*relation)?.map(|found| (found, true)),
-                Formula::Edge(subject, relation, object) => witness.against_edge(subject, *relation, object)?.map(|found| (found, false)),
+                Formula::Edge(subject, relation, object) => {
+                    witness.against_edge(subject, *relation, object)?.map(|found| (found, false))
+                }
                 _ => None,
             };
             if let Some(((said, but), is_plain)) = found {
-                return Ok(Some((format!("{} ({}), but {but}.", crate::text::capitalised(&said), self.wording.tag(line)), is_plain)));
+                return Ok(Some((
+                    format!("{} ({}), but {but}.", crate::text::capitalised(&said), self.wording.tag(line)),
+                    is_plain,
+                )));
             }
         }
         Ok(None)
@@ -188,7 +233,8 @@ impl Witness<'_, '_> {
         let mut names = Vec::new();
         for noun in nouns.iter().filter(|_| subjects.len() == 1) {
             for member in certain_members(&mut self.session, &Set::Neighbours(subjects[0].clone().into(), noun.step))? {
-                let fits = Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
+                let fits =
+                    Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
                 names.extend(self.session.must(&fits)?.then(|| self.wording.name(member)));
             }
         }
@@ -201,13 +247,26 @@ impl Witness<'_, '_> {
         let exactly = if bound == Comparison::Equal { "exactly " } else { bound.as_bound() };
         let said = match term {
             Term::Tally(Tally { subjects, nouns }) if subjects.len() == 1 => {
-                format!("{} has {exactly}{} {}", wording.term(&subjects[0]).unwrap_or_default(), graph.name(amount), graph.noun_phrase(nouns, amount == Value::Number(1)))
+                format!(
+                    "{} has {exactly}{} {}",
+                    wording.term(&subjects[0]).unwrap_or_default(),
+                    graph.name(amount),
+                    graph.noun_phrase(nouns, amount == Value::Number(1))
+                )
             }
-            _ => format!("{phrase} is {}{}", if bound == Comparison::NotEqual { "not " } else { bound.as_bound() }, graph.name(amount)),
+            _ => format!(
+                "{phrase} is {}{}",
+                if bound == Comparison::NotEqual { "not " } else { bound.as_bound() },
+                graph.name(amount)
+            ),
         };
         let reached = |bound: Bound| if let Bound::Reached(value, _) = bound { Some(value) } else { None };
-        let (least, most) = (reached(self.session.bound(Comparison::Less, term)?), reached(self.session.bound(Comparison::Greater, term)?));
-        let is_past = |value: Option<Value>, side| value.filter(|&value| graph.compare(side, value, amount) == Some(true));
+        let (least, most) = (
+            reached(self.session.bound(Comparison::Less, term)?),
+            reached(self.session.bound(Comparison::Greater, term)?),
+        );
+        let is_past =
+            |value: Option<Value>, side| value.filter(|&value| graph.compare(side, value, amount) == Some(true));
         let range = match (is_past(least, Comparison::AtLeast), is_past(most, Comparison::AtMost)) {
             _ if least.is_some() && least == most => wording.value(least),
             (Some(least), _) => format!("at least {}", graph.name(least)),
@@ -217,7 +276,8 @@ impl Witness<'_, '_> {
         let named = self.named_among(term)?;
         let but = match term {
             Term::Tally(tally) if amount.number().is_some_and(|amount| named.len() as i64 > amount) => {
-                let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)][if named.len() > 2 { 0 } else { named.len() }];
+                let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)]
+                    [if named.len() > 2 { 0 } else { named.len() }];
                 let nouns = if is_one { String::new() } else { format!(" {}", graph.noun_phrase(&tally.nouns, false)) };
                 format!("{} {verb}{nouns}", join_words(&named, "and"))
             }
@@ -233,9 +293,19 @@ impl Witness<'_, '_> {
         let said = format!("no two have the same {name}");
         let values = graph.possible_ends(Step::forwards(relation)).unwrap_or_default();
         for &value in values.iter().take(200) {
-            let holders = certain_members(&mut self.session, &Set::Neighbours(Term::Constant(value).into(), Step::forwards(relation).reversed()))?;
+            let holders = certain_members(
+                &mut self.session,
+                &Set::Neighbours(Term::Constant(value).into(), Step::forwards(relation).reversed()),
+            )?;
             if holders.len() > 1 {
-                return Ok(Some((said, format!("the other lines give {name} {} to {}", graph.name(value), graph.list_names(holders, "and")))));
+                return Ok(Some((
+                    said,
+                    format!(
+                        "the other lines give {name} {} to {}",
+                        graph.name(value),
+                        graph.list_names(holders, "and")
+                    ),
+                )));
             }
         }
         let is_crowded = !values.is_empty() && rows.len() > values.len();
@@ -250,7 +320,11 @@ impl Witness<'_, '_> {
         let instead = |text: String| Ok(Some((said.clone(), format!("by the other lines {text}"))));
 
         let (typed, wanted) = if spec.is_type { (subject, Some(relation)) } else { (object, spec.range) };
-        let partitions = graph.schema.partitions.iter().filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
+        let partitions = graph
+            .schema
+            .partitions
+            .iter()
+            .filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
         for &other in partitions.flat_map(|partition| &partition.parts).filter(|&&other| Some(other) != wanted) {
             if self.session.must(&Formula::is_a(typed.clone(), other))? {
                 return instead(graph.spec(other).read(if spec.is_type { &owner } else { &value }, ""));
@@ -261,7 +335,9 @@ impl Witness<'_, '_> {
                 return Ok(Some((said, "that is one and the same individual".to_owned())));
             }
             let chained = graph.schema.vocabulary().filter(|(_, spec)| !spec.chains().is_empty());
-            let candidates: Vec<_> = chained.map(|(id, _)| (Step::forwards(id), Formula::Edge(subject.clone(), id, object.clone()))).collect();
+            let candidates: Vec<_> = chained
+                .map(|(id, _)| (Step::forwards(id), Formula::Edge(subject.clone(), id, object.clone())))
+                .collect();
             if let Some(other) = certain_relations(&mut self.session, &candidates)?.first() {
                 return instead(graph.spec(other.relation).read(&owner, &value));
             }
@@ -269,7 +345,12 @@ impl Witness<'_, '_> {
         let others = Query::Fillers { set: Set::Neighbours(subject.clone().into(), step), among_unnamed: true };
         let is_listable = !spec.is_type && !matches!(spec.meaning, crate::packs::schema::Meaning::Attribute { .. });
         if let Some(Settled::Members(others)) = if is_listable { settle(&mut self.session, &others)? } else { None } {
-            let stated = graph.facts.iter().filter(|fact| fact.declares && others.iter().any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge)));
+            let stated = graph.facts.iter().filter(|fact| {
+                fact.declares
+                    && others
+                        .iter()
+                        .any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge))
+            });
             let text = spec.read(&owner, &graph.list_names(others.iter().copied(), "and"));
             return match stated.map(|fact| fact.line).next() {
                 Some(line) => Ok(Some((said, format!("line {line} declares that {text}")))),

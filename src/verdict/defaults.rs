@@ -44,14 +44,16 @@ struct Record {
 fn tallies(question: &Question) -> Vec<&Tally> {
     let mut found = Vec::new();
     if let Query::Value(term) = &question.query {
-        Part::Term(term).walk(&mut |part| found.extend(if let Part::Term(Term::Tally(tally)) = part { Some(tally) } else { None }));
+        Part::Term(term)
+            .walk(&mut |part| found.extend(if let Part::Term(Term::Tally(tally)) = part { Some(tally) } else { None }));
     }
     found
 }
 
 fn applies(default: &DefaultRule, question: &Question) -> bool {
     let tallies = tallies(question);
-    let is_exempt = tallies.iter().flat_map(|tally| &tally.nouns).any(|noun| default.unless_counting.contains(&noun.step.relation));
+    let is_exempt =
+        tallies.iter().flat_map(|tally| &tally.nouns).any(|noun| default.unless_counting.contains(&noun.step.relation));
     !is_exempt
         && match default.question {
             QuestionKind::Any => true,
@@ -86,7 +88,10 @@ impl Inquiry<'_> {
         }
         self.suppose(&instances, &used);
         self.verdict.defaults = used.iter().map(|&index| instances[index].reason.clone()).collect();
-        let note = |reason: &Reason| Diagnostic::new(Severity::Note, "default-used", format!("assumed: {}", reason.text)).on_lines(reason.lines.clone());
+        let note = |reason: &Reason| {
+            Diagnostic::new(Severity::Note, "default-used", format!("assumed: {}", reason.text))
+                .on_lines(reason.lines.clone())
+        };
         self.verdict.diagnostics.extend(self.verdict.defaults.iter().map(note));
         Ok(Some(decision))
     }
@@ -101,7 +106,13 @@ impl Inquiry<'_> {
     }
 
     /// The answer that every way of adding these tiers agrees on, with the defaults of the first way.
-    fn follow_tiers(&mut self, question: &Question, instances: &[Instance], tiers: &[&[usize]], chosen: Vec<usize>) -> Result<Option<(Decision, Vec<usize>)>, Halt> {
+    fn follow_tiers(
+        &mut self,
+        question: &Question,
+        instances: &[Instance],
+        tiers: &[&[usize]],
+        chosen: Vec<usize>,
+    ) -> Result<Option<(Decision, Vec<usize>)>, Halt> {
         let Some((tier, later)) = tiers.split_first() else {
             self.suppose(instances, &chosen);
             let decision = decide(self, question)?;
@@ -110,7 +121,9 @@ impl Inquiry<'_> {
         let mut agreed: Option<(Decision, Vec<usize>)> = None;
         for added in self.largest_choices(instances, &chosen, tier)? {
             match self.follow_tiers(question, instances, later, [&chosen[..], &added].concat())? {
-                Some(outcome) if agreed.as_ref().is_none_or(|(first, _)| first.answer == outcome.0.answer) => agreed = agreed.or(Some(outcome)),
+                Some(outcome) if agreed.as_ref().is_none_or(|(first, _)| first.answer == outcome.0.answer) => {
+                    agreed = agreed.or(Some(outcome))
+                }
                 _ => return Ok(None),
             }
         }
@@ -118,7 +131,12 @@ impl Inquiry<'_> {
     }
 
     /// The subsets of a tier that can be added, and to which no more of it can.
-    fn largest_choices(&mut self, instances: &[Instance], chosen: &[usize], tier: &[usize]) -> Result<Vec<Vec<usize>>, Halt> {
+    fn largest_choices(
+        &mut self,
+        instances: &[Instance],
+        chosen: &[usize],
+        tier: &[usize],
+    ) -> Result<Vec<Vec<usize>>, Halt> {
         let mut fits = |added: &[usize]| self.can_suppose(instances, &[chosen, added].concat());
         if fits(tier)? {
             return Ok(vec![tier.to_vec()]);
@@ -130,9 +148,17 @@ impl Inquiry<'_> {
         if fits(&possible)? {
             return Ok(vec![possible]);
         }
-        let mut masks: Vec<u32> = if possible.len() <= LARGEST_CLASH { (1..1 << possible.len()).collect() } else { Vec::new() };
+        let mut masks: Vec<u32> =
+            if possible.len() <= LARGEST_CLASH { (1..1 << possible.len()).collect() } else { Vec::new() };
         masks.sort_by_key(|mask| mask.count_zeros());
-        let members = |mask: u32| possible.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 1).map(|(_, &index)| index).collect::<Vec<_>>();
+        let members = |mask: u32| {
+            possible
+                .iter()
+                .enumerate()
+                .filter(|(bit, _)| mask >> bit & 1 == 1)
+                .map(|(_, &index)| index)
+                .collect::<Vec<_>>()
+        };
         let mut largest: Vec<u32> = Vec::new();
         for mask in masks {
             if largest.iter().all(|larger| mask & !larger != 0) && fits(&members(mask))? {
@@ -161,12 +187,21 @@ impl Inquiry<'_> {
         let mut stated: Vec<(Edge, usize)> = graph.facts.iter().map(|fact| (fact.edge, fact.line)).collect();
         for link in web.links.edge_references().filter(|link| link.weight().usage == Usage::Stated) {
             let ends = value(link.source()).zip(value(link.target()));
-            stated.extend(ends.map(|(subject, object)| (Edge::new(subject, link.weight().relation, object), link.weight().line)));
+            stated.extend(
+                ends.map(|(subject, object)| (Edge::new(subject, link.weight().relation, object), link.weight().line)),
+            );
         }
         for count in web.counts.iter().filter(|count| count.usage == Usage::Stated) {
-            let ([Noun { step, types }], Some(subject)) = (count.nouns.as_slice(), value(count.subject)) else { continue };
-            for is_exact in [false, true].into_iter().filter(|&is_exact| types.is_empty() && !step.backwards && (!is_exact || count.bound == Comparison::Equal)) {
-                stated.push((Edge::new(subject, self.count_relation(step.relation, is_exact), Value::MEMBER), count.line));
+            let ([Noun { step, types }], Some(subject)) = (count.nouns.as_slice(), value(count.subject)) else {
+                continue;
+            };
+            for is_exact in [false, true].into_iter().filter(|&is_exact| {
+                types.is_empty() && !step.backwards && (!is_exact || count.bound == Comparison::Equal)
+            }) {
+                stated.push((
+                    Edge::new(subject, self.count_relation(step.relation, is_exact), Value::MEMBER),
+                    count.line,
+                ));
             }
         }
         for (edge, line) in stated {
@@ -185,7 +220,11 @@ impl Inquiry<'_> {
         let Some(subject) = subject.and_then(|subject| self.identify(subject)) else { return FxHashMap::default() };
         let links = &self.graph.web.links;
         let written = links.edge_references().filter(|link| matches!(link.weight().usage, Usage::Stated | Usage::Step));
-        let mut map: UnGraphMap<Value, ()> = written.filter_map(|link| self.session.identify(&links[link.source()]).zip(self.session.identify(&links[link.target()]))).collect();
+        let mut map: UnGraphMap<Value, ()> = written
+            .filter_map(|link| {
+                self.session.identify(&links[link.source()]).zip(self.session.identify(&links[link.target()]))
+            })
+            .collect();
         map.add_node(subject);
         dijkstra(&map, subject, None, |_| 1).into_iter().collect()
     }
@@ -193,21 +232,28 @@ impl Inquiry<'_> {
     fn instances(&mut self, question: &Question) -> Result<Vec<Instance>, Halt> {
         let (graph, record, distances) = (self.graph, self.record()?, self.distances(question));
         let asked = match &question.query {
-            Query::Relation { subject, object, .. } => self.identify(subject).zip(self.identify(object)).map(|(subject, object)| vec![subject, object]),
+            Query::Relation { subject, object, .. } => {
+                self.identify(subject).zip(self.identify(object)).map(|(subject, object)| vec![subject, object])
+            }
             _ => None,
         };
         let mut instances = Vec::new();
-        for (default, assumptions) in graph.schema.defaults.iter().zip(&graph.defaults).filter(|(default, _)| applies(default, question)) {
+        for (default, assumptions) in
+            graph.schema.defaults.iter().zip(&graph.defaults).filter(|(default, _)| applies(default, question))
+        {
             let given = if default.question == QuestionKind::Relation { asked.clone() } else { Some(Vec::new()) };
             let Some(given) = given else { continue };
             let mut seen = FxHashSet::default();
             for (values, lines) in self.matches(&record, &default.written, true, &given, default.variables.len())? {
-                let is_blocked = !default.unless.is_empty() && !self.matches(&record, &default.unless, false, &values, values.len())?.is_empty();
+                let is_blocked = !default.unless.is_empty()
+                    && !self.matches(&record, &default.unless, false, &values, values.len())?.is_empty();
                 if is_blocked || !seen.insert(values.clone()) {
                     continue;
                 }
                 let distance = values.first().and_then(|first| distances.get(first)).copied().unwrap_or(usize::MAX);
-                let name_of = |name: &str| default.variables.iter().position(|own| own == name).map(|index| self.wording.name(values[index]));
+                let name_of = |name: &str| {
+                    default.variables.iter().position(|own| own == name).map(|index| self.wording.name(values[index]))
+                };
                 for (place, (assumption, written)) in assumptions.iter().zip(&default.assumptions).enumerate() {
                     let plain = || English { graph, name_of: &name_of }.formula(written);
                     let text = match &default.says {
@@ -216,7 +262,11 @@ impl Inquiry<'_> {
                         None => plain(),
                     };
                     let formula = Rc::new(assumption.clone().with_values(&values));
-                    instances.push(Instance { formula, reason: Reason { text, lines: lines.clone() }, tier: (default.priority, distance, place) });
+                    instances.push(Instance {
+                        formula,
+                        reason: Reason { text, lines: lines.clone() },
+                        tier: (default.priority, distance, place),
+                    });
                 }
             }
         }
@@ -225,7 +275,14 @@ impl Inquiry<'_> {
     }
 
     /// The bindings under which all of these are written, each with its lines. The first variables are `given`.
-    fn matches(&self, record: &Record, written: &[Written], is_exact: bool, given: &[Value], variables: usize) -> Result<Vec<(Vec<Value>, Vec<usize>)>, Halt> {
+    fn matches(
+        &self,
+        record: &Record,
+        written: &[Written],
+        is_exact: bool,
+        given: &[Value],
+        variables: usize,
+    ) -> Result<Vec<(Vec<Value>, Vec<usize>)>, Halt> {
         let mut variables = variables;
         let mut fixed = |argument: Argument| match argument {
             Argument::Variable(variable) => {
@@ -236,7 +293,11 @@ impl Inquiry<'_> {
         };
         let atom = |written: &Written| match *written {
             Written::Edge(atom) => Atom { subject: fixed(atom.subject), object: fixed(atom.object), ..atom },
-            Written::Count(subject, counted) => Atom { subject: fixed(subject), relation: self.count_relation(counted, is_exact), object: Argument::Constant(Value::MEMBER) },
+            Written::Count(subject, counted) => Atom {
+                subject: fixed(subject),
+                relation: self.count_relation(counted, is_exact),
+                object: Argument::Constant(Value::MEMBER),
+            },
         };
         let atoms: Vec<Atom> = written.iter().map(atom).collect();
         let mut found = Vec::new();

@@ -23,29 +23,46 @@ const MOST_STEPS: usize = 400;
 const MOST_DEPTH: usize = 40;
 
 pub(crate) fn explain(checker: &Checker, source: &str, triple: &str) -> Explanation {
-    let refused = |diagnostic: Diagnostic| Explanation::Undecided { verdict: Verdict::new(Status::Invalid, vec![diagnostic]) };
-    let of_the_triple = |diagnostic: Diagnostic| Diagnostic { message: format!("in `{triple}`: {}", diagnostic.message), lines: Vec::new(), span: None, ..diagnostic };
+    let refused =
+        |diagnostic: Diagnostic| Explanation::Undecided { verdict: Verdict::new(Status::Invalid, vec![diagnostic]) };
+    let of_the_triple = |diagnostic: Diagnostic| Diagnostic {
+        message: format!("in `{triple}`: {}", diagnostic.message),
+        lines: Vec::new(),
+        span: None,
+        ..diagnostic
+    };
     let own_line = syntax::lines(source).count() + 1;
     let question = match syntax::parse_expr(triple, own_line) {
         Ok(question) => question,
         Err(diagnostic) => return refused(of_the_triple(*diagnostic)),
     };
-    let explained = inquire_into(checker, source, &Seeds { question: Some(question), ..Seeds::default() }, |mut inquiry| {
-        let Some(Query::Truth(claim)) = inquiry.graph.question.as_ref().map(|question| &question.query) else {
-            return Ok(refused(of_the_triple(Diagnostic::error("type-mismatch", "this is not a triple or a formula").with_fix("write it like (Ann, relation, Bo)"))));
-        };
-        if !inquiry.session.could(&[])? {
-            return inquiry.judge(Detail::Explained).map(|verdict| Explanation::Undecided { verdict });
-        }
-        inquiry.session.decide_modals(Part::Formula(claim))?;
-        let Some(world) = inquiry.session.find(&[&claim.clone().negated()])? else {
-            return inquiry.derivation(claim, triple).map(|tree| Explanation::Holds { tree });
-        };
-        let edges = describe_world(&mut inquiry.session, &inquiry.wording, &world, &[Part::Formula(claim)], false)?;
-        Ok(Explanation::Fails { world: World { title: format!("A world where {triple} fails"), edges }, possible: inquiry.session.could(&[claim])? })
-    });
+    let explained =
+        inquire_into(checker, source, &Seeds { question: Some(question), ..Seeds::default() }, |mut inquiry| {
+            let Some(Query::Truth(claim)) = inquiry.graph.question.as_ref().map(|question| &question.query) else {
+                return Ok(refused(of_the_triple(
+                    Diagnostic::error("type-mismatch", "this is not a triple or a formula")
+                        .with_fix("write it like (Ann, relation, Bo)"),
+                )));
+            };
+            if !inquiry.session.could(&[])? {
+                return inquiry.judge(Detail::Explained).map(|verdict| Explanation::Undecided { verdict });
+            }
+            inquiry.session.decide_modals(Part::Formula(claim))?;
+            let Some(world) = inquiry.session.find(&[&claim.clone().negated()])? else {
+                return inquiry.derivation(claim, triple).map(|tree| Explanation::Holds { tree });
+            };
+            let edges = describe_world(&mut inquiry.session, &inquiry.wording, &world, &[Part::Formula(claim)], false)?;
+            Ok(Explanation::Fails {
+                world: World { title: format!("A world where {triple} fails"), edges },
+                possible: inquiry.session.could(&[claim])?,
+            })
+        });
     explained.unwrap_or_else(|mut verdict| {
-        verdict.diagnostics = verdict.diagnostics.into_iter().map(|own| if own.lines == [own_line] { of_the_triple(own) } else { own }).collect();
+        verdict.diagnostics = verdict
+            .diagnostics
+            .into_iter()
+            .map(|own| if own.lines == [own_line] { of_the_triple(own) } else { own })
+            .collect();
         Explanation::Undecided { verdict: *verdict }
     })
 }
@@ -58,7 +75,9 @@ pub(crate) fn derived_edges(checker: &Checker, source: &str) -> Result<String, B
         let graph = inquiry.graph;
         let names: Vec<String> = graph.things.iter().map(|thing| quote(&thing.name)).collect();
         let mut text = String::new();
-        for edge in inquiry.session.closure()?.edges().filter(|edge| !graph.spec(edge.relation).hidden && !graph.is_unnamed(edge.subject) && !graph.is_unnamed(edge.object)) {
+        for edge in inquiry.session.closure()?.edges().filter(|edge| {
+            !graph.spec(edge.relation).hidden && !graph.is_unnamed(edge.subject) && !graph.is_unnamed(edge.object)
+        }) {
             let spec = graph.spec(edge.relation);
             let push = |text: &mut String, value: Value| match value {
                 Value::Thing(thing) => text.push_str(&names[thing]),
@@ -86,7 +105,8 @@ impl Inquiry<'_> {
 
     fn leaves(&self, lines: &[usize]) -> Vec<Derivation> {
         let leaf = |&line: &usize| {
-            let statement = self.graph.statements_on(line).iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
+            let statement =
+                self.graph.statements_on(line).iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
             Derivation { claim: statement, because: format!("line {line}"), line: Some(line), premises: Vec::new() }
         };
         lines.iter().filter(|&&line| self.graph.claim(line).is_some()).map(leaf).collect()
@@ -98,33 +118,63 @@ impl Inquiry<'_> {
             return self.tree(&closure, id, claim, 0, &mut FxHashSet::default());
         }
         let lines = self.lines_forcing(claim)?;
-        let because = if lines.is_empty() { "by what the graph declares" } else { "no world fits these lines without it" };
-        Ok(Derivation { claim: written.to_owned(), because: because.to_owned(), line: None, premises: self.leaves(&lines) })
+        let because =
+            if lines.is_empty() { "by what the graph declares" } else { "no world fits these lines without it" };
+        Ok(Derivation {
+            claim: written.to_owned(),
+            because: because.to_owned(),
+            line: None,
+            premises: self.leaves(&lines),
+        })
     }
 
-    fn tree(&mut self, closure: &Closure, id: EdgeId, whole: &Formula, depth: usize, seen: &mut FxHashSet<EdgeId>) -> Result<Derivation, Halt> {
+    fn tree(
+        &mut self,
+        closure: &Closure,
+        id: EdgeId,
+        whole: &Formula,
+        depth: usize,
+        seen: &mut FxHashSet<EdgeId>,
+    ) -> Result<Derivation, Halt> {
         let (graph, edge) = (self.graph, closure.edge(id));
-        let mut step = Derivation { claim: self.wording.edge(edge), because: String::new(), line: None, premises: Vec::new() };
+        let mut step =
+            Derivation { claim: self.wording.edge(edge), because: String::new(), line: None, premises: Vec::new() };
         let is_repeat = !seen.insert(id);
         match closure.derivation(id) {
             Some(_) if is_repeat => step.because = "as above".to_owned(),
-            _ if seen.len() > MOST_STEPS || depth > MOST_DEPTH => step.because = "by further steps, not shown".to_owned(),
+            _ if seen.len() > MOST_STEPS || depth > MOST_DEPTH => {
+                step.because = "by further steps, not shown".to_owned()
+            }
             Some((rule, premises)) => {
                 let rule = &graph.schema.rules[rule];
-                let ends = rule.present.iter().zip(premises.iter().map(|&premise| closure.edge(premise))).chain([(&rule.head, edge)]);
-                let bound: Vec<(Argument, Value)> = ends.flat_map(|(atom, edge)| [(atom.subject, edge.subject), (atom.object, edge.object)]).collect();
+                let ends = rule
+                    .present
+                    .iter()
+                    .zip(premises.iter().map(|&premise| closure.edge(premise)))
+                    .chain([(&rule.head, edge)]);
+                let bound: Vec<(Argument, Value)> =
+                    ends.flat_map(|(atom, edge)| [(atom.subject, edge.subject), (atom.object, edge.object)]).collect();
                 step.because = template::fill(&rule.says, |name| {
                     let variable = Argument::Variable(rule.variables.iter().position(|own| own == name)?);
-                    Some(bound.iter().find(|(argument, _)| *argument == variable).map_or(name.to_owned(), |&(_, value)| self.wording.name(value)))
+                    Some(
+                        bound
+                            .iter()
+                            .find(|(argument, _)| *argument == variable)
+                            .map_or(name.to_owned(), |&(_, value)| self.wording.name(value)),
+                    )
                 });
-                step.premises = premises.iter().map(|&premise| self.tree(closure, premise, whole, depth + 1, seen)).collect::<Result<_, _>>()?;
+                step.premises = premises
+                    .iter()
+                    .map(|&premise| self.tree(closure, premise, whole, depth + 1, seen))
+                    .collect::<Result<_, _>>()?;
                 if step.premises.len() == 1 && step.premises[0].claim == step.claim {
                     return Ok(step.premises.remove(0));
                 }
             }
             None => {
                 let lines = self.lines_giving(edge, whole)?;
-                step.because = if lines.is_empty() { "by what the graph declares" } else { "from what is stated" }.to_owned();
+                step.because =
+                    if lines.is_empty() { "by what the graph declares" } else { "from what is stated" }.to_owned();
                 step.premises = self.leaves(&lines);
             }
         }
@@ -138,9 +188,17 @@ impl Inquiry<'_> {
             return Ok(vec![fact.line]);
         }
         let spec = graph.spec(edge.relation);
-        let relation = graph.relation_names.get(&spec.name).filter(|_| spec.hidden).map_or(edge.relation, |step| step.relation);
-        let term = |value: Value| if graph.is_unnamed(value) { self.wording.unnamed.get(&value).map(|referent| referent.individual()) } else { Some(Term::Constant(value)) };
-        let own = term(edge.subject).zip(term(edge.object)).map(|(subject, object)| Formula::Edge(subject, relation, object));
+        let relation =
+            graph.relation_names.get(&spec.name).filter(|_| spec.hidden).map_or(edge.relation, |step| step.relation);
+        let term = |value: Value| {
+            if graph.is_unnamed(value) {
+                self.wording.unnamed.get(&value).map(|referent| referent.individual())
+            } else {
+                Some(Term::Constant(value))
+            }
+        };
+        let own =
+            term(edge.subject).zip(term(edge.object)).map(|(subject, object)| Formula::Edge(subject, relation, object));
         self.lines_forcing(own.as_ref().unwrap_or(whole))
     }
 
@@ -151,9 +209,15 @@ impl Inquiry<'_> {
         let mut pending = Vec::from_iter(self.edge_of(claim).and_then(|edge| closure.find(edge)));
         while let Some(id) = pending.pop().filter(|_| steps.len() < 12) {
             let Some((_, premises)) = closure.derivation(id) else { continue };
-            let (claim, given) = (self.wording.edge(closure.edge(id)), premises.iter().map(|&premise| self.wording.edge(closure.edge(premise))).collect::<Vec<_>>());
+            let (claim, given) = (
+                self.wording.edge(closure.edge(id)),
+                premises.iter().map(|&premise| self.wording.edge(closure.edge(premise))).collect::<Vec<_>>(),
+            );
             if given != [claim.clone()] {
-                steps.push(Reason { text: format!("{claim}, since {}.", crate::text::join_words(&given, "and")), lines: Vec::new() });
+                steps.push(Reason {
+                    text: format!("{claim}, since {}.", crate::text::join_words(&given, "and")),
+                    lines: Vec::new(),
+                });
             }
             pending.extend(premises);
         }

@@ -19,15 +19,19 @@ pub(crate) fn diff(checker: &Checker, first: &str, second: &str) -> Difference {
 
 fn reason(which: &str, verdict: &Verdict) -> String {
     let first = verdict.diagnostics.first();
-    let place = first.and_then(|diagnostic| diagnostic.lines.first()).map_or(String::new(), |line| format!("line {line}: "));
+    let place =
+        first.and_then(|diagnostic| diagnostic.lines.first()).map_or(String::new(), |line| format!("line {line}: "));
     format!("the {which} graph is {}: {place}{}", verdict.status, first.map_or("", |diagnostic| &diagnostic.message))
 }
 
 /// The relations and types of a graph's own that stay in its formulas. Definitions and fixed types are expanded away.
 fn own_relations(graph: &Graph) -> IndexSet<(String, bool)> {
     let own = graph.relations.iter().filter(|relation| relation.spec.pack.is_none() && !relation.spec.fallback);
-    let kept = own.filter(|relation| !relation.is_fixed_type() && !matches!(relation.spec.meaning, Meaning::Defined(_)));
-    kept.filter(|relation| graph.schema.relation_names.get(&relation.spec.name).is_none() || relation.spec.is_type).map(|relation| (fold(&relation.spec.name), relation.spec.is_type)).collect()
+    let kept =
+        own.filter(|relation| !relation.is_fixed_type() && !matches!(relation.spec.meaning, Meaning::Defined(_)));
+    kept.filter(|relation| graph.schema.relation_names.get(&relation.spec.name).is_none() || relation.spec.is_type)
+        .map(|relation| (fold(&relation.spec.name), relation.spec.is_type))
+        .collect()
 }
 
 fn compare(checker: &Checker, sources: [&str; 2]) -> Result<Difference, String> {
@@ -47,15 +51,22 @@ fn compare(checker: &Checker, sources: [&str; 2]) -> Result<Difference, String> 
     let [in_first, in_second] = shared_packs.each_ref().map(|compiled| own_relations(&compiled.graph));
     let unshared: Vec<&str> = in_first.symmetric_difference(&in_second).map(|(name, _)| name.as_str()).collect();
     if !unshared.is_empty() {
-        return Err(format!("the graphs speak of different things: only one of them has {}", join_words(&unshared, "and")));
+        return Err(format!(
+            "the graphs speak of different things: only one of them has {}",
+            join_words(&unshared, "and")
+        ));
     }
     seeds.relations = in_first.into_iter().collect();
     let first = compile_seeded(sources[0], packs, limits, &seeds);
     let second = compile_seeded(sources[1], packs, limits, &Seeds { slots: first.graph.slots.len(), ..seeds });
-    let graphs = [accept(&first).map_err(|verdict| reason("first", &verdict))?, accept(&second).map_err(|verdict| reason("second", &verdict))?];
+    let graphs = [
+        accept(&first).map_err(|verdict| reason("first", &verdict))?,
+        accept(&second).map_err(|verdict| reason("second", &verdict))?,
+    ];
 
     for (own, other) in [(0, 1), (1, 0)] {
-        let found = separating_world(graphs[own], graphs[other], &budget).map_err(|verdict| reason(ORDINALS[own], &verdict))?;
+        let found =
+            separating_world(graphs[own], graphs[other], &budget).map_err(|verdict| reason(ORDINALS[own], &verdict))?;
         if let Some((edges, broken_lines)) = found {
             let world = World { title: format!("A world that only the {} graph allows", ORDINALS[own]), edges };
             return Ok(Difference::Different { allowed_by_first: own == 0, world, broken_lines });
@@ -85,9 +96,15 @@ fn separating_world(own: &Graph, other: &Graph, budget: &Budget) -> Result<Separ
 /// A difference in the declarations that no line of either graph would show.
 fn declared_differently([first, second]: [&Graph; 2]) -> Option<String> {
     first.relations.iter().zip(&second.relations).enumerate().find_map(|(id, (left, right))| {
-        let covers_alike = left.rows.len() == right.rows.len() && left.rows.keys().all(|subject| right.rows.contains_key(subject));
-        let values = first.possible_ends(crate::graph::value::Step::forwards(id)).filter(|_| !left.rows.is_empty()).unwrap_or_default();
+        let covers_alike =
+            left.rows.len() == right.rows.len() && left.rows.keys().all(|subject| right.rows.contains_key(subject));
+        let values = first
+            .possible_ends(crate::graph::value::Step::forwards(id))
+            .filter(|_| !left.rows.is_empty())
+            .unwrap_or_default();
         let orders_alike = values.iter().all(|&value| first.number(value) == second.number(value));
-        (!covers_alike || !orders_alike).then(|| format!("the graphs declare `{}` for different subjects, or its values in different orders", left.spec.name))
+        (!covers_alike || !orders_alike).then(|| {
+            format!("the graphs declare `{}` for different subjects, or its values in different orders", left.spec.name)
+        })
     })
 }

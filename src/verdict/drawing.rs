@@ -36,15 +36,44 @@ pub(super) fn picture(graph: &Graph) -> Picture {
 impl Inquiry<'_> {
     pub(super) fn draw(&mut self, settled: Option<&Settled>) -> Result<(), Halt> {
         let graph = self.graph;
-        let referent = |value: Value| if graph.is_unnamed(value) { self.wording.unnamed.get(&value).map(|&own| own.clone()) } else { Some(Referent::named(value)) };
+        let referent = |value: Value| {
+            if graph.is_unnamed(value) {
+                self.wording.unnamed.get(&value).map(|&own| own.clone())
+            } else {
+                Some(Referent::named(value))
+            }
+        };
         let resolve = |path: &Referent| referent(self.session.identify(path)?);
         let mut sketch = Sketch::of_lines(graph, &resolve);
-        let closure = if graph.schema.rules.is_empty() || graph.things.len() > MOST_NODES { Closure::default() } else { self.session.closure()? };
-        let answer = graph.question.as_ref().zip(settled).and_then(|(question, settled)| self.edge_of(&settled.claim(&question.query)));
-        let is_by_own_rule = |id: &usize| closure.derivation(*id).is_some() && !graph.spec(closure.edge(*id).relation).counts_unnamed() && !graph.reads_documents();
+        let closure = if graph.schema.rules.is_empty() || graph.things.len() > MOST_NODES {
+            Closure::default()
+        } else {
+            self.session.closure()?
+        };
+        let answer = graph
+            .question
+            .as_ref()
+            .zip(settled)
+            .and_then(|(question, settled)| self.edge_of(&settled.claim(&question.query)));
+        let is_by_own_rule = |id: &usize| {
+            closure.derivation(*id).is_some()
+                && !graph.spec(closure.edge(*id).relation).counts_unnamed()
+                && !graph.reads_documents()
+        };
         let mut derived: Vec<Edge> = answer.into_iter().collect();
-        derived.extend(answer.and_then(|edge| closure.derivation(closure.find(edge)?)).into_iter().flat_map(|(_, premises)| premises).map(|&id| closure.edge(id)));
-        derived.extend((0..closure.len()).filter(is_by_own_rule).map(|id| closure.edge(id)).filter(|edge| !graph.spec(edge.relation).hidden));
+        derived.extend(
+            answer
+                .and_then(|edge| closure.derivation(closure.find(edge)?))
+                .into_iter()
+                .flat_map(|(_, premises)| premises)
+                .map(|&id| closure.edge(id)),
+        );
+        derived.extend(
+            (0..closure.len())
+                .filter(is_by_own_rule)
+                .map(|id| closure.edge(id))
+                .filter(|edge| !graph.spec(edge.relation).hidden),
+        );
         let lines: Vec<usize> = self.verdict.reasons.iter().flat_map(|reason| reason.lines.clone()).collect();
         for edge in derived.into_iter().filter(|edge| !graph.spec(edge.relation).is_type).take(MOST_DERIVED) {
             let Some((from, to)) = referent(edge.subject).zip(referent(edge.object)) else { continue };
@@ -75,7 +104,14 @@ impl<'a> Sketch<'a> {
 
     fn plain_node(&mut self, id: String, label: String, kind: NodeKind, lines: &[usize]) -> String {
         if self.nodes.len() < MOST_NODES || self.nodes.contains_key(&id) {
-            let node = self.nodes.entry(id.clone()).or_insert(PictureNode { id: id.clone(), label, kind, types: Vec::new(), row: None, lines: Vec::new() });
+            let node = self.nodes.entry(id.clone()).or_insert(PictureNode {
+                id: id.clone(),
+                label,
+                kind,
+                types: Vec::new(),
+                row: None,
+                lines: Vec::new(),
+            });
             node.lines.extend(lines);
         }
         id
@@ -96,7 +132,12 @@ impl<'a> Sketch<'a> {
     /// Follows a path as far as stated facts lead it to one value.
     fn stated_end(&self, referent: &Referent) -> Option<Referent> {
         let (&step, rest) = referent.steps.split_first()?;
-        let ends = self.graph.facts.iter().filter(|fact| fact.edge.relation == step.relation).map(|fact| step.orient(fact.edge.subject, fact.edge.object));
+        let ends = self
+            .graph
+            .facts
+            .iter()
+            .filter(|fact| fact.edge.relation == step.relation)
+            .map(|fact| step.orient(fact.edge.subject, fact.edge.object));
         let ends: Vec<Value> = ends.filter(|&(from, _)| from == referent.root).map(|(_, to)| to).collect();
         let shorter = Referent { root: self.graph.agreed_value(&ends)?, steps: rest.to_vec() };
         self.stated_end(&shorter).or(Some(shorter))
@@ -106,20 +147,34 @@ impl<'a> Sketch<'a> {
         if self.nodes.contains_key(from) && self.nodes.contains_key(to) && self.edges.len() < 4 * MOST_NODES {
             let (from, relation, to) = (from.to_owned(), relation.replace('_', " "), to.to_owned());
             let key = (from.clone(), relation.clone(), to.clone());
-            self.edges.entry(key).or_insert(PictureEdge { from, relation, to, derived, lines: Vec::new() }).lines.extend(lines);
+            self.edges
+                .entry(key)
+                .or_insert(PictureEdge { from, relation, to, derived, lines: Vec::new() })
+                .lines
+                .extend(lines);
         }
     }
 
     /// How many rows a step goes down, if all its walks agree.
     fn drop_of(&self, step: Step) -> Option<i64> {
-        let roles = &self.graph.schema.units.as_ref().filter(|units| units.roles.iter().any(|role| role.row != 0))?.roles;
-        let mut drops = self.graph.spec(step.relation).chains().iter().map(|chain| chain.iter().map(|hop| roles[hop.to].row - roles[hop.from].row).sum::<i64>());
-        drops.next().filter(|first| drops.all(|other| other == *first)).map(|drop| if step.backwards { -drop } else { drop })
+        let roles =
+            &self.graph.schema.units.as_ref().filter(|units| units.roles.iter().any(|role| role.row != 0))?.roles;
+        let mut drops = self
+            .graph
+            .spec(step.relation)
+            .chains()
+            .iter()
+            .map(|chain| chain.iter().map(|hop| roles[hop.to].row - roles[hop.from].row).sum::<i64>());
+        drops
+            .next()
+            .filter(|first| drops.all(|other| other == *first))
+            .map(|drop| if step.backwards { -drop } else { drop })
     }
 
     /// A value that is to be chosen, such as `Ada.position`, is no node of its own.
     fn is_drawn(&self, referent: &Referent) -> bool {
-        self.graph.reads_documents() || referent.steps.iter().all(|step| self.graph.spec(step.relation).counts_unnamed())
+        self.graph.reads_documents()
+            || referent.steps.iter().all(|step| self.graph.spec(step.relation).counts_unnamed())
     }
 
     fn is_option(&self, line: usize) -> bool {
@@ -133,10 +188,12 @@ impl<'a> Sketch<'a> {
             if !self.is_drawn(from) || !self.is_drawn(to) || self.is_option(link.line) {
                 continue;
             }
-            let (from, to, name) = (self.node(from, &[link.line]), self.node(to, &[link.line]), &graph.spec(link.relation).name);
+            let (from, to, name) =
+                (self.node(from, &[link.line]), self.node(to, &[link.line]), &graph.spec(link.relation).name);
             let is_firm = matches!(link.usage, Usage::Stated | Usage::Step);
             self.edge(&from, &if is_firm { name.clone() } else { format!("{name}?") }, &to, &[link.line], false);
-            self.drops.extend(self.drop_of(Step::forwards(link.relation)).filter(|_| is_firm).map(|drop| (from, to, drop)));
+            self.drops
+                .extend(self.drop_of(Step::forwards(link.relation)).filter(|_| is_firm).map(|drop| (from, to, drop)));
         }
         if let Some(question) = &graph.question
             && let Query::Relation { subject, object, .. } = &question.query
@@ -150,13 +207,19 @@ impl<'a> Sketch<'a> {
     fn add_counts(&mut self) {
         let graph = self.graph;
         for count in graph.web.counts.iter().filter(|count| count.usage != Usage::Condition).take(MOST_NODES) {
-            if !count.nouns.iter().all(|noun| graph.spec(noun.step.relation).counts_unnamed()) || self.is_option(count.line) {
+            if !count.nouns.iter().all(|noun| graph.spec(noun.step.relation).counts_unnamed())
+                || self.is_option(count.line)
+            {
                 continue;
             }
             let owner = self.node(&graph.web.links[count.subject], &[count.line]);
             let amount = count.amount.map_or("?".to_owned(), |amount| format!("{}{amount}", count.bound.as_bound()));
             let label = format!("{amount} {}", graph.noun_phrase(&count.nouns, count.amount == Some(1)));
-            let mut id = format!("group:{owner}:{}{}", graph.noun_phrase(&count.nouns, false), if count.amount.is_none() { "?" } else { "" });
+            let mut id = format!(
+                "group:{owner}:{}{}",
+                graph.noun_phrase(&count.nouns, false),
+                if count.amount.is_none() { "?" } else { "" }
+            );
             while self.nodes.get(&id).is_some_and(|other| other.label != label) {
                 id.push('+');
             }
@@ -170,7 +233,8 @@ impl<'a> Sketch<'a> {
         let graph = self.graph;
         for relation in &graph.relations {
             for (&subject, row) in relation.rows.iter().take(MOST_NODES) {
-                let (name, values) = (&relation.spec.name, crate::text::shortened(&graph.describe_domain(&row.domain), 48));
+                let (name, values) =
+                    (&relation.spec.name, crate::text::shortened(&graph.describe_domain(&row.domain), 48));
                 let from = self.node(&Referent::named(subject), &[row.line]);
                 let to = self.plain_node(format!("values:{name}:{values}"), values, NodeKind::Value, &[row.line]);
                 self.edge(&from, name, &to, &[row.line], false);
@@ -183,14 +247,27 @@ impl<'a> Sketch<'a> {
         let graph = self.graph;
         for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_NODES) {
             let mut things = indexmap::IndexSet::new();
-            Part::Formula(&claim.formula).walk(&mut |part| things.extend(if let Part::Term(Term::Constant(thing @ Value::Thing(_))) = part { Some(*thing) } else { None }));
-            let nodes: Vec<String> = things.into_iter().take(6).map(|thing| self.node(&Referent::named(thing), &[claim.line])).collect();
+            Part::Formula(&claim.formula).walk(&mut |part| {
+                things.extend(if let Part::Term(Term::Constant(thing @ Value::Thing(_))) = part {
+                    Some(*thing)
+                } else {
+                    None
+                })
+            });
+            let nodes: Vec<String> =
+                things.into_iter().take(6).map(|thing| self.node(&Referent::named(thing), &[claim.line])).collect();
             if graph.schema.units.is_some() || self.edges.values().any(|edge| edge.lines.contains(&claim.line)) {
                 continue;
             }
             let text = match &claim.formula {
-                Formula::Compare(comparison, Term::Path(_, left), Term::Path(_, right)) if left == right => format!("{} {comparison}", graph.step_name(*left)),
-                _ => graph.statements_on(claim.line).first().and_then(|statement| statement.labels.first()).map_or("rule".to_owned(), |label| format!("rule {label}")),
+                Formula::Compare(comparison, Term::Path(_, left), Term::Path(_, right)) if left == right => {
+                    format!("{} {comparison}", graph.step_name(*left))
+                }
+                _ => graph
+                    .statements_on(claim.line)
+                    .first()
+                    .and_then(|statement| statement.labels.first())
+                    .map_or("rule".to_owned(), |label| format!("rule {label}")),
             };
             nodes.iter().skip(1).for_each(|other| self.edge(&nodes[0], &text, other, &[claim.line], false));
         }
@@ -198,23 +275,42 @@ impl<'a> Sketch<'a> {
 
     fn add_types(&mut self) {
         let graph = self.graph;
-        let is_obvious = |of_type: RelationId| graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
-        let declared = graph.facts.iter().filter(|fact| graph.spec(fact.edge.relation).is_type && !is_obvious(fact.edge.relation));
-        let mut memberships: Vec<(Referent, RelationId, usize)> = declared.map(|fact| (Referent::named(fact.edge.subject), fact.edge.relation, fact.line)).collect();
+        let is_obvious =
+            |of_type: RelationId| graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
+        let declared =
+            graph.facts.iter().filter(|fact| graph.spec(fact.edge.relation).is_type && !is_obvious(fact.edge.relation));
+        let mut memberships: Vec<(Referent, RelationId, usize)> =
+            declared.map(|fact| (Referent::named(fact.edge.subject), fact.edge.relation, fact.line)).collect();
         for claim in &graph.claims {
             for part in claim.formula.conjuncts() {
                 if let Formula::Edge(member, of_type, _) = part {
-                    memberships.extend(Referent::of(member).filter(|_| graph.spec(*of_type).is_type).map(|member| (member, *of_type, claim.line)));
+                    memberships.extend(
+                        Referent::of(member)
+                            .filter(|_| graph.spec(*of_type).is_type)
+                            .map(|member| (member, *of_type, claim.line)),
+                    );
                 }
             }
         }
-        let is_a_value = |value: Value| graph.relations.iter().flat_map(|relation| relation.rows.values().next()).any(|row| row.domain.contains(value));
+        let is_a_value = |value: Value| {
+            graph
+                .relations
+                .iter()
+                .flat_map(|relation| relation.rows.values().next())
+                .any(|row| row.domain.contains(value))
+        };
         for (member, of_type, line) in memberships.into_iter().take(8 * MOST_NODES) {
-            if is_a_value(member.root) && !self.nodes.contains_key(&format!("thing:{}", fold(&graph.referent_name(&member)))) {
+            if is_a_value(member.root)
+                && !self.nodes.contains_key(&format!("thing:{}", fold(&graph.referent_name(&member))))
+            {
                 continue;
             }
             let (id, name) = (self.node(&member, &[line]), &graph.spec(of_type).name);
-            self.nodes.get_mut(&id).filter(|node| !node.types.contains(name)).into_iter().for_each(|node| node.types.push(name.clone()));
+            self.nodes
+                .get_mut(&id)
+                .filter(|node| !node.types.contains(name))
+                .into_iter()
+                .for_each(|node| node.types.push(name.clone()));
         }
     }
 
@@ -230,7 +326,14 @@ impl<'a> Sketch<'a> {
                 }
                 rows.insert(id, row);
                 for (from, to, drop) in &self.drops {
-                    pending.extend([(from == id).then(|| (to.as_str(), row + drop)), (to == id).then(|| (from.as_str(), row - drop))].into_iter().flatten());
+                    pending.extend(
+                        [
+                            (from == id).then(|| (to.as_str(), row + drop)),
+                            (to == id).then(|| (from.as_str(), row - drop)),
+                        ]
+                        .into_iter()
+                        .flatten(),
+                    );
                 }
             }
         }
@@ -239,10 +342,19 @@ impl<'a> Sketch<'a> {
     }
 
     fn finish(self) -> Picture {
-        let tidy = |lines: &[usize]| lines.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        let tidy =
+            |lines: &[usize]| lines.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         let rows = self.rows();
         Picture {
-            nodes: self.nodes.values().map(|node| PictureNode { row: rows.get(node.id.as_str()).copied(), lines: tidy(&node.lines), ..node.clone() }).collect(),
+            nodes: self
+                .nodes
+                .values()
+                .map(|node| PictureNode {
+                    row: rows.get(node.id.as_str()).copied(),
+                    lines: tidy(&node.lines),
+                    ..node.clone()
+                })
+                .collect(),
             edges: self.edges.values().map(|edge| PictureEdge { lines: tidy(&edge.lines), ..edge.clone() }).collect(),
         }
     }

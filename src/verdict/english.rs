@@ -15,23 +15,41 @@ const MOST_RULES: usize = 200;
 pub(crate) fn read_back(checker: &Checker, source: &str) -> Vec<ReadBack> {
     let read = inquire_into(checker, source, &Seeds::default(), |inquiry| {
         let graph = inquiry.graph;
-        let sets_the_scene = |formula: &Formula| formula.conjuncts().iter().all(|part| matches!(part, Formula::Distinct(_)));
-        let scene: Vec<usize> = graph.claims.iter().filter(|claim| claim.declares || sets_the_scene(&claim.formula)).map(|claim| claim.line).collect();
+        let sets_the_scene =
+            |formula: &Formula| formula.conjuncts().iter().all(|part| matches!(part, Formula::Distinct(_)));
+        let scene: Vec<usize> = graph
+            .claims
+            .iter()
+            .filter(|claim| claim.declares || sets_the_scene(&claim.formula))
+            .map(|claim| claim.line)
+            .collect();
         let mut rules = Vec::new();
         for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_RULES) {
             let others: Vec<usize> = scene.iter().copied().filter(|&line| line != claim.line).collect();
-            let mut session = Session::new(graph, &inquiry.premises.only(&others).about(&claim.formula), inquiry.budget)?;
+            let mut session =
+                Session::new(graph, &inquiry.premises.only(&others).about(&claim.formula), inquiry.budget)?;
             let wording = Wording::new(graph, &session);
             let mut example = |goal: &Formula, title: &str| {
                 let Some(world) = session.find(&[goal])? else { return Ok(None) };
-                describe_world(&mut session, &wording, &world, &[Part::Formula(goal)], true).map(|edges| Some(World { title: title.to_owned(), edges }))
+                describe_world(&mut session, &wording, &world, &[Part::Formula(goal)], true)
+                    .map(|edges| Some(World { title: title.to_owned(), edges }))
             };
-            let (obeys, breaks) = (example(&claim.formula, "A world that obeys it")?, example(&claim.formula.clone().negated(), "A world that breaks it")?);
+            let (obeys, breaks) = (
+                example(&claim.formula, "A world that obeys it")?,
+                example(&claim.formula.clone().negated(), "A world that breaks it")?,
+            );
             let statements = graph.statements_on(claim.line);
             let english = English { graph, name_of: &|_| None };
-            let sentences: Vec<String> = statements.iter().filter_map(|statement| statement.expr()).map(|expr| english.formula(expr)).collect();
+            let sentences: Vec<String> =
+                statements.iter().filter_map(|statement| statement.expr()).map(|expr| english.formula(expr)).collect();
             let label = statements.first().and_then(|statement| statement.labels.first().cloned());
-            rules.push(ReadBack { line: claim.line, label, english: capitalised(&sentences.join("; ")) + ".", obeys, breaks });
+            rules.push(ReadBack {
+                line: claim.line,
+                label,
+                english: capitalised(&sentences.join("; ")) + ".",
+                obeys,
+                breaks,
+            });
         }
         Ok(rules)
     });
@@ -51,7 +69,15 @@ fn spaced(word: &Word) -> String {
 impl English<'_> {
     /// A part of a larger formula, bracketed if it has parts of its own.
     fn clause(&self, expr: &Expr) -> String {
-        let is_compound = matches!(expr.kind, ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Xor(..) | ExprKind::Iff(..) | ExprKind::If(..) | ExprKind::Quantified(..));
+        let is_compound = matches!(
+            expr.kind,
+            ExprKind::And(_)
+                | ExprKind::Or(_)
+                | ExprKind::Xor(..)
+                | ExprKind::Iff(..)
+                | ExprKind::If(..)
+                | ExprKind::Quantified(..)
+        );
         if is_compound { format!("({})", self.formula(expr)) } else { self.formula(expr) }
     }
 
@@ -89,11 +115,16 @@ impl English<'_> {
             Kind::Xor(left, right) => format!("either {} or {}, but not both", self.clause(left), self.clause(right)),
             Kind::Iff(left, right) => format!("{} exactly when {}", self.clause(left), self.clause(right)),
             Kind::If(condition, then, otherwise) => {
-                let otherwise = otherwise.as_ref().map_or(String::new(), |otherwise| format!("; otherwise {}", self.formula(otherwise)));
+                let otherwise = otherwise
+                    .as_ref()
+                    .map_or(String::new(), |otherwise| format!("; otherwise {}", self.formula(otherwise)));
                 format!("if {}, then {}{otherwise}", self.clause(condition), self.clause(then))
             }
             Kind::Quantified(function @ (Function::All | Function::Some | Function::None), binders, body) => {
-                let quantifier = [(Function::All, "every"), (Function::Some, "some")].into_iter().find(|(own, _)| own == function).map_or("no", |(_, word)| word);
+                let quantifier = [(Function::All, "every"), (Function::Some, "some")]
+                    .into_iter()
+                    .find(|(own, _)| own == function)
+                    .map_or("no", |(_, word)| word);
                 format!("for {quantifier} {}, {}", self.binders(binders), self.formula(body))
             }
             _ => expr.to_string(),
@@ -108,12 +139,20 @@ impl English<'_> {
         let (owner, name) = (each(subject), spaced(relation));
         match (relation.text.as_str(), &object.kind) {
             (verb, ExprKind::Quantity { bound, amount, nouns }) => {
-                let nouns: Vec<String> = nouns.iter().map(|noun| noun.iter().map(spaced).collect::<Vec<_>>().join(" ")).collect();
+                let nouns: Vec<String> =
+                    nouns.iter().map(|noun| noun.iter().map(spaced).collect::<Vec<_>>().join(" ")).collect();
                 let bound = if *bound == Comparison::Equal { "exactly " } else { bound.as_bound() };
-                format!("{} {verb} {bound}{} {}", if verb == "has" { owner } else { self.term(subject) }, self.term(amount), nouns.join(" or "))
+                format!(
+                    "{} {verb} {bound}{} {}",
+                    if verb == "has" { owner } else { self.term(subject) },
+                    self.term(amount),
+                    nouns.join(" or ")
+                )
             }
             ("is_a", _) => format!("{owner} is of type {}", self.term(object)),
-            ("is", ExprKind::Name(property)) if property == "distinct" && subject.as_name().is_some() => format!("no two have the same {owner}"),
+            ("is", ExprKind::Name(property)) if property == "distinct" && subject.as_name().is_some() => {
+                format!("no two have the same {owner}")
+            }
             ("ordered_by", _) => format!("{} come in that order by {}", self.term(subject), self.term(object)),
             (_, ExprKind::Choice(choice, set)) => {
                 let how_many = match choice {
@@ -138,7 +177,9 @@ impl English<'_> {
 
     fn term(&self, expr: &Expr) -> String {
         use ExprKind as Kind;
-        let operand = |expr: &Expr| if matches!(expr.kind, Kind::Arithmetic(..)) { format!("({})", self.term(expr)) } else { self.term(expr) };
+        let operand = |expr: &Expr| {
+            if matches!(expr.kind, Kind::Arithmetic(..)) { format!("({})", self.term(expr)) } else { self.term(expr) }
+        };
         match &expr.kind {
             Kind::Name(name) => (self.name_of)(name).unwrap_or_else(|| name.clone()),
             Kind::List(items) => self.joined(items, "and", Self::term),
@@ -155,13 +196,23 @@ impl English<'_> {
                 format!("{} {word} {}", operand(left), operand(right))
             }
             Kind::Call(Function::Abs, arguments) => match arguments.as_slice() {
-                [Expr { kind: Kind::Arithmetic(Arithmetic::Subtract, left, right), .. }] => format!("the distance between {} and {}", operand(left), operand(right)),
+                [Expr { kind: Kind::Arithmetic(Arithmetic::Subtract, left, right), .. }] => {
+                    format!("the distance between {} and {}", operand(left), operand(right))
+                }
                 _ => format!("the size of {}", self.joined(arguments, "and", Self::term)),
             },
-            Kind::Call(Function::Count, arguments) => format!("the number that hold of ({})", self.joined(arguments, "and", Self::clause)),
-            Kind::Quantified(Function::Count, binders, body) => format!("the number of {} such that ({})", self.binders(binders), self.formula(body)),
-            Kind::Quantified(Function::List, binders, body) => format!("the list of each {} such that ({})", self.binders(binders), self.formula(body)),
-            Kind::Quantified(function, binders, body) => format!("the {} of {} over every {}", function.name(), self.term(body), self.binders(binders)),
+            Kind::Call(Function::Count, arguments) => {
+                format!("the number that hold of ({})", self.joined(arguments, "and", Self::clause))
+            }
+            Kind::Quantified(Function::Count, binders, body) => {
+                format!("the number of {} such that ({})", self.binders(binders), self.formula(body))
+            }
+            Kind::Quantified(Function::List, binders, body) => {
+                format!("the list of each {} such that ({})", self.binders(binders), self.formula(body))
+            }
+            Kind::Quantified(function, binders, body) => {
+                format!("the {} of {} over every {}", function.name(), self.term(body), self.binders(binders))
+            }
             _ => expr.to_string(),
         }
     }

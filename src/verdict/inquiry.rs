@@ -32,32 +32,61 @@ impl From<Halt> for Box<Verdict> {
 pub(super) fn accept(compiled: &Compiled) -> Result<&Graph, Box<Verdict>> {
     let is_past_a_limit = compiled.diagnostics.iter().any(|diagnostic| diagnostic.code.starts_with("limit-"));
     match compiled.has_errors() {
-        true => Err(Verdict::new(if is_past_a_limit { Status::Unknown } else { Status::Invalid }, compiled.diagnostics.clone()).into()),
+        true => Err(Verdict::new(
+            if is_past_a_limit { Status::Unknown } else { Status::Invalid },
+            compiled.diagnostics.clone(),
+        )
+        .into()),
         false => Ok(&compiled.graph),
     }
 }
 
 /// Binds a graph's paths, encodes it, and hands the inquiry to `work`.
-pub(super) fn inquire<T>(graph: &Graph, topics: &[&Formula], budget: &Budget, work: impl FnOnce(Inquiry) -> Result<T, Halt>) -> Result<T, Box<Verdict>> {
-    let bindings: Bindings = bind_paths(graph, topics, budget)?.map_err(|rivalry| Verdict::new(Status::Invalid, vec![rival_names(graph, &rivalry)]))?;
+pub(super) fn inquire<T>(
+    graph: &Graph,
+    topics: &[&Formula],
+    budget: &Budget,
+    work: impl FnOnce(Inquiry) -> Result<T, Halt>,
+) -> Result<T, Box<Verdict>> {
+    let bindings: Bindings = bind_paths(graph, topics, budget)?
+        .map_err(|rivalry| Verdict::new(Status::Invalid, vec![rival_names(graph, &rivalry)]))?;
     let premises = Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) };
     let session = Session::new(graph, &premises, budget)?;
     let wording = Wording::new(graph, &session);
-    Ok(work(Inquiry { graph, budget, premises: &premises, session, wording, verdict: Verdict::new(Status::Open, Vec::new()), minimiser: None })?)
+    Ok(work(Inquiry {
+        graph,
+        budget,
+        premises: &premises,
+        session,
+        wording,
+        verdict: Verdict::new(Status::Open, Vec::new()),
+        minimiser: None,
+    })?)
 }
 
 /// The same, from text.
-pub(super) fn inquire_into<T>(checker: &Checker, source: &str, seeds: &Seeds, work: impl FnOnce(Inquiry) -> Result<T, Halt>) -> Result<T, Box<Verdict>> {
+pub(super) fn inquire_into<T>(
+    checker: &Checker,
+    source: &str,
+    seeds: &Seeds,
+    work: impl FnOnce(Inquiry) -> Result<T, Halt>,
+) -> Result<T, Box<Verdict>> {
     let budget = Budget::start(checker.limits());
     inquire(accept(&compile_seeded(source, checker.packs(), checker.limits(), seeds))?, &[], &budget, work)
 }
 
 fn rival_names(graph: &Graph, rivalry: &Rivalry) -> Diagnostic {
-    let message = format!("{} could be {}", graph.referent_name(&rivalry.path), graph.list_names(rivalry.named.iter().copied(), "or"));
+    let message = format!(
+        "{} could be {}",
+        graph.referent_name(&rivalry.path),
+        graph.list_names(rivalry.named.iter().copied(), "or")
+    );
     let diagnostic = Diagnostic::error("ambiguous-path", message).with_fix("write the name of the one that is meant");
     let lines = graph.web.lines_of(&rivalry.path);
     let mut span = None;
-    for expr in lines.iter().take(1).flat_map(|&line| graph.statements_on(line)).filter_map(|statement| statement.expr()) {
+    for expr in
+        lines.iter().take(1).flat_map(|&line| graph.statements_on(line)).filter_map(|statement| statement.expr())
+    {
         expr.walk(&mut |inner| span = span.or(matches!(inner.kind, ExprKind::Path(..)).then_some(inner.span)));
     }
     span.into_iter().fold(diagnostic, Diagnostic::at).on_lines(lines)
@@ -72,7 +101,11 @@ pub(crate) fn check(checker: &Checker, source: &str, detail: Detail) -> Verdict 
         verdict.diagnostics.extend(compiled.diagnostics);
     }
     for diagnostic in verdict.diagnostics.iter_mut().filter(|diagnostic| diagnostic.span.is_none()) {
-        diagnostic.span = diagnostic.lines.last().and_then(|&line| compiled.graph.statements_on(line).first()).map(|statement| statement.span);
+        diagnostic.span = diagnostic
+            .lines
+            .last()
+            .and_then(|&line| compiled.graph.statements_on(line).first())
+            .map(|statement| statement.span);
     }
     verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     if detail == Detail::Drawn && verdict.picture.is_none() {
@@ -83,19 +116,27 @@ pub(crate) fn check(checker: &Checker, source: &str, detail: Detail) -> Verdict 
 
 impl<'g> Inquiry<'g> {
     pub fn minimiser(&mut self) -> Result<&mut Minimiser<'g>, Halt> {
-        let minimiser = self.minimiser.take().map_or_else(|| Minimiser::new(self.graph, self.premises, self.budget), Ok)?;
+        let minimiser =
+            self.minimiser.take().map_or_else(|| Minimiser::new(self.graph, self.premises, self.budget), Ok)?;
         Ok(self.minimiser.insert(minimiser))
     }
 
     /// A minimal set of lines that forces a formula, given that all of them do.
     pub fn lines_forcing(&mut self, formula: &Formula) -> Result<Vec<usize>, Halt> {
         let mut has_unnamed = false;
-        Part::Formula(formula).walk(&mut |part| has_unnamed |= matches!(part, Part::Term(Term::Constant(value)) if self.graph.is_unnamed(*value)));
+        Part::Formula(formula).walk(&mut |part| {
+            has_unnamed |= matches!(part, Part::Term(Term::Constant(value)) if self.graph.is_unnamed(*value))
+        });
         // Unnamed individuals and modals have their meaning in this session alone.
-        if has_unnamed || Part::Formula(formula).has_modal() || (self.graph.schema.units.is_some() && !self.session.suppositions.is_empty()) {
+        if has_unnamed
+            || Part::Formula(formula).has_modal()
+            || (self.graph.schema.units.is_some() && !self.session.suppositions.is_empty())
+        {
             return Ok(self.graph.claims.iter().map(|claim| claim.line).collect());
         }
-        let goals = Formula::And(self.session.suppositions.iter().map(|own| (**own).clone()).chain([formula.clone().negated()]).collect());
+        let goals = Formula::And(
+            self.session.suppositions.iter().map(|own| (**own).clone()).chain([formula.clone().negated()]).collect(),
+        );
         self.minimiser()?.lines_against(&[&goals])
     }
 
@@ -175,7 +216,10 @@ pub(crate) fn smt2(checker: &Checker, source: &str) -> Result<String, Box<Verdic
                 goals.push((format!("Can option {} be false?", option.label), formula.clone().negated()));
             }
             if let Some(settled) = &decision.settled {
-                goals.push((format!("Can the answer be other than {}?", settled.text(inquiry.graph)), settled.claim(&question.query).negated()));
+                goals.push((
+                    format!("Can the answer be other than {}?", settled.text(inquiry.graph)),
+                    settled.claim(&question.query).negated(),
+                ));
             }
         }
         inquiry.session.smt2(&goals)

@@ -22,15 +22,27 @@ impl Inquiry<'_> {
         }
         for (option, &answers) in question.options.iter().zip(&decision.options) {
             let (reason, lines, world) = self.finding(&question.query, option, decision, answers)?;
-            self.verdict.options.push(OptionOutcome { label: option.label.clone(), line: option.line, answers, reason, lines, world });
+            self.verdict.options.push(OptionOutcome {
+                label: option.label.clone(),
+                line: option.line,
+                answers,
+                reason,
+                lines,
+                world,
+            });
         }
         match (&decision.answer, &decision.settled) {
             (None, _) => self.explain_open(question, decision),
             (Some(_), Some(settled)) => self.explain_settled(question, settled),
             (Some(_), None) => {
-                let Some(outcome) = self.verdict.options.iter().find(|outcome| outcome.answers).cloned() else { return Ok(()) };
+                let Some(outcome) = self.verdict.options.iter().find(|outcome| outcome.answers).cloned() else {
+                    return Ok(());
+                };
                 self.cite(&outcome.lines);
-                self.say(format!("Option {} {}. No other option answers the question.", outcome.label, outcome.reason), vec![outcome.line]);
+                self.say(
+                    format!("Option {} {}. No other option answers the question.", outcome.label, outcome.reason),
+                    vec![outcome.line],
+                );
                 Ok(())
             }
         }
@@ -46,7 +58,13 @@ impl Inquiry<'_> {
         }
     }
 
-    fn finding(&mut self, query: &Query, option: &Alternative, decision: &Decision, answers: bool) -> Result<Finding, Halt> {
+    fn finding(
+        &mut self,
+        query: &Query,
+        option: &Alternative,
+        decision: &Decision,
+        answers: bool,
+    ) -> Result<Finding, Halt> {
         let plain = |text: String| Ok((text, Vec::new(), None));
         let Offer::Formula(formula) = &option.body else {
             return plain(match (&decision.settled, answers) {
@@ -56,7 +74,9 @@ impl Inquiry<'_> {
             });
         };
         match query {
-            Query::Modal(modality) => self.allowed_or_ruled_out(option, &modality.witness_of(formula), modality.must != modality.truth),
+            Query::Modal(modality) => {
+                self.allowed_or_ruled_out(option, &modality.witness_of(formula), modality.must != modality.truth)
+            }
             Query::Determines(relations) => self.determination(option, formula, relations),
             Query::Replaces(lines) => self.replacement(option, formula, lines),
             _ if Part::Formula(formula).has_modal() => plain(format!("is {answers}")),
@@ -73,13 +93,22 @@ impl Inquiry<'_> {
         Ok((format!("must be {}, by {}", !truth, self.wording.lines(&lines)), lines, None))
     }
 
-    fn determination(&mut self, option: &Alternative, formula: &Formula, relations: &[RelationId]) -> Result<Finding, Halt> {
+    fn determination(
+        &mut self,
+        option: &Alternative,
+        formula: &Formula,
+        relations: &[RelationId],
+    ) -> Result<Finding, Halt> {
         let mut worlds = Vec::new();
         self.session.count_worlds(relations, formula, 2, &mut |world| worlds.push(world))?;
         let label = &option.label;
         match worlds.as_slice() {
             [] => self.allowed_or_ruled_out(option, formula, true),
-            [only] => Ok(("leaves exactly one world".to_owned(), Vec::new(), Some(self.add_world(only, &format!("The one world with option {label}"))?))),
+            [only] => Ok((
+                "leaves exactly one world".to_owned(),
+                Vec::new(),
+                Some(self.add_world(only, &format!("The one world with option {label}"))?),
+            )),
             [first, second, ..] => {
                 let shown = self.add_world(first, &format!("One world with option {label}"))?;
                 self.add_world(second, &format!("Another world with option {label}"))?;
@@ -93,10 +122,19 @@ impl Inquiry<'_> {
         let mut session = Session::new(self.graph, &premises, self.budget)?;
         session.decide_modals(Part::Formula(formula))?;
         let cited = self.wording.lines(lines);
-        let contrasts = [(formula, &replaced, format!("allows a world that breaks {cited}")), (&replaced, formula, format!("rules out a world that fits {cited}"))];
+        let contrasts = [
+            (formula, &replaced, format!("allows a world that breaks {cited}")),
+            (&replaced, formula, format!("rules out a world that fits {cited}")),
+        ];
         for (holds, fails, reason) in contrasts {
             if let Some(world) = session.find(&[holds, &fails.clone().negated()])? {
-                let edges = describe_world(&mut session, &super::wording::Wording::new(self.graph, &self.session), &world, &[], false)?;
+                let edges = describe_world(
+                    &mut session,
+                    &super::wording::Wording::new(self.graph, &self.session),
+                    &world,
+                    &[],
+                    false,
+                )?;
                 self.verdict.worlds.push(World { title: format!("Option {} {reason}", option.label), edges });
                 return Ok((reason, Vec::new(), Some(self.verdict.worlds.len() - 1)));
             }
@@ -123,7 +161,8 @@ impl Inquiry<'_> {
                 format!("So {phrase} is {text} in every world{}.", self.breakdown(term, *value)?)
             }
             (Query::Relation { subject, object, .. }, Settled::Relations(steps)) => {
-                let (subject, object) = (self.wording.term(subject).unwrap_or_default(), self.wording.term(object).unwrap_or_default());
+                let (subject, object) =
+                    (self.wording.term(subject).unwrap_or_default(), self.wording.term(object).unwrap_or_default());
                 let (from, to) = steps[0].orient(subject, object);
                 format!("So in every world {}.", self.graph.spec(steps[0].relation).read(&from, &to))
             }
@@ -138,7 +177,12 @@ impl Inquiry<'_> {
 
     /// In documents, the lines that state the edges which the question followed.
     fn lines_followed(&self) -> Vec<usize> {
-        let mut lines: Vec<usize> = self.session.facts_followed().filter_map(|edge| self.graph.facts.iter().find(|fact| fact.edge == edge)).map(|fact| fact.line).collect();
+        let mut lines: Vec<usize> = self
+            .session
+            .facts_followed()
+            .filter_map(|edge| self.graph.facts.iter().find(|fact| fact.edge == edge))
+            .map(|fact| fact.line)
+            .collect();
         lines.sort_unstable();
         lines.dedup();
         lines
@@ -146,7 +190,9 @@ impl Inquiry<'_> {
 
     /// ": Nadia and 5 who have no name", for a count that certainly includes someone named.
     fn breakdown(&mut self, term: &Term, total: Value) -> Result<String, Halt> {
-        let (Term::Tally(Tally { subjects, nouns }), Some(total)) = (term, total.number()) else { return Ok(String::new()) };
+        let (Term::Tally(Tally { subjects, nouns }), Some(total)) = (term, total.number()) else {
+            return Ok(String::new());
+        };
         let ([subject], [noun]) = (subjects.as_slice(), nouns.as_slice()) else { return Ok(String::new()) };
         let mut names = Vec::new();
         for member in certain_members(&mut self.session, &Set::Neighbours(subject.clone().into(), noun.step))? {

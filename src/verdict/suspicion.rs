@@ -35,7 +35,8 @@ impl Inquiry<'_> {
 
     /// Whether the goal can hold under the declarations alone.
     fn is_possible_at_all(&mut self, goal: &Formula) -> Result<bool, Halt> {
-        let declaring: Vec<usize> = self.graph.claims.iter().filter(|claim| claim.declares).map(|claim| claim.line).collect();
+        let declaring: Vec<usize> =
+            self.graph.claims.iter().filter(|claim| claim.declares).map(|claim| claim.line).collect();
         self.minimiser()?.can_hold(&declaring, &[goal])
     }
 
@@ -45,27 +46,63 @@ impl Inquiry<'_> {
 
     fn report_idle_rules(&mut self) -> Result<(), Halt> {
         let graph = self.graph;
-        let is_plain_fact = |formula: &Formula| formula.conjuncts().iter().all(|part| matches!(part, Formula::Edge(..) | Formula::Compare(_, Term::Tally(_), Term::Constant(_))));
-        for claim in graph.claims.iter().filter(|claim| !claim.declares && !is_plain_fact(&claim.formula)).take(MOST_TRIED) {
+        let is_plain_fact = |formula: &Formula| {
+            formula
+                .conjuncts()
+                .iter()
+                .all(|part| matches!(part, Formula::Edge(..) | Formula::Compare(_, Term::Tally(_), Term::Constant(_))))
+        };
+        for claim in
+            graph.claims.iter().filter(|claim| !claim.declares && !is_plain_fact(&claim.formula)).take(MOST_TRIED)
+        {
             if !mentions_a_relation(&claim.formula) {
-                let message = format!("{} mentions no relation, so it says nothing about any world", self.wording.quote(claim.line));
-                self.warn("says-nothing", &[claim.line], message, "compare the things' values, as in A.relation < B.relation");
+                let message = format!(
+                    "{} mentions no relation, so it says nothing about any world",
+                    self.wording.quote(claim.line)
+                );
+                self.warn(
+                    "says-nothing",
+                    &[claim.line],
+                    message,
+                    "compare the things' values, as in A.relation < B.relation",
+                );
             } else if !self.is_possible_at_all(&claim.formula.clone().negated())? {
-                let message = format!("{} is true in every world that the declarations allow, so it rules nothing out", self.wording.quote(claim.line));
-                self.warn("always-true", &[claim.line], message, "check its names, its direction and each `or` and `not` against its sentence");
+                let message = format!(
+                    "{} is true in every world that the declarations allow, so it rules nothing out",
+                    self.wording.quote(claim.line)
+                );
+                self.warn(
+                    "always-true",
+                    &[claim.line],
+                    message,
+                    "check its names, its direction and each `or` and `not` against its sentence",
+                );
             }
         }
         Ok(())
     }
 
     fn report_vacuous_options(&mut self, question: &Question) -> Result<(), Halt> {
-        for (option, formula) in plain_options(question).into_iter().filter(|_| matches!(question.query, Query::Modal(_))) {
+        for (option, formula) in
+            plain_options(question).into_iter().filter(|_| matches!(question.query, Query::Modal(_)))
+        {
             let why = match formula {
-                Formula::If(condition, _, otherwise) if matches!(**otherwise, Formula::Constant(true)) && !self.session.could(&[condition])? => "its condition holds in no world",
-                _ if !self.is_possible_at_all(&formula.clone().negated())? => "no world that the declarations allow could make it false",
+                Formula::If(condition, _, otherwise)
+                    if matches!(**otherwise, Formula::Constant(true)) && !self.session.could(&[condition])? =>
+                {
+                    "its condition holds in no world"
+                }
+                _ if !self.is_possible_at_all(&formula.clone().negated())? => {
+                    "no world that the declarations allow could make it false"
+                }
                 _ => continue,
             };
-            self.warn("vacuous-option", &[option.line], format!("option {} is true only because {why}", option.label), "check it against its text; a question's own \"if\" belongs in `assume`");
+            self.warn(
+                "vacuous-option",
+                &[option.line],
+                format!("option {} is true only because {why}", option.label),
+                "check it against its text; a question's own \"if\" belongs in `assume`",
+            );
         }
         Ok(())
     }
@@ -73,10 +110,20 @@ impl Inquiry<'_> {
     fn report_equivalent_options(&mut self, question: &Question) -> Result<(), Halt> {
         let formulas = plain_options(question);
         let options = &question.options[..question.options.len().min(MOST_OPTIONS_COMPARED)];
-        let formula_of = |option: &Alternative| formulas.iter().find(|(own, _)| own.line == option.line).map(|&(_, formula)| formula);
-        for (first, second) in options.iter().enumerate().flat_map(|(index, second)| options[..index].iter().map(move |first| (first, second))) {
+        let formula_of = |option: &Alternative| {
+            formulas.iter().find(|(own, _)| own.line == option.line).map(|&(_, formula)| formula)
+        };
+        for (first, second) in options
+            .iter()
+            .enumerate()
+            .flat_map(|(index, second)| options[..index].iter().map(move |first| (first, second)))
+        {
             let is_same = match (&first.body, &second.body, formula_of(first).zip(formula_of(second))) {
-                (.., Some((left, right))) => self.is_possible_at_all(left)? && !self.is_possible_at_all(&Formula::Iff(left.clone().into(), right.clone().into()).negated())?,
+                (.., Some((left, right))) => {
+                    self.is_possible_at_all(left)?
+                        && !self
+                            .is_possible_at_all(&Formula::Iff(left.clone().into(), right.clone().into()).negated())?
+                }
                 (Offer::Term(Term::Constant(left)), Offer::Term(Term::Constant(right)), _) => left == right,
                 (Offer::Set(Set::Values(left)), Offer::Set(Set::Values(right)), _) => left == right,
                 _ => false,
@@ -92,6 +139,9 @@ impl Inquiry<'_> {
 
 /// The options that are formulas about one world.
 fn plain_options(question: &Question) -> Vec<(&Alternative, &Formula)> {
-    let formulas = question.options.iter().filter_map(|option| if let Offer::Formula(formula) = &option.body { Some((option, formula)) } else { None });
+    let formulas = question
+        .options
+        .iter()
+        .filter_map(|option| if let Offer::Formula(formula) = &option.body { Some((option, formula)) } else { None });
     formulas.filter(|(_, formula)| !Part::Formula(formula).has_modal()).take(MOST_TRIED).collect()
 }

@@ -29,7 +29,12 @@ impl<'g> Wording<'g> {
         let mut unnamed = IndexMap::<Value, &Referent>::new();
         for referent in graph.web.links.node_weights().filter(|referent| !referent.steps.is_empty()) {
             if let Some(value) = session.identify(referent).filter(|&value| graph.is_unnamed(value)) {
-                unnamed.entry(value).and_modify(|known| *known = if referent.steps.len() < known.steps.len() { referent } else { known }).or_insert(referent);
+                unnamed
+                    .entry(value)
+                    .and_modify(|known| {
+                        *known = if referent.steps.len() < known.steps.len() { referent } else { known }
+                    })
+                    .or_insert(referent);
             }
         }
         Self { graph, unnamed }
@@ -56,13 +61,18 @@ impl<'g> Wording<'g> {
     /// "line 7, s3: (Sam, has, 1 son)".
     pub fn quote(&self, line: usize) -> String {
         let statements: Vec<String> = self.graph.statements_on(line).iter().map(ToString::to_string).collect();
-        let separator = if self.graph.statements_on(line).iter().all(|statement| statement.labels.is_empty()) { ":" } else { "," };
+        let separator =
+            if self.graph.statements_on(line).iter().all(|statement| statement.labels.is_empty()) { ":" } else { "," };
         format!("line {line}{separator} {}", shortened(&statements.join("; "), LONGEST_QUOTE))
     }
 
     /// "lines 3 (s1) and 5 (s2)".
     pub fn lines(&self, lines: &[usize]) -> String {
-        let cite = |&line: &usize| Some(self.tag(line)).filter(|tag| !tag.starts_with("line ")).map_or(line.to_string(), |tag| format!("{line} ({tag})"));
+        let cite = |&line: &usize| {
+            Some(self.tag(line))
+                .filter(|tag| !tag.starts_with("line "))
+                .map_or(line.to_string(), |tag| format!("{line} ({tag})"))
+        };
         let mut cited: Vec<String> = lines.iter().take(20).map(cite).collect();
         cited.extend((lines.len() > 20).then(|| format!("{} more", lines.len() - 20)));
         match lines.len() {
@@ -75,7 +85,9 @@ impl<'g> Wording<'g> {
     /// A term as a noun phrase, if it is simple enough to have one.
     pub fn term(&self, term: &Term) -> Option<String> {
         let graph = self.graph;
-        let counted = |subject: &Term, step: Step| Some(format!("the number of {}'s {}", self.term(subject)?, graph.noun_phrase(&[step.into()], false)));
+        let counted = |subject: &Term, step: Step| {
+            Some(format!("the number of {}'s {}", self.term(subject)?, graph.noun_phrase(&[step.into()], false)))
+        };
         match term {
             Term::Constant(value) => Some(self.name(*value)),
             Term::Tally(tally) => {
@@ -107,7 +119,9 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn add_world(&mut self, world: &World, title: &str) -> Result<usize, Halt> {
-        let asked = self.graph.question.iter().filter_map(|question| if let Query::Value(term) = &question.query { Some(Part::Term(term)) } else { None });
+        let asked = self.graph.question.iter().filter_map(|question| {
+            if let Query::Value(term) = &question.query { Some(Part::Term(term)) } else { None }
+        });
         let edges = describe_world(&mut self.session, &self.wording, world, &asked.collect::<Vec<_>>(), false)?;
         self.verdict.worlds.push(ShownWorld { title: title.to_owned(), edges });
         Ok(self.verdict.worlds.len() - 1)
@@ -115,7 +129,13 @@ impl Inquiry<'_> {
 }
 
 /// A world's edges that no line states outright, with the counts in `topics`. If `narrowly`, only what they mention.
-pub(super) fn describe_world(session: &mut Session, wording: &Wording, world: &World, topics: &[Part], narrowly: bool) -> Result<Vec<[String; 3]>, Halt> {
+pub(super) fn describe_world(
+    session: &mut Session,
+    wording: &Wording,
+    world: &World,
+    topics: &[Part],
+    narrowly: bool,
+) -> Result<Vec<[String; 3]>, Halt> {
     let graph = wording.graph;
     let (mut relations, mut things, mut tallies, mut quantifies) = (Vec::new(), Vec::new(), Vec::new(), false);
     for topic in topics {
@@ -129,9 +149,20 @@ pub(super) fn describe_world(session: &mut Session, wording: &Wording, world: &W
             _ => {}
         });
     }
-    let is_relevant = |edge: &Edge| !narrowly || (relations.contains(&edge.relation) && (quantifies || things.contains(&edge.subject) || (things.contains(&edge.object) && edge.object.thing().is_some())));
-    let stated: rustc_hash::FxHashSet<Edge> = graph.facts.iter().filter(|fact| fact.declares || !narrowly).map(|fact| fact.edge).collect();
-    let is_chosen = |edge: &Edge| !graph.spec(edge.relation).hidden && !stated.contains(edge) && matches!(graph.spec(edge.relation).meaning, Meaning::Listed | Meaning::Attribute { .. });
+    let is_relevant = |edge: &Edge| {
+        !narrowly
+            || (relations.contains(&edge.relation)
+                && (quantifies
+                    || things.contains(&edge.subject)
+                    || (things.contains(&edge.object) && edge.object.thing().is_some())))
+    };
+    let stated: rustc_hash::FxHashSet<Edge> =
+        graph.facts.iter().filter(|fact| fact.declares || !narrowly).map(|fact| fact.edge).collect();
+    let is_chosen = |edge: &Edge| {
+        !graph.spec(edge.relation).hidden
+            && !stated.contains(edge)
+            && matches!(graph.spec(edge.relation).meaning, Meaning::Listed | Meaning::Attribute { .. })
+    };
     let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).collect();
 
     let named = graph.schema.units.iter().flat_map(|units| &*graph.relations[units.members].members).copied();
@@ -140,13 +171,20 @@ pub(super) fn describe_world(session: &mut Session, wording: &Wording, world: &W
     let mut hops: Vec<usize> = graph.schema.vocabulary().filter(is_one_hop).map(|(id, _)| id).collect();
     hops.dedup_by_key(|relation| graph.spec(*relation).chains()[0][0].edges);
     if narrowly {
-        hops = relations.iter().copied().filter(|&relation| graph.spec(relation).counts_unnamed()).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        hops = relations
+            .iter()
+            .copied()
+            .filter(|&relation| graph.spec(relation).counts_unnamed())
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect();
     }
     let evaluator = session.evaluator(world);
     for (index, &subject) in individuals.iter().enumerate() {
         let traits = graph.traits().map(|own| Edge::new(subject, own, Value::MEMBER));
         let others = if narrowly { &individuals[..] } else { &individuals[index + 1..] };
-        let links = others.iter().flat_map(|&object| hops.iter().map(move |&relation| Edge::new(subject, relation, object)));
+        let links =
+            others.iter().flat_map(|&object| hops.iter().map(move |&relation| Edge::new(subject, relation, object)));
         edges.extend(traits.chain(links).filter(|edge| evaluator.has_edge(edge.subject, edge.relation, edge.object)));
     }
 
@@ -154,13 +192,18 @@ pub(super) fn describe_world(session: &mut Session, wording: &Wording, world: &W
         spec if spec.is_type => [wording.name(edge.subject), "is_a".to_owned(), spec.name.clone()],
         spec => [wording.name(edge.subject), spec.name.clone(), wording.name(edge.object)],
     };
-    let mut shown: Vec<[String; 3]> = edges.iter().filter(|edge| is_relevant(edge)).take(MOST_EDGES_SHOWN).map(triple).collect();
+    let mut shown: Vec<[String; 3]> =
+        edges.iter().filter(|edge| is_relevant(edge)).take(MOST_EDGES_SHOWN).map(triple).collect();
     for (term, tally) in tallies {
         let subjects: Option<Vec<String>> = tally.subjects.iter().map(|subject| wording.term(subject)).collect();
         let Some(subjects) = subjects else { continue };
         if let Some(count) = session.evaluator(world).value(term)?.and_then(Value::number) {
             let verb = if subjects.len() == 1 { "has" } else { "share" };
-            shown.push([join_words(&subjects, "and"), verb.to_owned(), format!("{count} {}", graph.noun_phrase(&tally.nouns, count == 1))]);
+            shown.push([
+                join_words(&subjects, "and"),
+                verb.to_owned(),
+                format!("{count} {}", graph.noun_phrase(&tally.nouns, count == 1)),
+            ]);
         }
     }
     Ok(shown)

@@ -73,6 +73,7 @@ fn work(setup: Setup, queue: Receiver<String>) -> anyhow::Result<()> {
             (job::Diff::NAME, job) => answer::<job::Diff>(job, &checker),
             (job::ReadRules::NAME, job) => answer::<job::ReadRules>(job, &checker),
             (job::Smt2::NAME, job) => answer::<job::Smt2>(job, &checker),
+            (job::Derive::NAME, job) => answer::<job::Derive>(job, &checker),
             (name, _) => bail!("there is no job {name:?}"),
         }?;
         reply.push(b'\n');

@@ -117,3 +117,21 @@ impl Job for Smt2 {
         Err(Box::new(Check::stopped(why)))
     }
 }
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Derive {
+    pub graph: String,
+}
+
+impl Job for Derive {
+    const NAME: &str = "derive";
+    type Output = Result<String, Box<Verdict>>;
+
+    fn run(self, checker: &Checker) -> Self::Output {
+        checker.derived_edges(&self.graph)
+    }
+
+    fn stopped(why: Diagnostic) -> Self::Output {
+        Smt2::stopped(why)
+    }
+}

@@ -125,6 +125,10 @@ impl Judge {
         self.run_blocking(job::Diff { first: first.to_owned(), second: second.to_owned() })
     }
 
+    pub fn derived_edges_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
+        self.run_blocking(job::Derive { graph: graph.to_owned() })
+    }
+
     pub fn smt2_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
         self.run_blocking(job::Smt2 { graph: graph.to_owned() })
     }

@@ -44,9 +44,11 @@ pub(crate) struct Census {
 impl Population<'_> {
     pub fn census(&self, assignment: &Assignment) -> Census {
         let seating = &self.seating;
-        let individual_of: Vec<usize> = seating.person_of.iter().map(|&person| self.people.chosen(person, assignment)).collect();
+        let individual_of: Vec<usize> =
+            seating.person_of.iter().map(|&person| self.people.chosen(person, assignment)).collect();
         let all_traits: Vec<RelationId> = self.graph.traits().collect();
-        let traits_of = |person| all_traits.iter().copied().filter(|&own| assignment.holds(self.has_trait(person, own))).collect();
+        let traits_of =
+            |person| all_traits.iter().copied().filter(|&own| assignment.holds(self.has_trait(person, own))).collect();
         let mut seats = vec![Vec::new(); individual_of.len()];
         let mut sites = FxHashMap::<Site, Vec<(Party, usize)>>::default();
         for person in seating.persons().filter(|&person| individual_of[person] == person) {
@@ -60,17 +62,29 @@ impl Population<'_> {
         }
         let stands = |site: &Site| !matches!(*site, Site::Unit(unit) if self.units.chosen(unit, assignment) != unit);
         for (site, pools) in self.sites.iter().filter(|(site, _)| stands(site)) {
-            sites.entry(*site).or_default().extend(pools.iter().map(|&pool| (Party::Pool(pool), self.pools[pool].role)));
+            sites
+                .entry(*site)
+                .or_default()
+                .extend(pools.iter().map(|&pool| (Party::Pool(pool), self.pools[pool].role)));
         }
         Census {
             traits: (0..individual_of.len()).map(traits_of).collect(),
             seats,
             sites,
             pooled: self.sites.keys().copied().filter(stands).collect(),
-            pools: self.pools.iter().map(|pool| PoolCount { traits: self.classes[pool.class].0.clone(), size: assignment.sum(&pool.size) }).collect(),
+            pools: self
+                .pools
+                .iter()
+                .map(|pool| PoolCount { traits: self.classes[pool.class].0.clone(), size: assignment.sum(&pool.size) })
+                .collect(),
             unit_names: seating.named_units.iter().map(|(&(name, _), &unit)| (unit, name)).collect(),
             paths: self.paths.iter().map(|(key, end)| (key.clone(), individual_of[end.node])).collect(),
-            classes: self.classes.iter().filter(|(_, is_inhabited)| assignment.holds(*is_inhabited)).map(|(class, _)| class.clone()).collect(),
+            classes: self
+                .classes
+                .iter()
+                .filter(|(_, is_inhabited)| assignment.holds(*is_inhabited))
+                .map(|(class, _)| class.clone())
+                .collect(),
             individual_of,
         }
     }
@@ -92,7 +106,9 @@ impl Census {
         let is_member_type = graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
         is_member_type
             || match party {
-                Party::One(person) if graph.relations[of_type].is_fixed_type() => graph.relations[of_type].members.contains(&Value::Thing(person)),
+                Party::One(person) if graph.relations[of_type].is_fixed_type() => {
+                    graph.relations[of_type].members.contains(&Value::Thing(person))
+                }
                 Party::One(person) => self.traits[person].contains(&of_type),
                 Party::Pool(pool) => self.pools[pool].traits.contains(&of_type),
             }
@@ -123,11 +139,16 @@ impl Census {
                 let units = self.unit_names.iter().filter(|&(_, &name)| name == from);
                 units.flat_map(|(&unit, _)| self.at(Site::Unit(unit), role)).collect()
             }
-            Meaning::Seat(role) => self.units_of(from, role).filter_map(|unit| self.unit_names.get(&unit).copied().map(Party::One)).collect(),
+            Meaning::Seat(role) => self
+                .units_of(from, role)
+                .filter_map(|unit| self.unit_names.get(&unit).copied().map(Party::One))
+                .collect(),
             _ => {
                 let walk = |(traits, hops): (Vec<RelationId>, Vec<Hop>)| {
                     let start = traits.iter().all(|own| self.traits[from].contains(own)).then_some(Party::One(from));
-                    hops.iter().fold(Vec::from_iter(start), |parties, hop| parties.into_iter().flat_map(|party| self.hop(graph, party, hop)).collect())
+                    hops.iter().fold(Vec::from_iter(start), |parties, hop| {
+                        parties.into_iter().flat_map(|party| self.hop(graph, party, hop)).collect()
+                    })
                 };
                 walks(graph, step).flat_map(walk).collect()
             }
@@ -139,7 +160,9 @@ impl Census {
         if matches!(graph.spec(relation).meaning, Meaning::Trait) {
             return self.traits[self.individual_of[subject]].contains(&relation);
         }
-        object.thing().is_some_and(|object| self.follow(graph, subject, Step::forwards(relation)).contains(&Party::One(self.individual_of[object])))
+        object.thing().is_some_and(|object| {
+            self.follow(graph, subject, Step::forwards(relation)).contains(&Party::One(self.individual_of[object]))
+        })
     }
 
     pub fn named_neighbours(&self, graph: &Graph, from: Value, step: Step) -> Vec<Value> {
@@ -147,7 +170,15 @@ impl Census {
             return Vec::from_iter(self.has_edge(graph, from, step.relation, Value::MEMBER).then_some(Value::MEMBER));
         }
         let parties = from.thing().into_iter().flat_map(|from| self.follow(graph, from, step));
-        let mut named: Vec<Value> = parties.filter_map(|party| if let Party::One(person) = party { (person < graph.things.len()).then_some(Value::Thing(person)) } else { None }).collect();
+        let mut named: Vec<Value> = parties
+            .filter_map(|party| {
+                if let Party::One(person) = party {
+                    (person < graph.things.len()).then_some(Value::Thing(person))
+                } else {
+                    None
+                }
+            })
+            .collect();
         named.sort_unstable();
         named
     }
@@ -169,21 +200,42 @@ impl Census {
 
     pub fn tally(&self, graph: &Graph, subjects: &[usize], nouns: &[Noun]) -> Result<i64, Halt> {
         if let (Meaning::Seat(role), false) = (&graph.spec(nouns[0].step.relation).meaning, nouns[0].step.backwards) {
-            let fits = |unit: &usize| nouns.iter().any(|noun| noun.types.iter().all(|&own| self.unit_names.get(unit).is_some_and(|&name| self.is_of(graph, Party::One(name), own))));
-            let is_shared = |unit: &usize| subjects.iter().all(|&subject| self.seats[self.individual_of[subject]].contains(&(*role, *unit)));
-            return Ok(self.units_of(self.individual_of[subjects[0]], *role).filter(fits).filter(is_shared).count() as i64);
+            let fits = |unit: &usize| {
+                nouns.iter().any(|noun| {
+                    noun.types.iter().all(|&own| {
+                        self.unit_names.get(unit).is_some_and(|&name| self.is_of(graph, Party::One(name), own))
+                    })
+                })
+            };
+            let is_shared = |unit: &usize| {
+                subjects.iter().all(|&subject| self.seats[self.individual_of[subject]].contains(&(*role, *unit)))
+            };
+            return Ok(
+                self.units_of(self.individual_of[subjects[0]], *role).filter(fits).filter(is_shared).count() as i64
+            );
         }
         let counted_by = |subject: usize| {
-            let of_noun = |noun: &Noun| self.follow(graph, subject, noun.step).into_iter().filter(|&party| noun.types.iter().all(|&own| self.is_of(graph, party, own))).collect::<Vec<_>>();
+            let of_noun = |noun: &Noun| {
+                self.follow(graph, subject, noun.step)
+                    .into_iter()
+                    .filter(|&party| noun.types.iter().all(|&own| self.is_of(graph, party, own)))
+                    .collect::<Vec<_>>()
+            };
             nouns.iter().flat_map(of_noun).collect::<IndexSet<Party>>()
         };
-        let common = subjects.iter().map(|&subject| counted_by(subject)).reduce(|left, right| &left & &right).unwrap_or_default();
+        let common = subjects
+            .iter()
+            .map(|&subject| counted_by(subject))
+            .reduce(|left, right| &left & &right)
+            .unwrap_or_default();
         common.into_iter().try_fold(0i64, |total, party| total.checked_add(self.size(party))).ok_or(Halt::Overflow)
     }
 
     /// Every combination of traits that someone has.
     pub fn classes(&self) -> impl Iterator<Item = &Vec<RelationId>> {
-        let individuals = (0..self.traits.len()).filter(|&person| self.individual_of[person] == person).map(|person| &self.traits[person]);
+        let individuals = (0..self.traits.len())
+            .filter(|&person| self.individual_of[person] == person)
+            .map(|person| &self.traits[person]);
         individuals.chain(self.pools.iter().filter(|pool| pool.size > 0).map(|pool| &pool.traits)).chain(&self.classes)
     }
 
@@ -194,7 +246,11 @@ impl Census {
         }
         let last_unit = self.seats.iter().flatten().map(|&(_, unit)| unit).max().unwrap_or(0);
         let mut trees = UnionFind::new(self.seats.len() + last_unit + 1);
-        let mut seats = self.seats.iter().enumerate().flat_map(|(person, seats)| seats.iter().map(move |&(role, unit)| (person, role, unit)));
+        let mut seats = self
+            .seats
+            .iter()
+            .enumerate()
+            .flat_map(|(person, seats)| seats.iter().map(move |&(role, unit)| (person, role, unit)));
         if seats.any(|(person, role, unit)| roles[role].forest && !trees.union(person, self.seats.len() + unit)) {
             return Some("the rule that units form a forest");
         }
@@ -211,13 +267,18 @@ impl Census {
         };
         let heads = |role: usize, place: Option<RelationId>| -> i64 {
             let parties = self.at(site, role).chain(entrants.filter(|&(_, own)| own == role).map(|(party, _)| party));
-            parties.filter(|&party| place.is_none_or(|place| self.is_of(graph, party, place))).map(|party| self.size(party)).fold(0, i64::saturating_add)
+            parties
+                .filter(|&party| place.is_none_or(|place| self.is_of(graph, party, place)))
+                .map(|party| self.size(party))
+                .fold(0, i64::saturating_add)
         };
         // Where no pools were counted, unnamed individuals may fill any place that is free.
         let is_complete = || self.pooled.contains(&site);
         roles(graph).iter().enumerate().all(|(role, spec)| {
             let must_be_filled = spec.filled_when.is_some_and(|cause| heads(cause, None) > 0);
-            let is_lawful = |&place: &RelationId| heads(role, Some(place)) <= units && !(must_be_filled && heads(role, Some(place)) == 0 && is_complete());
+            let is_lawful = |&place: &RelationId| {
+                heads(role, Some(place)) <= units && !(must_be_filled && heads(role, Some(place)) == 0 && is_complete())
+            };
             spec.places.iter().all(is_lawful) && (units > 0 || heads(role, None) == 0)
         })
     }

@@ -29,7 +29,9 @@ impl Identity {
             budget.limits.check_size(circuit.size + others.len() * others.len())?;
             identity.firsts.insert(item, circuit.and(others.iter().filter(|other| other.2).map(|other| !other.1)));
             for (index, &(first, is_first, _)) in others.iter().enumerate() {
-                others[..index].iter().for_each(|&(second, is_second, _)| circuit.require_any([!is_first, !is_second, identity.same(first, second)]));
+                others[..index].iter().for_each(|&(second, is_second, _)| {
+                    circuit.require_any([!is_first, !is_second, identity.same(first, second)])
+                });
             }
         }
         Ok(identity)
@@ -41,7 +43,9 @@ impl Identity {
 
     /// The item itself, and each that it may be.
     pub fn class(&self, item: usize) -> impl Iterator<Item = (usize, Lit)> {
-        [(item, Lit::TRUE)].into_iter().chain(self.others.get(&item).into_iter().flatten().map(|&(other, same, _)| (other, same)))
+        [(item, Lit::TRUE)]
+            .into_iter()
+            .chain(self.others.get(&item).into_iter().flatten().map(|&(other, same, _)| (other, same)))
     }
 
     pub fn is_settled(&self, item: usize) -> bool {
@@ -83,11 +87,24 @@ impl Population<'_> {
     }
 
     pub(super) fn require_places(&self, circuit: &mut Circuit) -> Result<(), Halt> {
-        for (unit, own) in self.seating.units.iter().enumerate().filter(|(unit, own)| own.members.len() > 1 || !self.units.is_settled(*unit)) {
-            for (role, spec) in self.seating.roles.iter().enumerate().filter(|(_, spec)| spec.kind == own.kind && !spec.places.is_empty()) {
+        for (unit, own) in self
+            .seating
+            .units
+            .iter()
+            .enumerate()
+            .filter(|(unit, own)| own.members.len() > 1 || !self.units.is_settled(*unit))
+        {
+            for (role, spec) in self
+                .seating
+                .roles
+                .iter()
+                .enumerate()
+                .filter(|(_, spec)| spec.kind == own.kind && !spec.places.is_empty())
+            {
                 let members = self.members(circuit, unit, role);
                 for &place in &spec.places {
-                    let holders: Vec<Lit> = members.iter().map(|&(person, sits)| circuit.and([sits, self.fits(person, place)])).collect();
+                    let holders: Vec<Lit> =
+                        members.iter().map(|&(person, sits)| circuit.and([sits, self.fits(person, place)])).collect();
                     let single = circuit.at_most_one(&holders);
                     circuit.require(single);
                 }
@@ -101,17 +118,27 @@ impl Population<'_> {
     fn core_seats(&self) -> Vec<(usize, usize)> {
         let seating = &self.seating;
         let offset = seating.people.len();
-        let forest_seats = |person: usize| seating.people[person].seats.iter().filter(|&&(role, _)| seating.roles[role].forest).map(move |&(_, unit)| (person, offset + unit));
+        let forest_seats = |person: usize| {
+            seating.people[person]
+                .seats
+                .iter()
+                .filter(|&&(role, _)| seating.roles[role].forest)
+                .map(move |&(_, unit)| (person, offset + unit))
+        };
         let seats: Vec<(usize, usize)> = seating.persons().flat_map(forest_seats).collect();
         let mut touching = vec![Vec::new(); offset + seating.units.len()];
         for (index, &(person, unit)) in seats.iter().enumerate() {
             [person, unit].into_iter().for_each(|end| touching[end].push(index));
         }
-        let is_settled = |end: usize| if end < offset { self.people.is_settled(end) } else { self.units.is_settled(end - offset) };
-        let (mut degrees, mut is_pruned): (Vec<usize>, _) = (touching.iter().map(Vec::len).collect(), vec![false; seats.len()]);
+        let is_settled =
+            |end: usize| if end < offset { self.people.is_settled(end) } else { self.units.is_settled(end - offset) };
+        let (mut degrees, mut is_pruned): (Vec<usize>, _) =
+            (touching.iter().map(Vec::len).collect(), vec![false; seats.len()]);
         let mut leaves: Vec<usize> = (0..degrees.len()).collect();
         while let Some(end) = leaves.pop() {
-            if let Some(&seat) = touching[end].iter().find(|&&seat| degrees[end] == 1 && is_settled(end) && !is_pruned[seat]) {
+            if let Some(&seat) =
+                touching[end].iter().find(|&&seat| degrees[end] == 1 && is_settled(end) && !is_pruned[seat])
+            {
                 is_pruned[seat] = true;
                 for end in [seats[seat].0, seats[seat].1] {
                     degrees[end] -= 1;
@@ -119,7 +146,12 @@ impl Population<'_> {
                 }
             }
         }
-        seats.into_iter().zip(is_pruned).filter(|&(_, is_pruned)| !is_pruned).map(|((person, unit), _)| (person, unit - offset)).collect()
+        seats
+            .into_iter()
+            .zip(is_pruned)
+            .filter(|&(_, is_pruned)| !is_pruned)
+            .map(|((person, unit), _)| (person, unit - offset))
+            .collect()
     }
 
     /// A graph is a forest if each vertex can point along at most one edge, every edge is pointed along, and depth falls that way.
@@ -137,8 +169,10 @@ impl Population<'_> {
             let (counts, points_to_unit) = (self.people.is_first(person), circuit.flag());
             pointers.entry(person).or_default().push(circuit.and([counts, points_to_unit]));
             for (other, same) in self.units.standing_for(unit, circuit) {
-                let [own_depth, unit_depth] = [person, offset + other].map(|end| depths.entry(end).or_insert_with(|| Linear::int(circuit.unknown())).clone());
-                let (rises, falls) = (circuit.at_most(&own_depth, &unit_depth)?, circuit.at_most(&unit_depth, &own_depth)?);
+                let [own_depth, unit_depth] = [person, offset + other]
+                    .map(|end| depths.entry(end).or_insert_with(|| Linear::int(circuit.unknown())).clone());
+                let (rises, falls) =
+                    (circuit.at_most(&own_depth, &unit_depth)?, circuit.at_most(&unit_depth, &own_depth)?);
                 circuit.require_any([!counts, !same, !points_to_unit, !rises]);
                 circuit.require_any([!counts, !same, points_to_unit, !falls]);
                 pointers.entry(offset + other).or_default().push(circuit.and([counts, same, !points_to_unit]));

@@ -18,8 +18,8 @@ pub(crate) use self::census::Census;
 use self::identity::Identity;
 use self::pools::{Pool, Site};
 use self::seating::Seating;
-pub(super) use self::survey::Survey;
 use self::survey::PathEnd;
+pub(super) use self::survey::Survey;
 pub(crate) use self::survey::{Bindings, PathKey};
 use super::circuit::{Circuit, Linear, Lit};
 use super::symbolic::Cases;
@@ -51,13 +51,22 @@ pub(super) struct Population<'g> {
 /// A chain walked from its end: the traits of the one who starts, and the hops.
 fn reversed(chain: &Chain) -> (Vec<RelationId>, Chain) {
     let traits_at = |index: usize| index.checked_sub(1).map_or(Vec::new(), |before| chain[before].traits.clone());
-    let hops = chain.iter().enumerate().rev().map(|(index, hop)| Hop { from: hop.to, to: hop.from, traits: traits_at(index), edges: hop.edges });
+    let hops = chain.iter().enumerate().rev().map(|(index, hop)| Hop {
+        from: hop.to,
+        to: hop.from,
+        traits: traits_at(index),
+        edges: hop.edges,
+    });
     (traits_at(chain.len()), hops.collect())
 }
 
 /// The walks of a step, each with the traits that its start must have.
 fn walks(graph: &Graph, step: Step) -> impl Iterator<Item = (Vec<RelationId>, Chain)> {
-    graph.spec(step.relation).chains().iter().map(move |chain| if step.backwards { reversed(chain) } else { (Vec::new(), chain.clone()) })
+    graph
+        .spec(step.relation)
+        .chains()
+        .iter()
+        .map(move |chain| if step.backwards { reversed(chain) } else { (Vec::new(), chain.clone()) })
 }
 
 impl<'g> Population<'g> {
@@ -95,7 +104,12 @@ impl<'g> Population<'g> {
 
     fn choose_traits(&mut self, circuit: &mut Circuit) {
         let graph = self.graph;
-        let partitions: Vec<_> = graph.schema.partitions.iter().filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait)).collect();
+        let partitions: Vec<_> = graph
+            .schema
+            .partitions
+            .iter()
+            .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait))
+            .collect();
         let own_types: Vec<RelationId> = graph.traits().filter(|&own| graph.spec(own).pack.is_none()).collect();
         for person in self.seating.persons() {
             let known = &self.seating.people[person].traits;
@@ -109,7 +123,11 @@ impl<'g> Population<'g> {
                 circuit.require(single);
                 self.traits.extend(parts.iter().zip(flags).map(|(&part, flag)| ((person, part), flag)));
             }
-            self.traits.extend(own_types.iter().map(|own| ((person, *own), if known.contains(own) { Lit::TRUE } else { circuit.flag() })));
+            self.traits.extend(
+                own_types
+                    .iter()
+                    .map(|own| ((person, *own), if known.contains(own) { Lit::TRUE } else { circuit.flag() })),
+            );
         }
     }
 
@@ -120,7 +138,11 @@ impl<'g> Population<'g> {
             let (base, is_certain) = (*base, *is_certain);
             let mut options = [self.path_step(circuit, index)?, Lit::FALSE];
             if !is_certain && options[0] != Lit::TRUE {
-                let count = self.tally(circuit, &[vec![(base, Lit::TRUE)]], &[Noun { step: Step::forwards(relation), types: Vec::new() }])?;
+                let count = self.tally(
+                    circuit,
+                    &[vec![(base, Lit::TRUE)]],
+                    &[Noun { step: Step::forwards(relation), types: Vec::new() }],
+                )?;
                 options[1] = circuit.at_most(&count, &Linear::constant(0))?;
             }
             circuit.require_any(options);
@@ -142,13 +164,23 @@ impl<'g> Population<'g> {
     pub fn path_end(&mut self, circuit: &mut Circuit, root: usize, steps: &[RelationId]) -> Result<Cases, Halt> {
         let (mut links, mut node) = (Vec::new(), root);
         for length in 1..=steps.len() {
-            let unsupported = || Halt::Limit("limit-size", "a path starts at a variable that stands for someone unnamed; write the whole path from a name".into());
+            let unsupported = || {
+                Halt::Limit(
+                    "limit-size",
+                    "a path starts at a variable that stands for someone unnamed; write the whole path from a name"
+                        .into(),
+                )
+            };
             let index = self.paths.get_index_of(&(root, steps[..length].to_vec())).ok_or_else(unsupported)?;
             node = self.paths[index].node;
             links.push(if self.paths[index].is_certain { Lit::TRUE } else { self.path_step(circuit, index)? });
         }
         let exists = circuit.and(links);
-        Ok(self.starts(circuit, node, &[]).into_iter().map(|(person, is_it)| (Value::Thing(person), circuit.and([exists, is_it]))).collect())
+        Ok(self
+            .starts(circuit, node, &[])
+            .into_iter()
+            .map(|(person, is_it)| (Value::Thing(person), circuit.and([exists, is_it])))
+            .collect())
     }
 
     /// The paths through a many-valued last step.
@@ -177,17 +209,31 @@ impl<'g> Population<'g> {
     /// The individuals that may stand for a node, if they have these traits.
     fn starts(&self, circuit: &mut Circuit, node: usize, traits: &[RelationId]) -> Reached {
         let standing = self.people.standing_for(self.seating.person_of[node], circuit);
-        standing.into_iter().map(|(person, is_it)| (person, circuit.and(traits.iter().map(|&own| self.has_trait(person, own)).chain([is_it])))).collect()
+        standing
+            .into_iter()
+            .map(|(person, is_it)| {
+                (person, circuit.and(traits.iter().map(|&own| self.has_trait(person, own)).chain([is_it])))
+            })
+            .collect()
     }
 
     /// The units in which a node has a role, each under the one that stands for it.
     fn units_from(&self, circuit: &mut Circuit, node: usize, role: usize) -> Reached {
         let has_one_seat = self.seating.roles[role].forest;
-        let people = if has_one_seat { vec![(self.seating.person_of[node], Lit::TRUE)] } else { self.starts(circuit, node, &[]) };
+        let people = if has_one_seat {
+            vec![(self.seating.person_of[node], Lit::TRUE)]
+        } else {
+            self.starts(circuit, node, &[])
+        };
         let mut reached = Vec::new();
         for (person, is_it) in people {
             for unit in self.seating.units_of(person, role) {
-                reached.extend(self.units.standing_for(unit, circuit).into_iter().map(|(unit, same)| (unit, circuit.and([is_it, same]))));
+                reached.extend(
+                    self.units
+                        .standing_for(unit, circuit)
+                        .into_iter()
+                        .map(|(unit, same)| (unit, circuit.and([is_it, same]))),
+                );
             }
         }
         merged(circuit, reached)
@@ -207,8 +253,13 @@ impl<'g> Population<'g> {
         let mut reached = Vec::new();
         for &(person, arrives) in from {
             for unit in self.seating.units_of(person, hop.from) {
-                for (other, sits) in self.members(circuit, unit, hop.to).into_iter().filter(|&(other, _)| other != person) {
-                    reached.push((other, circuit.and(hop.traits.iter().map(|&own| self.has_trait(other, own)).chain([arrives, sits]))));
+                for (other, sits) in
+                    self.members(circuit, unit, hop.to).into_iter().filter(|&(other, _)| other != person)
+                {
+                    reached.push((
+                        other,
+                        circuit.and(hop.traits.iter().map(|&own| self.has_trait(other, own)).chain([arrives, sits])),
+                    ));
                 }
             }
             self.budget.limits.check_size(circuit.size)?;
@@ -224,8 +275,14 @@ impl<'g> Population<'g> {
         }
         let mut ends = Vec::new();
         match self.graph.spec(step.relation).meaning {
-            Meaning::Seat(role) if step.backwards => ends.extend(self.unit_named(from, role).into_iter().flat_map(|unit| self.members(circuit, unit, role))),
-            Meaning::Seat(role) => ends.extend(self.units_from(circuit, from, role).into_iter().filter_map(|(unit, sits)| Some((self.seating.units[unit].name?, sits)))),
+            Meaning::Seat(role) if step.backwards => {
+                ends.extend(self.unit_named(from, role).into_iter().flat_map(|unit| self.members(circuit, unit, role)))
+            }
+            Meaning::Seat(role) => ends.extend(
+                self.units_from(circuit, from, role)
+                    .into_iter()
+                    .filter_map(|(unit, sits)| Some((self.seating.units[unit].name?, sits))),
+            ),
             _ => {
                 for (traits, hops) in walks(self.graph, step) {
                     let start = self.starts(circuit, from, &traits);
@@ -238,13 +295,22 @@ impl<'g> Population<'g> {
         Ok(ends)
     }
 
-    pub fn edge(&mut self, circuit: &mut Circuit, subject: usize, relation: RelationId, object: Value) -> Result<Lit, Halt> {
+    pub fn edge(
+        &mut self,
+        circuit: &mut Circuit,
+        subject: usize,
+        relation: RelationId,
+        object: Value,
+    ) -> Result<Lit, Halt> {
         if matches!(self.graph.spec(relation).meaning, Meaning::Trait) {
             return Ok(self.has_trait(self.seating.person_of[subject], relation));
         }
         let Some(object) = object.thing() else { return Ok(Lit::FALSE) };
         let ends = self.reach(circuit, subject, Step::forwards(relation))?;
-        let ways = self.people.class(self.seating.person_of[object]).filter_map(|(person, same)| Some(circuit.and([same, *ends.get(&person)?])));
+        let ways = self
+            .people
+            .class(self.seating.person_of[object])
+            .filter_map(|(person, same)| Some(circuit.and([same, *ends.get(&person)?])));
         let ways: Vec<Lit> = ways.collect();
         Ok(circuit.or(ways))
     }
@@ -253,20 +319,39 @@ impl<'g> Population<'g> {
         if matches!(self.graph.spec(step.relation).meaning, Meaning::Trait) {
             return Ok(vec![(Value::MEMBER, self.has_trait(self.seating.person_of[from], step.relation))]);
         }
-        let mut ends: Cases = self.reach(circuit, from, step)?.iter().filter(|(end, _)| self.seating.is_named(**end)).map(|(&end, &holds)| (Value::Thing(end), holds)).collect();
+        let mut ends: Cases = self
+            .reach(circuit, from, step)?
+            .iter()
+            .filter(|(end, _)| self.seating.is_named(**end))
+            .map(|(&end, &holds)| (Value::Thing(end), holds))
+            .collect();
         ends.sort_unstable();
         Ok(ends)
     }
 
     /// The hops and traits that hold in every world, from which the rule engine closes the relations over units.
     pub fn certain_edges(&self) -> Vec<Edge> {
-        let hops: indexmap::IndexSet<_> = self.graph.relations.iter().flat_map(|own| own.spec.chains()).flatten().map(|hop| (hop.from, hop.to, hop.edges)).collect();
+        let hops: indexmap::IndexSet<_> = self
+            .graph
+            .relations
+            .iter()
+            .flat_map(|own| own.spec.chains())
+            .flatten()
+            .map(|hop| (hop.from, hop.to, hop.edges))
+            .collect();
         let mut edges = Vec::new();
         for person in self.seating.persons() {
-            edges.extend(self.seating.people[person].traits.iter().map(|&own| Edge::new(Value::Thing(person), own, Value::MEMBER)));
+            edges.extend(
+                self.seating.people[person]
+                    .traits
+                    .iter()
+                    .map(|&own| Edge::new(Value::Thing(person), own, Value::MEMBER)),
+            );
             for &(from, to, relation) in &hops {
                 let members = self.seating.units_of(person, from).flat_map(|unit| &self.seating.units[unit].members);
-                let others = members.filter(|&&(other, role)| role == to && (from != to || self.people.same(person, other) == Lit::FALSE) && other != person);
+                let others = members.filter(|&&(other, role)| {
+                    role == to && (from != to || self.people.same(person, other) == Lit::FALSE) && other != person
+                });
                 edges.extend(others.map(|&(other, _)| Edge::new(Value::Thing(person), relation, Value::Thing(other))));
             }
         }
@@ -277,5 +362,8 @@ impl<'g> Population<'g> {
 fn merged(circuit: &mut Circuit, mut reached: Reached) -> Reached {
     reached.retain(|&(_, condition)| condition != Lit::FALSE);
     reached.sort_unstable();
-    reached.chunk_by(|left, right| left.0 == right.0).map(|run| (run[0].0, circuit.or(run.iter().map(|&(_, condition)| condition)))).collect()
+    reached
+        .chunk_by(|left, right| left.0 == right.0)
+        .map(|run| (run[0].0, circuit.or(run.iter().map(|&(_, condition)| condition))))
+        .collect()
 }

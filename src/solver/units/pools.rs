@@ -40,20 +40,33 @@ impl Population<'_> {
             return Ok(());
         }
         let graph = self.graph;
-        let partitions = graph.schema.partitions.iter().filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait));
-        let mut choices: Vec<Vec<Option<RelationId>>> = partitions.map(|partition| partition.parts.iter().copied().map(Some).collect()).collect();
+        let partitions = graph
+            .schema
+            .partitions
+            .iter()
+            .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait));
+        let mut choices: Vec<Vec<Option<RelationId>>> =
+            partitions.map(|partition| partition.parts.iter().copied().map(Some).collect()).collect();
         choices.extend(graph.traits().filter(|&own| graph.spec(own).pack.is_none()).map(|own| vec![None, Some(own)]));
         let mut classes = vec![Vec::new()];
         for choice in choices {
-            classes = classes.iter().flat_map(|class| choice.iter().map(move |own| class.iter().copied().chain(*own).collect())).collect();
+            classes = classes
+                .iter()
+                .flat_map(|class| choice.iter().map(move |own| class.iter().copied().chain(*own).collect()))
+                .collect();
             if classes.len() > MOST_CLASSES {
-                return Err(Halt::Limit("limit-size", format!("the types that counts can filter by have more than {MOST_CLASSES} combinations")));
+                return Err(Halt::Limit(
+                    "limit-size",
+                    format!("the types that counts can filter by have more than {MOST_CLASSES} combinations"),
+                ));
             }
         }
         for class in classes {
             let is_inhabited = if graph.schema.open_types { circuit.flag() } else { Lit::TRUE };
             for person in self.seating.persons().filter(|_| is_inhabited != Lit::TRUE) {
-                let is_of_it = circuit.and(graph.traits().map(|own| if class.contains(&own) { self.has_trait(person, own) } else { !self.has_trait(person, own) }));
+                let is_of_it = circuit.and(graph.traits().map(|own| {
+                    if class.contains(&own) { self.has_trait(person, own) } else { !self.has_trait(person, own) }
+                }));
                 circuit.require_any([!is_of_it, is_inhabited]);
             }
             self.classes.push((class, is_inhabited));
@@ -73,15 +86,24 @@ impl Population<'_> {
     }
 
     /// How many who are in no pool of this site have a role there, in one place or in any.
-    fn seated(&self, circuit: &mut Circuit, site: Site, role: usize, place: Option<RelationId>) -> Result<Linear, Halt> {
+    fn seated(
+        &self,
+        circuit: &mut Circuit,
+        site: Site,
+        role: usize,
+        place: Option<RelationId>,
+    ) -> Result<Linear, Halt> {
         let mut seated = Linear::default();
         match site {
             Site::Unit(unit) => {
                 for (person, sits) in self.members(circuit, unit, role) {
-                    seated.add_flag(1, circuit.and([sits, place.map_or(Lit::TRUE, |place| self.fits(person, place))]))?;
+                    seated
+                        .add_flag(1, circuit.and([sits, place.map_or(Lit::TRUE, |place| self.fits(person, place))]))?;
                 }
             }
-            Site::Beyond { pool, role: entered } if entered == role && place.is_none_or(|place| self.class_fits(self.pools[pool].class, place)) => {
+            Site::Beyond { pool, role: entered }
+                if entered == role && place.is_none_or(|place| self.class_fits(self.pools[pool].class, place)) =>
+            {
                 seated = self.pools[pool].size.clone();
             }
             Site::Beyond { .. } => {}
@@ -89,8 +111,18 @@ impl Population<'_> {
         Ok(seated)
     }
 
-    fn headcount(&self, circuit: &mut Circuit, site: Site, pools: &[usize], role: usize, place: Option<RelationId>) -> Result<Linear, Halt> {
-        let fitting = pools.iter().map(|&pool| &self.pools[pool]).filter(|pool| pool.role == role && place.is_none_or(|place| self.class_fits(pool.class, place)));
+    fn headcount(
+        &self,
+        circuit: &mut Circuit,
+        site: Site,
+        pools: &[usize],
+        role: usize,
+        place: Option<RelationId>,
+    ) -> Result<Linear, Halt> {
+        let fitting = pools
+            .iter()
+            .map(|&pool| &self.pools[pool])
+            .filter(|pool| pool.role == role && place.is_none_or(|place| self.class_fits(pool.class, place)));
         fitting.into_iter().try_fold(self.seated(circuit, site, role, place)?, |total, pool| total.plus(1, &pool.size))
     }
 
@@ -108,7 +140,9 @@ impl Population<'_> {
         let own_roles = || (0..roles.len()).filter(|&role| roles[role].kind == kind);
         let zero = Linear::constant(0);
         let mut pools = Vec::new();
-        for (role, class) in own_roles().flat_map(|role| (0..self.classes.len()).map(move |class| (role, class))).collect::<Vec<_>>() {
+        for (role, class) in
+            own_roles().flat_map(|role| (0..self.classes.len()).map(move |class| (role, class))).collect::<Vec<_>>()
+        {
             let place = roles[role].places.iter().copied().find(|&place| self.class_fits(class, place));
             let seated = self.seated(circuit, site, role, place)?;
             let is_taken = seated.ints == unit_count.ints && seated.constant >= unit_count.constant;
@@ -130,7 +164,8 @@ impl Population<'_> {
             circuit.require(fit);
             let Some(cause) = roles[role].filled_when else { continue };
             // Members with no places of their own can all crowd into one unit; others need a unit each.
-            let mut needed = Vec::from_iter(matches!(site, Site::Beyond { role, .. } if role == cause).then(|| unit_count.clone()));
+            let mut needed =
+                Vec::from_iter(matches!(site, Site::Beyond { role, .. } if role == cause).then(|| unit_count.clone()));
             for &place in &roles[cause].places {
                 needed.push(self.headcount(circuit, site, &pools, cause, Some(place))?);
             }
@@ -169,10 +204,19 @@ impl Population<'_> {
         match &self.graph.spec(noun.step.relation).meaning {
             Meaning::Seat(role) if noun.step.backwards => {
                 let Some(unit) = self.unit_named(from, *role) else { return Ok(counted) };
-                counted.extend(self.members(circuit, unit, *role).into_iter().map(|(person, sits)| (Counted::One(person), sits)));
-                counted.extend(self.pools_at(circuit, Site::Unit(unit))?.into_iter().filter(|&pool| self.pools[pool].role == *role).map(|pool| (Counted::Pool(pool), Lit::TRUE)));
+                counted.extend(
+                    self.members(circuit, unit, *role).into_iter().map(|(person, sits)| (Counted::One(person), sits)),
+                );
+                counted.extend(
+                    self.pools_at(circuit, Site::Unit(unit))?
+                        .into_iter()
+                        .filter(|&pool| self.pools[pool].role == *role)
+                        .map(|pool| (Counted::Pool(pool), Lit::TRUE)),
+                );
             }
-            Meaning::Seat(role) => counted.extend(self.units_from(circuit, from, *role).into_iter().map(|(unit, sits)| (Counted::One(unit), sits))),
+            Meaning::Seat(role) => counted.extend(
+                self.units_from(circuit, from, *role).into_iter().map(|(unit, sits)| (Counted::One(unit), sits)),
+            ),
             _ => {
                 for (start_traits, hops) in walks(self.graph, noun.step) {
                     let mut reached = self.starts(circuit, from, &start_traits);
@@ -180,7 +224,11 @@ impl Population<'_> {
                         for &(person, arrives) in &reached {
                             for (unit, sits) in self.units_from(circuit, person, hops[index].from) {
                                 let enters = circuit.and([arrives, sits]);
-                                counted.extend(self.pools_along(circuit, Site::Unit(unit), &hops[index..])?.into_iter().map(|pool| (Counted::Pool(pool), enters)));
+                                counted.extend(
+                                    self.pools_along(circuit, Site::Unit(unit), &hops[index..])?
+                                        .into_iter()
+                                        .map(|pool| (Counted::Pool(pool), enters)),
+                                );
                             }
                         }
                         reached = self.hop(circuit, &reached, &hops[index])?;
@@ -193,7 +241,8 @@ impl Population<'_> {
     }
 
     fn is_of_types(&self, circuit: &mut Circuit, counted: Counted, noun: &Noun) -> Lit {
-        let counts_units = matches!(self.graph.spec(noun.step.relation).meaning, Meaning::Seat(_)) && !noun.step.backwards;
+        let counts_units =
+            matches!(self.graph.spec(noun.step.relation).meaning, Meaning::Seat(_)) && !noun.step.backwards;
         let has = |&own: &RelationId| {
             let relation = &self.graph.relations[own];
             let person = match counted {
@@ -210,13 +259,24 @@ impl Population<'_> {
     }
 
     /// How many are one of these nouns to every subject. Each subject is given by its cases.
-    pub fn tally(&mut self, circuit: &mut Circuit, subjects: &[Vec<(usize, Lit)>], nouns: &[Noun]) -> Result<Linear, Halt> {
+    pub fn tally(
+        &mut self,
+        circuit: &mut Circuit,
+        subjects: &[Vec<(usize, Lit)>],
+        nouns: &[Noun],
+    ) -> Result<Linear, Halt> {
         let mut ways = IndexMap::<Counted, Vec<Vec<Lit>>>::new();
         for (index, cases) in subjects.iter().enumerate() {
-            for (&(subject, is_subject), noun) in cases.iter().flat_map(|case| nouns.iter().map(move |noun| (case, noun))) {
+            for (&(subject, is_subject), noun) in
+                cases.iter().flat_map(|case| nouns.iter().map(move |noun| (case, noun)))
+            {
                 for (counted, is_reached) in self.counted_by(circuit, subject, noun)? {
                     let is_of_types = self.is_of_types(circuit, counted, noun);
-                    ways.entry(counted).or_insert_with(|| vec![Vec::new(); subjects.len()])[index].push(circuit.and([is_subject, is_reached, is_of_types]));
+                    ways.entry(counted).or_insert_with(|| vec![Vec::new(); subjects.len()])[index].push(circuit.and([
+                        is_subject,
+                        is_reached,
+                        is_of_types,
+                    ]));
                 }
             }
         }

@@ -51,10 +51,30 @@ pub(super) struct Seating<'g> {
 }
 
 impl<'g> Seating<'g> {
-    pub fn new(graph: &'g Graph, roles: &'g [Role], survey: &mut Survey, bindings: &Bindings, in_force: &dyn Fn(usize) -> bool, budget: &Budget) -> Result<Self, Halt> {
+    pub fn new(
+        graph: &'g Graph,
+        roles: &'g [Role],
+        survey: &mut Survey,
+        bindings: &Bindings,
+        in_force: &dyn Fn(usize) -> bool,
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
         let (person_of, people, units, named_units, alike_people, alike_units, different) = Default::default();
         let same_units = UnionFind::new_empty();
-        let mut seating = Self { graph, roles, person_of, people, units, named_units, alike_people, alike_units, is_impossible: false, different, same_units, has_shared_roles: false };
+        let mut seating = Self {
+            graph,
+            roles,
+            person_of,
+            people,
+            units,
+            named_units,
+            alike_people,
+            alike_units,
+            is_impossible: false,
+            different,
+            same_units,
+            has_shared_roles: false,
+        };
         (0..survey.nodes).for_each(|_| _ = seating.add_person());
         seating.seat_in_named_units(survey, in_force);
         for (key, end) in &survey.paths {
@@ -66,7 +86,8 @@ impl<'g> Seating<'g> {
         for ((_, steps), end) in &survey.paths {
             let relation = steps[steps.len() - 1];
             let chains = graph.spec(relation).chains();
-            let always_exists = chains.iter().flatten().all(|hop| roles[hop.to].filled_when == Some(hop.from) && hop.from != hop.to);
+            let always_exists =
+                chains.iter().flatten().all(|hop| roles[hop.to].filled_when == Some(hop.from) && hop.from != hop.to);
             match end.is_certain || always_exists {
                 true => edges.push((end.base, relation, end.node)),
                 false => survey.ties.push((vec![end.base, end.node], intermediates(chains))),
@@ -120,7 +141,9 @@ impl<'g> Seating<'g> {
         survey.unit_names.iter().for_each(|&(name, role)| _ = self.named_unit(name, role));
         let mut stated = IndexMap::<(usize, usize), IndexMap<usize, bool>>::new();
         for fact in &self.graph.facts {
-            if let (Meaning::Seat(role), Some(person), Some(name)) = (&self.graph.spec(fact.edge.relation).meaning, fact.edge.subject.thing(), fact.edge.object.thing()) {
+            if let (Meaning::Seat(role), Some(person), Some(name)) =
+                (&self.graph.spec(fact.edge.relation).meaning, fact.edge.subject.thing(), fact.edge.object.thing())
+            {
                 *stated.entry((person, *role)).or_default().entry(name).or_default() |= in_force(fact.line);
             }
         }
@@ -137,7 +160,8 @@ impl<'g> Seating<'g> {
 
     /// The one unit in which a node certainly has a role. Someone unnamed may turn out to be a name with several.
     fn only_unit(&self, node: usize, role: usize) -> Option<usize> {
-        let may_have_several = self.has_shared_roles && !self.roles[role].forest && !self.is_named(node) && !self.people[node].is_stranger;
+        let may_have_several =
+            self.has_shared_roles && !self.roles[role].forest && !self.is_named(node) && !self.people[node].is_stranger;
         let mut units = self.units_of(node, role);
         units.next().filter(|_| units.next().is_none() && !may_have_several)
     }
@@ -150,7 +174,9 @@ impl<'g> Seating<'g> {
             let to = if index + 1 == chain.len() { object } else { self.add_person() };
             self.different.insert((from, to));
             self.people[to].traits.extend(&hop.traits);
-            let Some((left, right)) = self.only_unit(from, hop.from).zip(self.only_unit(to, hop.to)) else { return false };
+            let Some((left, right)) = self.only_unit(from, hop.from).zip(self.only_unit(to, hop.to)) else {
+                return false;
+            };
             self.same_units.union(left, right);
             from = to;
         }
@@ -178,7 +204,12 @@ impl<'g> Seating<'g> {
             }
         }
         self.person_of = (0..self.people.len()).map(|node| self.root(node)).collect();
-        self.different = self.different.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).map(|(a, b)| (self.person_of[a], self.person_of[b])).collect();
+        self.different = self
+            .different
+            .iter()
+            .flat_map(|&(a, b)| [(a, b), (b, a)])
+            .map(|(a, b)| (self.person_of[a], self.person_of[b]))
+            .collect();
         for unit in self.named_units.values_mut() {
             let (root, name) = (self.same_units.find_mut(*unit), self.units[*unit].name);
             self.is_impossible |= root != *unit && self.units[root].name.is_some();
@@ -218,7 +249,11 @@ impl<'g> Seating<'g> {
 
     fn may_be_one(&self, earlier: usize, later: usize) -> bool {
         let (first, second) = (&self.people[earlier], &self.people[later]);
-        let clash = |parts: &[RelationId]| first.traits.iter().any(|own| parts.contains(own) && second.traits.iter().any(|other| other != own && parts.contains(other)));
+        let clash = |parts: &[RelationId]| {
+            first.traits.iter().any(|own| {
+                parts.contains(own) && second.traits.iter().any(|other| other != own && parts.contains(other))
+            })
+        };
         !self.is_named(later)
             && !(self.is_named(earlier) && second.is_stranger)
             && !self.different.contains(&(earlier, later))
@@ -229,7 +264,10 @@ impl<'g> Seating<'g> {
     fn joined(&self, by: impl Fn(&Role) -> bool) -> UnionFind<usize> {
         let mut groups = UnionFind::new(self.people.len() + self.units.len());
         for (person, own) in self.people.iter().enumerate() {
-            own.seats.iter().filter(|&&(role, _)| by(&self.roles[role])).for_each(|&(_, unit)| _ = groups.union(person, self.people.len() + unit));
+            own.seats
+                .iter()
+                .filter(|&&(role, _)| by(&self.roles[role]))
+                .for_each(|&(_, unit)| _ = groups.union(person, self.people.len() + unit));
         }
         groups
     }
@@ -246,7 +284,8 @@ impl<'g> Seating<'g> {
 
     /// Adds spare individuals to pass through, for trees that formulas may join. Returns the ties that hold them.
     fn add_spares(&mut self, survey: &Survey, budget: &Budget) -> Result<Vec<(Vec<usize>, usize)>, Halt> {
-        let mut ties: Vec<_> = survey.universal_tie.map(|between| (self.persons().collect(), between)).into_iter().collect();
+        let mut ties: Vec<_> =
+            survey.universal_tie.map(|between| (self.persons().collect(), between)).into_iter().collect();
         let (trees, clusters) = (self.joined(|role| role.forest), self.clusters(survey, &ties));
         let mut needs = IndexMap::<usize, (usize, FxHashSet<usize>, usize)>::new();
         for (nodes, between) in survey.ties.iter().chain(&ties).filter(|(nodes, _)| !nodes.is_empty()) {
@@ -258,7 +297,9 @@ impl<'g> Seating<'g> {
                 *most = (*most).max(*between);
             }
         }
-        for (anchor, tied, between) in needs.into_values().filter(|_| self.roles.iter().any(|role| role.forest)).collect::<Vec<_>>() {
+        for (anchor, tied, between) in
+            needs.into_values().filter(|_| self.roles.iter().any(|role| role.forest)).collect::<Vec<_>>()
+        {
             let count = (tied.len() - 1) * between;
             budget.limits.check_size(count.saturating_pow(3))?;
             let spares: Vec<usize> = (0..count).map(|_| self.add_person()).collect();
@@ -283,7 +324,9 @@ impl<'g> Seating<'g> {
                         if self.may_be_one(earlier, person) && blocks.union(earlier, person) {
                             changed = true;
                             for role in (0..self.roles.len()).filter(|&role| self.roles[role].forest) {
-                                self.units_of(earlier, role).zip(self.units_of(person, role)).for_each(|(a, b)| _ = blocks.union(offset + a, offset + b));
+                                self.units_of(earlier, role)
+                                    .zip(self.units_of(person, role))
+                                    .for_each(|(a, b)| _ = blocks.union(offset + a, offset + b));
                             }
                         }
                     }
@@ -296,7 +339,8 @@ impl<'g> Seating<'g> {
 
     fn find_alike(&mut self, survey: &Survey, budget: &Budget) -> Result<(), Halt> {
         let ties = self.add_spares(survey, budget)?;
-        let (trees, clusters, blocks) = (self.joined(|role| role.forest), self.clusters(survey, &ties), self.foldable(budget)?);
+        let (trees, clusters, blocks) =
+            (self.joined(|role| role.forest), self.clusters(survey, &ties), self.foldable(budget)?);
         // Within a tree only a block can meet; across the trees of a cluster, anything can.
         let pairs = |items: Vec<usize>, may_be_later: &dyn Fn(usize) -> bool| {
             let mut groups = IndexMap::<usize, IndexMap<usize, IndexMap<usize, Vec<usize>>>>::new();
@@ -304,7 +348,11 @@ impl<'g> Seating<'g> {
             for item in items {
                 let cluster = groups.entry(clusters.find(item)).or_default();
                 for (&tree, own_blocks) in cluster.iter().filter(|_| may_be_later(item)) {
-                    let earlier: Vec<&Vec<usize>> = if tree == trees.find(item) { own_blocks.get(&blocks.find(item)).into_iter().collect() } else { own_blocks.values().collect() };
+                    let earlier: Vec<&Vec<usize>> = if tree == trees.find(item) {
+                        own_blocks.get(&blocks.find(item)).into_iter().collect()
+                    } else {
+                        own_blocks.values().collect()
+                    };
                     pairs.extend(earlier.into_iter().flatten().map(|&earlier| (earlier, item)));
                 }
                 cluster.entry(trees.find(item)).or_default().entry(blocks.find(item)).or_default().push(item);
@@ -314,11 +362,21 @@ impl<'g> Seating<'g> {
         };
         let people = pairs(self.persons().collect(), &|person| !self.is_named(person))?;
         let offset = self.people.len();
-        let is_used = |&unit: &usize| self.same_units.find(unit) == unit && (!self.units[unit].members.is_empty() || self.units[unit].name.is_some());
-        let (named, unnamed): (Vec<usize>, Vec<usize>) = (0..self.units.len()).filter(is_used).partition(|&unit| self.units[unit].name.is_some());
-        let units = pairs(named.into_iter().chain(unnamed).map(|unit| offset + unit).collect(), &|unit| self.units[unit - offset].name.is_none())?;
+        let is_used = |&unit: &usize| {
+            self.same_units.find(unit) == unit
+                && (!self.units[unit].members.is_empty() || self.units[unit].name.is_some())
+        };
+        let (named, unnamed): (Vec<usize>, Vec<usize>) =
+            (0..self.units.len()).filter(is_used).partition(|&unit| self.units[unit].name.is_some());
+        let units = pairs(named.into_iter().chain(unnamed).map(|unit| offset + unit).collect(), &|unit| {
+            self.units[unit - offset].name.is_none()
+        })?;
         self.alike_people = people.into_iter().filter(|&(earlier, later)| self.may_be_one(earlier, later)).collect();
-        self.alike_units = units.into_iter().map(|(a, b)| (a - offset, b - offset)).filter(|&(a, b)| self.units[a].kind == self.units[b].kind).collect();
+        self.alike_units = units
+            .into_iter()
+            .map(|(a, b)| (a - offset, b - offset))
+            .filter(|&(a, b)| self.units[a].kind == self.units[b].kind)
+            .collect();
         Ok(())
     }
 }

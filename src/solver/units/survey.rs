@@ -47,7 +47,17 @@ pub(super) fn intermediates(chains: &[Chain]) -> usize {
 impl<'g> Survey<'g> {
     pub fn new(graph: &'g Graph, bindings: &'g Bindings) -> Self {
         let (edges, traits, ties, unit_names) = Default::default();
-        Self { graph, bindings, nodes: graph.things.len(), paths: IndexMap::new(), edges, traits, ties, universal_tie: None, unit_names }
+        Self {
+            graph,
+            bindings,
+            nodes: graph.things.len(),
+            paths: IndexMap::new(),
+            edges,
+            traits,
+            ties,
+            universal_tie: None,
+            unit_names,
+        }
     }
 
     /// Reads a formula that holds in every world.
@@ -58,14 +68,20 @@ impl<'g> Survey<'g> {
                 Formula::Present(term) | Formula::In { member: term, .. } => vec![term],
                 _ => Vec::new(),
             };
-            let subjects = sides.iter().flat_map(|side| if let Term::Tally(tally) = side { &tally.subjects[..] } else { std::slice::from_ref(*side) });
+            let subjects = sides.iter().flat_map(|side| {
+                if let Term::Tally(tally) = side { &tally.subjects[..] } else { std::slice::from_ref(*side) }
+            });
             subjects.for_each(|subject| _ = self.fixed_node(subject));
             match part {
-                Formula::Edge(subject, relation, object) => match (&self.graph.spec(*relation).meaning, self.fixed_node(subject), self.fixed_node(object)) {
-                    (Meaning::Trait, Some(subject), _) => self.traits.push((subject, *relation)),
-                    (Meaning::Chains(_), Some(subject), Some(object)) => self.edges.push((subject, *relation, object)),
-                    _ => self.mention(Part::Formula(part)),
-                },
+                Formula::Edge(subject, relation, object) => {
+                    match (&self.graph.spec(*relation).meaning, self.fixed_node(subject), self.fixed_node(object)) {
+                        (Meaning::Trait, Some(subject), _) => self.traits.push((subject, *relation)),
+                        (Meaning::Chains(_), Some(subject), Some(object)) => {
+                            self.edges.push((subject, *relation, object))
+                        }
+                        _ => self.mention(Part::Formula(part)),
+                    }
+                }
                 _ => self.mention(Part::Formula(part)),
             }
         }
@@ -101,7 +117,10 @@ impl<'g> Survey<'g> {
             if !is_plain {
                 self.mention(Part::Term(term));
             }
-            return self.graph.possible_values(term).map(|values| values.iter().filter_map(|value| value.thing()).collect());
+            return self
+                .graph
+                .possible_values(term)
+                .map(|values| values.iter().filter_map(|value| value.thing()).collect());
         };
         let roots = self.nodes_of(root).unwrap_or_else(|| (0..self.graph.things.len()).collect());
         Some(roots.into_iter().map(|root| self.path(root, steps, false)).collect())
@@ -147,7 +166,9 @@ impl<'g> Survey<'g> {
                 }
                 _ => {}
             },
-            Part::Formula(Formula::Compare(comparison, left, right)) if comparison.is_equality() && (is_individual(left) || is_individual(right)) => {
+            Part::Formula(Formula::Compare(comparison, left, right))
+                if comparison.is_equality() && (is_individual(left) || is_individual(right)) =>
+            {
                 return self.tie(&[left, right], 0);
             }
             Part::Formula(Formula::Present(term)) => return drop(self.nodes_of(term)),
@@ -179,7 +200,9 @@ impl<'g> Survey<'g> {
             }
             match subjects.as_slice() {
                 [only] => _ = self.nodes_of(only),
-                several => self.tie(several, if between == 0 && spec.chains().is_empty() { 0 } else { 2 * between + 1 }),
+                several => {
+                    self.tie(several, if between == 0 && spec.chains().is_empty() { 0 } else { 2 * between + 1 })
+                }
             }
         }
     }

@@ -6,8 +6,7 @@ use super::{answering, options, solve, statements};
 use crate::support::{Response, Server, run};
 
 const PROBLEM: &str = "Kim has 4 sons and 2 daughters. How many sisters does Kim's son have?";
-const SCRIPT: &[(&str, &str)] =
-    &[("How many sons?", "4"), ("of what?", "sisters"), ("male or female?", "female")];
+const SCRIPT: &[(&str, &str)] = &[("How many sons?", "4"), ("of what?", "sisters"), ("male or female?", "female")];
 
 #[test]
 fn requests_share_all_but_their_last_message() {

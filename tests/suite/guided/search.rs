@@ -30,11 +30,7 @@ fn an_open_question_is_asked_about_again_with_more_text() {
 
 #[test]
 fn neither_the_numbers_nor_the_question_are_bent_to_get_a_proof() {
-    let script = &[
-        ("How many sons?", "0"),
-        ("number of what?", "sisters"),
-        ("male or female?", "female"),
-    ];
+    let script = &[("How many sons?", "0"), ("number of what?", "sisters"), ("male or female?", "female")];
     for problem in [
         "Una has 0 sons and 3 daughters. How many sisters does Una's son have?",
         "Una has 2 sons. How many sisters does Una's son have?",

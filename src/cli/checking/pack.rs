@@ -1,0 +1,202 @@
+//! The `pack` commands.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::print_json;
+use crate::cli::checker_args::CheckerArgs;
+use crate::graph::names::fold;
+use crate::packs::Pack;
+use crate::packs::format::TestCase;
+use crate::view::{self, visible};
+use crate::worker::Judge;
+use crate::{Checker, Detail, Severity, Verdict, syntax};
+
+const STARTER: [(&str, &str); 3] = [
+    ("pack.toml", include_str!("starter/pack.toml")),
+    ("prompt.toml", include_str!("starter/prompt.toml")),
+    ("tests.toml", include_str!("starter/tests.toml")),
+];
+
+#[derive(clap::Subcommand)]
+pub(in crate::cli) enum Command {
+    /// Write a small working pack, named after its folder
+    New { folder: PathBuf },
+    /// Check a pack, and run its tests and its prompt's examples
+    Test(Chosen),
+    /// List the packs that `use` can find
+    List {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        checker: CheckerArgs,
+    },
+    /// Show a pack's types, relations and rules
+    Show(Chosen),
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Chosen {
+    /// The pack's folder, or its name
+    #[arg(value_name = "DIR|NAME")]
+    which: String,
+    #[command(flatten)]
+    checker: CheckerArgs,
+}
+
+impl Chosen {
+    /// The packs beside the chosen one are found too, since it may build on them.
+    fn load(&self) -> anyhow::Result<(Checker, Vec<String>)> {
+        let path = Path::new(&self.which);
+        let beside = if path.exists() { path.join("..") } else { PathBuf::from(".") };
+        let checker = self.checker.build(Some(&beside))?.checker;
+        let mut packs = checker.packs().clone();
+        let is_path = path.join("pack.toml").exists() || (path.exists() && !packs.contains(&self.which));
+        ensure!(
+            is_path || packs.contains(&self.which),
+            "there is no pack or folder `{}`: {}",
+            self.which,
+            packs.suggestion(&self.which)
+        );
+        let names = if is_path { packs.add_unchecked(path)? } else { vec![fold(&self.which)] };
+        Ok((checker.with_packs(packs), names))
+    }
+}
+
+pub(super) fn run(command: &Command) -> anyhow::Result<bool> {
+    match command {
+        Command::New { folder } => new(folder).map(|()| true),
+        Command::Test(chosen) => test(chosen),
+        Command::List { json, checker } => list(&checker.build(Some(Path::new(".")))?.checker, *json).map(|()| true),
+        Command::Show(chosen) => {
+            let (checker, names) = chosen.load()?;
+            for name in names {
+                checker.packs().validate(&name)?;
+                view::print(&visible(&crate::packs::outline(&*checker.packs().schema(&[name])?)))?;
+            }
+            Ok(true)
+        }
+    }
+}
+
+fn new(folder: &Path) -> anyhow::Result<()> {
+    if let Some((file, _)) = STARTER.iter().find(|(file, _)| folder.join(file).exists()) {
+        anyhow::bail!("{} exists already; choose another folder", folder.join(file).display());
+    }
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let last = fold(&folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
+    let mut name: String = last.chars().filter(|character| character.is_alphanumeric() || *character == '_').collect();
+    if syntax::quote(&name) != name || crate::Packs::new().contains(&name) {
+        name.insert_str(0, "my_");
+    }
+    for (file, text) in STARTER {
+        std::fs::write(folder.join(file), text.replace("PACK_NAME", &name))
+            .with_context(|| format!("cannot write {file}"))?;
+    }
+    let shown = visible(&folder.display().to_string()).into_owned();
+    Ok(view::print(&format!(
+        "Wrote the pack `{name}`. Edit {shown}/pack.toml, then run: triplecheck pack test {shown}\n"
+    ))?)
+}
+
+fn list(checker: &Checker, as_json: bool) -> anyhow::Result<()> {
+    let packs = checker.packs();
+    let describe = |name| match packs.get(name) {
+        Ok(pack) => (
+            if packs.is_built_in(name) { "built in".to_owned() } else { pack.source.folder.clone() },
+            pack.file.about.clone(),
+        ),
+        Err(fault) => ("faulty".to_owned(), fault.to_string()),
+    };
+    let rows = packs.names().map(|name| (name, describe(name)));
+    if as_json {
+        return print_json(
+            &rows
+                .map(|(name, (source, about))| serde_json::json!({"name": name, "source": source, "about": about}))
+                .collect::<Vec<_>>(),
+        );
+    }
+    let width = packs.names().map(str::len).max().unwrap_or(0);
+    let text: String = rows.map(|(name, (source, about))| format!("{name:width$}  {about} ({source})\n")).collect();
+    Ok(view::print(&visible(&text))?)
+}
+
+fn test(chosen: &Chosen) -> anyhow::Result<bool> {
+    let (checker, names) = chosen.load()?;
+    let judge = Judge::isolated(checker.clone());
+    let (mut passed, mut failed) = (0, 0);
+    let mut text = String::new();
+    for name in &names {
+        let loaded = checker
+            .packs()
+            .validate(name)
+            .and_then(|()| checker.packs().get(name))
+            .and_then(|pack| Ok((pack.tests()?, pack)));
+        let (tests, pack) = match loaded {
+            Ok(loaded) => loaded,
+            Err(fault) => {
+                writeln!(text, "error: {}", visible(&fault.to_string()))?;
+                failed += 1;
+                continue;
+            }
+        };
+        let cases = tests.cases.iter().map(|case| (case.name.clone(), &case.graph, Some(case)));
+        let examples = (1..)
+            .zip(&pack.prompt.examples)
+            .map(|(number, example)| (format!("example {number} of the prompt"), &example.graph, None));
+        for (title, graph, case) in cases.chain(examples) {
+            let graph = with_use(graph, &pack);
+            let verdict = judge.check_blocking(&graph, Detail::Explained);
+            let fault = case.map_or_else(
+                || (!verdict.status.holds()).then(|| format!("it is {}", verdict.status)),
+                |case| mismatch(case, &verdict),
+            );
+            match &fault {
+                None => writeln!(text, "ok    {name}: {}", visible(&title))?,
+                Some(fault) => write!(
+                    text,
+                    "FAIL  {name}: {}: {}\n{}",
+                    visible(&title),
+                    visible(fault),
+                    view::verdict_text(&title, &graph, &verdict)
+                )?,
+            }
+            *if fault.is_none() { &mut passed } else { &mut failed } += 1;
+        }
+    }
+    view::print(&format!("{text}{passed} passed, {failed} failed\n"))?;
+    Ok(failed == 0)
+}
+
+/// A test's graph may leave out `use`. It goes last, so that the lines keep their numbers.
+fn with_use(graph: &str, pack: &Pack) -> String {
+    format!("{graph}\nuse {}\n", pack.name)
+}
+
+fn mismatch(case: &TestCase, verdict: &Verdict) -> Option<String> {
+    let answer = verdict.answer.as_deref().unwrap_or("none");
+    let error_lines: Vec<&Vec<usize>> =
+        verdict.diagnostics.iter().filter(|own| own.severity == Severity::Error).map(|own| &own.lines).collect();
+    if verdict.status != case.status {
+        return Some(format!("expected {}, got {}", case.status, verdict.status));
+    }
+    let wrong_answer = case
+        .answer
+        .as_ref()
+        .filter(|wanted| wanted.to_lowercase() != answer.to_lowercase())
+        .map(|wanted| format!("expected the answer {wanted}, got {answer}"));
+    let missing_code = case
+        .codes
+        .iter()
+        .find(|code| verdict.diagnostics.iter().all(|own| own.code != **code))
+        .map(|code| format!("no diagnostic has the code {code}"));
+    let wrong_lines = case
+        .lines
+        .as_ref()
+        .filter(|lines| !error_lines.contains(lines))
+        .map(|lines| format!("expected an error on lines {lines:?}, got {error_lines:?}"));
+    wrong_answer.or(missing_code).or(wrong_lines)
+}
