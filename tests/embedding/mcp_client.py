@@ -50,9 +50,9 @@ async def exercise(client: ClientSession) -> None:
     assert (proved["status"], proved["answer"]) == ("proved", "Pia"), proved
     conflict = await call("check", graph=SPEAKERS + "s3: (Pia, before, Omar)")
     assert conflict["status"] == "conflict" and 7 in conflict["diagnostics"][0]["lines"], conflict
-    problem = "Omar speaks before Ines. Ines speaks before Pia. Quentin speaks 4 times. Who is last?"
+    problem = "Omar speaks before Ines. Ines speaks before Quentin. Who is last?"
     unfaithful = await call("check", graph=SPEAKERS + "ask (?, position, 3)", problem=problem)
-    assert len(unfaithful["diagnostics"]) > len(proved["diagnostics"]), unfaithful
+    assert "name-not-in-text" in [finding["code"] for finding in unfaithful["diagnostics"]], unfaithful
 
     assert (await call("explain", graph=SPEAKERS, triple="(Omar, before, Pia)"))["result"] == "holds"
     assert (await call("explain", graph=SPEAKERS, triple="(Pia, before, Omar)"))["result"] == "fails"

@@ -45,11 +45,11 @@ fn a_bad_line_gets_its_own_error() {
 
 #[test]
 fn a_line_with_a_problem_is_checked_against_it() {
-    let problem = "Omar speaks before Ines. Quentin speaks 4 times. When does Ines speak?";
+    let problem = "Omar speaks before Pia. When does Pia speak?";
     let input =
         format!("{}\n", json!({"id": 1, "graph": provable(), "problem": problem})) + &batch_line(2, &provable());
     let verdicts = batch("1", input);
-    assert_eq!(column(&verdicts, "/diagnostics/0/severity"), json!(["warning", null]));
+    assert_eq!(column(&verdicts, "/diagnostics/0/code"), json!(["name-not-in-text", null]));
 }
 
 #[test]
