@@ -5,6 +5,7 @@ mod downloads;
 mod generated;
 mod methods;
 mod own_files;
+mod proofs;
 mod reports;
 mod runs;
 mod statistics;
