@@ -1,4 +1,4 @@
-"""Translates a could/must question to SMT-LIB the plain way: an integer for each value, a Boolean for each `any of` edge.
+"""Translates a could/must question to SMT-LIB the plain way: an integer for a value, a Boolean for an `any of` edge.
 
 It shares no code with triplecheck's encoder, so agreement between the two is evidence for both.
 """
@@ -64,6 +64,7 @@ def translate(graph: str) -> Question:
             statements.append(parse(line.removeprefix("assume ")))
     statements = [node for node in statements if not encoder.declare_type(node)]
     statements = [node for node in statements if not encoder.declare_relation(node)]
+    encoder.declare_facts(statements)
     script = encoder.script + [f"(assert {encoder.formula(node, {})})" for node in statements] + ["(check-sat)"]
     could = ask[1] == "could"
     for node in options.values():
@@ -123,6 +124,21 @@ class Encoder:
                 self.script.append(f"(assert {fold('or', (self.equal(term, self.constant(v)) for v in values))})")
         return True
 
+    def declare_facts(self, statements: list[Node]) -> None:
+        """A relation that is declared nowhere holds of just the pairs stated, so it needs no variables."""
+        known = {"is", "is_a", *self.definitions, *self.functions, *self.subsets}
+        facts: dict[str, dict[Atom, list[Atom]]] = {}
+        for node in statements:
+            match node:
+                case ("triple", subjects, relation, targets) if relation.removesuffix("_of") not in known:
+                    for owner in self.introduce(subjects):
+                        facts.setdefault(relation, {}).setdefault(owner, []).extend(self.introduce(targets))
+        for relation, pairs in facts.items():
+            if all(len(values) == 1 for values in pairs.values()):
+                self.functions[relation] = {owner: self.constant(values[0]) for owner, values in pairs.items()}
+            else:
+                self.subsets[relation] = {owner: dict.fromkeys(values, "true") for owner, values in pairs.items()}
+
     def variable(self, sort: str) -> str:
         name = f"v{len(self.script)}"
         self.script.append(f"(declare-const {name} {sort})")
@@ -146,7 +162,7 @@ class Encoder:
 
     def constant(self, atom: Atom) -> Term:
         if isinstance(atom, str) and atom not in self.places:
-            raise Inexpressible("a name that only a fact declares")
+            raise Inexpressible("an undeclared name")
         return Term(str(self.places[atom] if isinstance(atom, str) else atom), (atom,))
 
     def members(self, node: Node, scope: Scope) -> list[Term]:
@@ -271,7 +287,7 @@ class Encoder:
         if not self.subjects(relation):
             if relation.endswith("_of"):
                 return self.edge(target, relation.removesuffix("_of"), subject)
-            raise Inexpressible("a relation that only a fact declares")
+            raise Inexpressible("an undeclared relation")
         cases = [(owner, self.equal(term, target)) for owner, term in self.functions.get(relation, {}).items()]
         for owner, edges in self.subsets.get(relation, {}).items():
             cases += [(owner, self.when(target, value, edge)) for value, edge in edges.items()]
