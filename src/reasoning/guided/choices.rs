@@ -17,7 +17,7 @@ pub(super) type Answers = FxHashMap<Query, Vec<f64>>;
 /// The option to take at some decisions, whatever the model prefers.
 pub(super) type Overrides = BTreeMap<Key, String>;
 
-/// What a decision is about. All but `Reach` are also put to the model; `query.j2` words them.
+/// What a decision is about. `query.j2` words each; `Reach` and `Article` are only ever the search's to decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Topic {
@@ -37,6 +37,8 @@ pub(super) enum Topic {
     Described,
     /// Whether to look beyond a clause for the holder of a role.
     Reach,
+    /// Whether "a coach" means exactly one.
+    Article,
 }
 
 /// A decision, by the token that it is about.

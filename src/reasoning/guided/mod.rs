@@ -22,7 +22,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use self::asking::Asker;
-use self::choices::{Answers, Overrides, Topic};
+use self::choices::{Answers, Overrides};
 use self::english::{English, parse_versioned};
 use self::passage::Passage;
 use self::question::Question;
@@ -124,12 +124,9 @@ impl Guide<'_> {
                 continue;
             };
             let label = &self.task.sentences[self.passage.text.tokens[decision.key.0].sentence].label;
-            lines.push(if decision.query.kind == Topic::Reach {
-                format!("- {label}: the {} is named outside this clause.", decision.query.about.concat())
-            } else {
-                let wording = self.asker.wording(&decision.query)?;
-                format!("- {label}: {} {taken} (instead of {likeliest}).", wording.lines().last().unwrap_or_default())
-            });
+            let wording = self.asker.wording(&decision.query)?;
+            let question = wording.lines().last().unwrap_or_default();
+            lines.push(format!("- {label}: {question} {taken} (instead of {likeliest})."));
         }
         Ok(lines.join("\n"))
     }

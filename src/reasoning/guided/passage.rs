@@ -9,6 +9,9 @@ use super::vocabulary::Vocabulary;
 use crate::fidelity::Words;
 use crate::reasoning::Sentence;
 
+/// The marks between a noun and the names that it stands for.
+const APPOSING: [&str; 6] = [",", ":", "(", "-", "–", "—"];
+
 pub(super) struct Passage<'a> {
     pub sentences: &'a [Sentence],
     pub words: &'a Words,
@@ -107,10 +110,10 @@ impl<'a> Passage<'a> {
         })
     }
 
-    /// The name right after a noun, or after its comma.
+    /// The name right after a noun, or after its comma or dash.
     pub fn name_after(&self, mention: usize) -> Option<usize> {
         let end = self.mentions[mention].span.end;
-        let next = end + usize::from(self.text.tokens.get(end)?.text == ",");
+        let next = end + usize::from(APPOSING.contains(&self.text.tokens.get(end)?.text.as_str()));
         self.mentions_in(next..next + 1).find(|&other| self.mentions[other].name().is_some())
     }
 
@@ -162,7 +165,7 @@ impl<'a> Passage<'a> {
         let is_copula = |at: usize| self.is_in(at, &english.copulas) && !self.is_in(at, &english.negations);
         let is_named = self.text.has_word(between.clone(), &english.naming);
         let links = between.clone().all(|at| match &self.text.tokens[at] {
-            Token { tag: Tag::Mark, text, .. } if matches!(text.as_str(), "," | ":" | "(") => true,
+            Token { tag: Tag::Mark, text, .. } if APPOSING.contains(&text.as_str()) => true,
             // "…a coach. His name is Bo", "a coach whose name is Bo", "the coach's name is Bo"
             Token { tag: Tag::Mark | Tag::Pronoun(_) | Tag::Possessive, .. } => is_named,
             _ => is_copula(at) || [&english.naming, &english.relatives].iter().any(|list| self.is_in(at, list)),
@@ -175,12 +178,31 @@ impl<'a> Passage<'a> {
         (links && is_plain && !is_beyond && !self.possesses(following)).then_some(following)
     }
 
+    /// The two names and the two nouns of "Ann and Bo are coach and pupil", given either noun.
+    pub fn pair(&self, mention: usize) -> Option<([usize; 2], [usize; 2])> {
+        [Some(mention), mention.checked_sub(1)].into_iter().flatten().find_map(|first| {
+            let [one, other] = self.mentions.get(first..first + 2)? else { return None };
+            let is_single = |noun: &Mention| {
+                noun.role().is_some_and(|role| !role.plural && role.possessor.is_none() && role.number.is_none())
+            };
+            let are_joined =
+                other.span.start == one.span.end + 1 && self.is_in(one.span.end, &self.english.conjunctions);
+            let names = self.group(self.stated_holder(first).filter(|_| self.is_predicate(first))?).try_into().ok()?;
+            (is_single(one) && is_single(other) && are_joined).then_some((names, [first, first + 1]))
+        })
+    }
+
     /// The names listed together with this mention, as in "Ann, Bo and Cy". A mention that is in no list is alone.
     pub fn group(&self, mention: usize) -> Vec<usize> {
         let link = |left: usize| -> Option<&[Token]> {
             let (first, second) = (&self.mentions[left], self.mentions.get(left + 1)?);
             let between = &self.text.tokens[first.head.end..second.head.start];
-            let is_link = |token: &Token| token.text == "," || self.english.conjunctions.contains(&token.lower);
+            let is_link = |token: &Token| {
+                token.text == ","
+                    || [&self.english.conjunctions, &self.english.articles]
+                        .iter()
+                        .any(|list| list.contains(&token.lower))
+            };
             let are_names = first.name().is_some() && second.name().is_some() && !self.possesses(left + 1);
             let share_clause = self.text.tokens[first.head.start].clause == self.text.tokens[second.head.start].clause;
             (are_names && share_clause && !between.is_empty() && between.iter().all(is_link)).then_some(between)

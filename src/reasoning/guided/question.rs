@@ -73,6 +73,10 @@ impl Question {
         Some(Self { form: form(passage, &clause)?, clause })
     }
 
+    pub fn counts(&self) -> bool {
+        matches!(self.form, Form::Count { .. })
+    }
+
     /// Whether a decision about this token is part of reading the question.
     pub fn decides(&self, (token, topic): super::choices::Key) -> bool {
         self.clause.contains(&token) && !matches!(topic, Topic::Type | Topic::Pronoun)

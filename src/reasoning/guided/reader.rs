@@ -169,7 +169,13 @@ impl Reader<'_> {
     /// "Her son Kim" settles Kim's type for the sentences before it too.
     fn note_stated_types(&mut self) {
         let passage = self.passage;
-        for (index, mention) in passage.mentions.iter().enumerate() {
+        for (name, kind) in &passage.text.nameless {
+            if let Some(first) = passage.mentions.iter().find(|mention| mention.name() == Some(name)) {
+                self.say_type(first.head.start, &Referent::named(name), kind);
+            }
+        }
+        for (index, mention) in passage.mentions.iter().enumerate().filter(|(index, _)| passage.pair(*index).is_none())
+        {
             let holder = passage.stated_holder(index).and_then(|holder| passage.mentions[holder].name());
             let at = mention.head.start;
             let is_plain = self.is_stated(at)

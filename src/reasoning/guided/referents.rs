@@ -165,7 +165,14 @@ impl Reader<'_> {
                     if is_possessor && passage.mentions[pronoun].inside.is_none() && !passage.possesses(pronoun) {
                         candidates.far.push(referent);
                     } else {
-                        candidates.add(referent, if is_subject || is_possessor { 0.0 } else { DOUBT_IN_NON_SUBJECT });
+                        candidates.add(
+                            referent,
+                            if is_subject || is_possessor && window.end <= clause.start {
+                                0.0
+                            } else {
+                                DOUBT_IN_NON_SUBJECT
+                            },
+                        );
                     }
                 }
             }
@@ -317,8 +324,14 @@ impl Reader<'_> {
                 let edge = self.edge(at, [Some(owner), Some(holder)], relation);
                 self.say(at, if is_denied { format!("not {edge}") } else { edge });
             } else if is_claim && role.number.is_none() && !role.plural && spec.counts_unnamed() {
-                let owner = self.term(owner);
-                self.say(at, format!("({owner}, has, at least 1 {})", spec.name));
+                let mut amounts = vec![Choice::new("at least 1", "at least 1")];
+                if self.question.counts() && !role.narrowed && role.types.is_empty() {
+                    amounts.push(Choice::new("exactly 1", "1").in_reserve(DOUBT_IN_REACH));
+                }
+                let query = Query::new(Topic::Article, String::new(), &[&passage.vocabulary.word(relation)]);
+                let amount = self.chooser.decide(at, query, amounts)?.unwrap_or_default();
+                let statement = format!("({}, has, {amount} {})", self.term(owner), spec.name);
+                self.say(at, statement);
             }
         }
         let referent = holder.or_else(|| Some(owners.first()?.then(relation))).filter(|_| !is_denied);
@@ -368,9 +381,9 @@ impl Reader<'_> {
                 fitting.push((other, name));
             }
         }
-        let mut reaches = vec![Choice::new("close", &fitting)];
+        let mut reaches = vec![Choice::new("in this clause", &fitting)];
         if wide.iter().any(|(_, name)| fitting.iter().all(|(_, other)| other != name)) {
-            reaches.push(Choice::new("wide", &wide).in_reserve(if fitting.is_empty() {
+            reaches.push(Choice::new("nearby", &wide).in_reserve(if fitting.is_empty() {
                 DOUBT_IN_REACH
             } else {
                 DOUBT_IN_DISTANT

@@ -9,6 +9,8 @@ use crate::syntax::quote;
 
 /// The doubt in an option that goes against the order of the words.
 pub(super) const DOUBT_IN_WORD_ORDER: f64 = 1.0;
+/// The doubt in one that goes against the type that a name suggests.
+const DOUBT_IN_MISFIT: f64 = 4.0;
 
 impl Reader<'_> {
     pub fn read_statements(&mut self) -> Step<()> {
@@ -23,6 +25,7 @@ impl Reader<'_> {
                 _ if !self.is_stated(at) => self.leave_unread(at),
                 (Entry::Phrase { relation, reversed }, _) => self.read_phrase(at, *relation, *reversed)?,
                 (Entry::Type { name }, _) => self.read_type(at, name)?,
+                (_, Some((mention, _))) if passage.pair(mention).is_some() => self.read_pair(mention)?,
                 (_, Some((mention, role))) if passage.vocabulary.relations[role.relations[0]].numeric => {
                     self.read_measure(mention, role)?
                 }
@@ -150,7 +153,8 @@ impl Reader<'_> {
         let names = passage.group(holder).into_iter().filter_map(|member| passage.mentions[member].name());
         let members: Vec<Referent> = names.map(Referent::named).collect();
         let is_predicate = passage.is_predicate(mention);
-        if members.len() < 2 || is_predicate && (passage.is_negated(at) || passage.is_hedged(at)) {
+        let is_lone = members.len() < 2 && passage.name_after(mention) != Some(holder);
+        if is_lone || is_predicate && (passage.is_negated(at) || passage.is_hedged(at)) {
             return Ok(());
         }
         let is_mutual = is_predicate && role.possessor.is_none();
@@ -161,6 +165,46 @@ impl Reader<'_> {
                 self.say(at, edge);
                 self.note_type(member, passage.vocabulary.ends(relation)[1]);
             }
+        }
+        Ok(())
+    }
+
+    /// "Ann and Bo are coach and pupil". People say such nouns in either order, so who is which is a choice.
+    fn read_pair(&mut self, mention: usize) -> Step<()> {
+        let passage = self.passage;
+        let at = passage.head(mention);
+        let Some((names, nouns)) = passage.pair(mention).filter(|(_, nouns)| nouns[0] == mention) else {
+            return Ok(());
+        };
+        let relations = nouns.map(|noun| passage.mentions[noun].role().map(|role| role.relations[0]));
+        let people = names.map(|name| passage.mentions[name].name().map(Referent::named));
+        self.referents.extend(nouns.map(|noun| (noun, None)));
+        let ([Some(one), Some(other)], [Some(first), Some(second)], false) =
+            (relations, people, passage.is_negated(at) || passage.is_hedged(at))
+        else {
+            self.leave_unread(at);
+            return Ok(());
+        };
+        let kind = |relation: usize| passage.vocabulary.ends(relation)[1];
+        let mut choices = Vec::new();
+        for (holder, partner, doubt) in [(&first, &second, 0.0), (&second, &first, DOUBT_IN_WORD_ORDER)] {
+            let fits = self.fits(holder, kind(one))? && self.fits(partner, kind(other))?;
+            choices.push(Choice::new(&holder.root, (holder, partner)).doubted(if fits {
+                doubt
+            } else {
+                doubt + DOUBT_IN_MISFIT
+            }));
+        }
+        let query = Query::new(
+            Topic::Holder,
+            passage.text.quote(passage.text.clause_of(at)),
+            &["", &passage.vocabulary.word(one)],
+        );
+        let Some((holder, partner)) = self.chooser.decide(at, query, choices)? else { return Ok(()) };
+        for (owner, holder, relation) in [(partner, holder, one), (holder, partner, other)] {
+            let edge = self.edge(at, [Some(owner), Some(holder)], relation);
+            self.say(at, edge);
+            self.note_type(holder, kind(relation));
         }
         Ok(())
     }

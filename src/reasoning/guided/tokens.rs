@@ -55,11 +55,13 @@ pub(super) struct Text {
     pub tokens: Vec<Token>,
     pub clauses: Vec<Range<usize>>,
     pub sentences: Vec<Range<usize>>,
+    /// Those whom the text knows only by their type, as "a nurse" and then "the nurse": their name, and that type.
+    pub nameless: Vec<(String, String)>,
 }
 
 impl Text {
     pub fn new(sentences: &[Sentence], english: &English, words: &Words, vocabulary: &Vocabulary) -> Self {
-        let mut text = Self { tokens: Vec::new(), clauses: Vec::new(), sentences: Vec::new() };
+        let mut text = Self { tokens: Vec::new(), clauses: Vec::new(), sentences: Vec::new(), nameless: Vec::new() };
         for (index, sentence) in sentences.iter().enumerate() {
             let start = text.tokens.len();
             let pieces = paraphrase(split(&sentence.text, index), english, vocabulary);
@@ -67,6 +69,7 @@ impl Text {
             text.sentences.push(start..text.tokens.len());
         }
         text.find_names(english);
+        text.name_the_nameless(english);
         text.find_clauses(english);
         text
     }
@@ -166,6 +169,44 @@ impl Text {
         }
     }
 
+    fn name_the_nameless(&mut self, english: &English) {
+        let stands_alone = |at: usize| {
+            let next = self.tokens.get(at + 1);
+            next.is_none_or(|next| {
+                !matches!(next.tag, Tag::Name(_) | Tag::Known(_)) && !english.naming.contains(&next.lower)
+            })
+        };
+        let is_introduced = |at: usize| match &self.tokens[self.sentence_of(at).start..at] {
+            [article] => english.articles.contains(&article.lower),
+            [.., link, article] => {
+                english.articles.contains(&article.lower) && english.conjunctions.contains(&link.lower)
+            }
+            [] => false,
+        };
+        let typed = self.tokens.iter().enumerate().filter_map(|(at, token)| match &token.tag {
+            Tag::Known(Entry::Type { name }) if stands_alone(at) => Some((at, name.clone())),
+            _ => None,
+        });
+        let typed: Vec<(usize, String)> = typed.collect();
+        let mut named = Vec::new();
+        for (first, kind) in typed.iter().filter(|(at, _)| is_introduced(*at)) {
+            let word = &self.tokens[*first].lower;
+            let same = |at: &usize| at >= first && self.tokens[*at].lower == *word;
+            // Two who go by the same word cannot be told apart.
+            if typed.iter().filter(|(at, _)| self.tokens[*at].lower == *word && is_introduced(*at)).count() == 1 {
+                named.extend(
+                    typed.iter().map(|(at, _)| *at).filter(same).map(|at| (at, capitalise(word), kind.clone())),
+                );
+            }
+        }
+        for (at, name, kind) in named {
+            self.tokens[at].tag = Tag::Name(name.clone());
+            if !self.nameless.contains(&(name.clone(), kind.clone())) {
+                self.nameless.push((name, kind));
+            }
+        }
+    }
+
     fn find_clauses(&mut self, english: &English) {
         for sentence in self.sentences.clone() {
             let mut start = sentence.start;
@@ -198,7 +239,11 @@ fn starts_clause(before: &[Token], rest: &[Token], english: &English) -> bool {
         .iter()
         .rfind(|token| token.tag != Tag::Mark)
         .is_some_and(|token| matches!(token.tag, Tag::Name(_) | Tag::Known(Entry::Noun { .. })));
-    if matches!(first.text.as_str(), ";" | ":" | "-" | "–" | "—")
+    // Two names in a row are the end of one sentence and the start of the next, with the full stop left out.
+    let runs_on = [before.last(), rest.first()].iter().flatten().all(|token| matches!(token.tag, Tag::Name(_)))
+        && rest.last().is_some_and(|last| last.text != "?");
+    if runs_on
+        || matches!(first.text.as_str(), ";" | ":" | "-" | "–" | "—")
         || first.tag == Tag::Word && english.connectives.contains(&first.lower)
         || after_noun && english.relatives.contains(&first.lower) && rest.len() > 2
     {
@@ -231,7 +276,7 @@ fn starts_clause(before: &[Token], rest: &[Token], english: &English) -> bool {
 
 /// Words and marks, untagged. A hyphen inside a word becomes the gap of the word after it.
 fn split(sentence: &str, index: usize) -> Vec<Token> {
-    let sentence = sentence.replace(['’', '`'], "'").replace(['[', ']', '*'], "");
+    let sentence = sentence.replace(['’', '`', '´'], "'").replace(['[', ']', '*'], "");
     let mut tokens: Vec<Token> = Vec::new();
     let mut gap = " ";
     let mut end = 0;

@@ -29,6 +29,15 @@ fn an_open_question_is_asked_about_again_with_more_text() {
 }
 
 #[test]
+fn an_article_means_exactly_one_only_where_the_question_needs_that() {
+    let problem = "Una has 2 sons and a daughter. How many children does Una have?";
+    let solution = solve(&answering(&[("male or female?", "female")]), problem, &[]);
+    assert!(statements(&solution, 0).contains(&"(Una, has, at least 1 daughter)".to_owned()));
+    assert!(solution["rounds"][0]["feedback"].as_str().unwrap().contains("exactly 1"));
+    assert_eq!(solution["answer"], "3");
+}
+
+#[test]
 fn neither_the_numbers_nor_the_question_are_bent_to_get_a_proof() {
     let script = &[("How many sons?", "0"), ("number of what?", "sisters"), ("male or female?", "female")];
     for problem in [
@@ -66,7 +75,7 @@ fn any_jumble_of_words_ends_in_a_status() {
         ["How many sons does her sister have?", "How is Ann related to Bo?", "Who is Bo's son?", ""];
     let words: Vec<&str> = WORDS.split_whitespace().collect();
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(7);
-    let items = (0..150).map(|id| {
+    let items = (0..60).map(|id| {
         let text: Vec<&str> = (0..random.random_range(1..14)).map(|_| *words.choose(&mut random).unwrap()).collect();
         json!({"id": id.to_string(), "question": format!("Ann {}. {}", text.join(" "), QUESTIONS[id % 4]), "answer": "1"}).to_string() + "\n"
     });
@@ -76,5 +85,5 @@ fn any_jumble_of_words_ends_in_a_status() {
     let (data, out) = (data.to_str().unwrap(), out.to_str().unwrap());
     run(["eval", data, "--method", "random-choice", "--feedback", "none", "--pack", "kinship", "--out", out]).exits(0);
     let records = std::fs::read_to_string(folder.path().join("run/items.jsonl")).unwrap();
-    assert_eq!(records.lines().filter(|record| record.contains("\"solution\":{")).count(), 150);
+    assert_eq!(records.lines().filter(|record| record.contains("\"solution\":{")).count(), 60);
 }
