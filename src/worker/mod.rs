@@ -63,7 +63,7 @@ impl Judge {
     fn run_blocking<J: Job>(&self, job: J) -> J::Output {
         #[cfg(feature = "cli")]
         if let Some(workers) = &self.workers {
-            return workers.run(job).unwrap_or_else(J::stopped);
+            return workers.run(job);
         }
         job.run(&self.checker)
     }
@@ -101,20 +101,12 @@ impl Judge {
         self.run(job::Explain { graph: graph.to_owned(), triple: triple.to_owned() }).await
     }
 
-    pub async fn smt2(&self, graph: &str) -> Result<String, Box<Verdict>> {
-        self.run(job::Smt2 { graph: graph.to_owned() }).await
-    }
-
     pub fn check_blocking(&self, graph: &str, detail: Detail) -> Verdict {
         self.check_against_blocking(graph, None, detail)
     }
 
     pub fn check_against_blocking(&self, graph: &str, problem: Option<&str>, detail: Detail) -> Verdict {
         self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail })
-    }
-
-    pub fn read_back_blocking(&self, graph: &str) -> Vec<ReadBack> {
-        self.run_blocking(job::ReadRules { graph: graph.to_owned() })
     }
 
     pub fn explain_blocking(&self, graph: &str, triple: &str) -> Explanation {

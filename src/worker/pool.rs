@@ -34,7 +34,7 @@ impl Pool {
         }
     }
 
-    pub fn run<J: Job>(&self, job: J) -> Result<J::Output, Diagnostic> {
+    pub fn run<J: Job>(&self, job: J) -> J::Output {
         let request = line(J::NAME, &job);
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.freed.wait_while(free, |free| free.is_empty());
@@ -44,16 +44,18 @@ impl Pool {
 
         self.free.lock().unwrap_or_else(PoisonError::into_inner).push(place);
         self.freed.notify_one();
-        serde_json::from_slice(&reply?).map_err(|error| internal_error(&format!("its reply is unreadable: {error}")))
+        let unreadable = |error| Stop::Crash(format!("its reply is unreadable: {error}"));
+        let output = reply.and_then(|reply| serde_json::from_slice(&reply).map_err(unreadable));
+        output.unwrap_or_else(|stop| J::stopped(self.describe(stop)))
     }
 
-    fn ask(&self, place: &mut Option<Worker>, request: Vec<u8>) -> Result<Vec<u8>, Diagnostic> {
+    fn ask(&self, place: &mut Option<Worker>, request: Vec<u8>) -> Result<Vec<u8>, Stop> {
         let mut worker = match place.take_if(Worker::is_alive) {
             Some(worker) => worker,
-            None => Worker::start(&self.setup).map_err(|error| internal_error(&format!("it cannot start: {error}")))?,
+            None => Worker::start(&self.setup).map_err(|error| Stop::Crash(format!("it cannot start: {error}")))?,
         };
         let limit = Duration::from_millis(self.limits.time_ms);
-        let reply = worker.ask(request, limit + limit / 10 + GRACE).map_err(|stop| self.describe(stop))?;
+        let reply = worker.ask(request, limit + limit / 10 + GRACE)?;
         *place = Some(worker).filter(|worker| worker.jobs_done < JOBS_PER_WORKER);
         Ok(reply)
     }
