@@ -14,6 +14,7 @@ use crate::graph::names::fold;
 use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::web::{Referent, Usage};
 use crate::limits::Halt;
+use crate::syntax::ast::{Expr, ExprKind, Statement};
 
 const MOST_NODES: usize = 400;
 const MOST_DERIVED: usize = 24;
@@ -86,6 +87,9 @@ impl Inquiry<'_> {
                 sketch.edge(&from, &graph.spec(edge.relation).name, &to, if is_answer { &lines } else { &[] }, true);
             }
         }
+        if let Some(answer) = self.verdict.answer.as_deref().filter(|_| self.verdict.options.is_empty()) {
+            sketch.fill_count(answer);
+        }
         self.verdict.picture = Some(sketch.finish());
         Ok(())
     }
@@ -123,10 +127,14 @@ impl<'a> Sketch<'a> {
         let label = self.graph.referent_name(referent);
         let kind = match (referent.steps.is_empty(), referent.root) {
             (false, _) => NodeKind::Unnamed,
+            (true, value) if self.graph.year(value).is_some() => NodeKind::Value,
             (true, Value::Number(_)) => NodeKind::Value,
             (true, Value::Thing(_)) => NodeKind::Named,
         };
-        self.plain_node(format!("thing:{}", fold(&label)), label, kind, lines)
+        let id = format!("thing:{}", fold(&label));
+        // A hop that no document gives is a gap, and the edge to it already says which.
+        let is_gap = kind == NodeKind::Unnamed && self.graph.reads_documents();
+        self.plain_node(id, if is_gap { "?".to_owned() } else { label }, kind, lines)
     }
 
     /// Follows a path as far as stated facts lead it to one value.
@@ -181,6 +189,25 @@ impl<'a> Sketch<'a> {
         self.graph.question.iter().flat_map(|question| &question.options).any(|option| option.line == line)
     }
 
+    /// Whether a line is nothing but triples under `not`, each with one subject and one object.
+    fn only_denies(&self, line: usize) -> bool {
+        let is_plain = |part: &Expr| {
+            let ExprKind::Not(inner) = &part.kind else { return false };
+            let is_single =
+                |end: &&Expr| matches!(end.kind, ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::Path(..));
+            matches!(inner.kind, ExprKind::Triple(..)) && inner.children().iter().all(is_single)
+        };
+        self.graph.statements_on(line).iter().filter_map(Statement::expr).flat_map(Expr::conjuncts).all(is_plain)
+    }
+
+    /// Puts the answer in place of the `?` of the count that was asked for.
+    fn fill_count(&mut self, answer: &str) {
+        let is_asked = |node: &&mut PictureNode| node.kind == NodeKind::Group && node.label.starts_with('?');
+        let Some(group) = self.nodes.values_mut().find(is_asked) else { return };
+        group.label = group.label.replacen('?', answer, 1);
+        self.edges.values_mut().filter(|edge| edge.to == group.id).for_each(|edge| edge.derived = true);
+    }
+
     fn add_links(&mut self) {
         let (graph, links) = (self.graph, &self.graph.web.links);
         for edge in links.edge_references().take(8 * MOST_NODES) {
@@ -191,7 +218,12 @@ impl<'a> Sketch<'a> {
             let (from, to, name) =
                 (self.node(from, &[link.line]), self.node(to, &[link.line]), &graph.spec(link.relation).name);
             let is_firm = matches!(link.usage, Usage::Stated | Usage::Step);
-            self.edge(&from, &if is_firm { name.clone() } else { format!("{name}?") }, &to, &[link.line], false);
+            let label = match link.usage {
+                _ if is_firm => name.clone(),
+                Usage::Condition if self.only_denies(link.line) => format!("not {name}"),
+                _ => format!("{name}?"),
+            };
+            self.edge(&from, &label, &to, &[link.line], false);
             self.drops
                 .extend(self.drop_of(Step::forwards(link.relation)).filter(|_| is_firm).map(|drop| (from, to, drop)));
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
+use super::{graph_lines, shown_diagnostics};
 use crate::reasoning::Round;
 use crate::verdict::{Diagnostic, Severity, Status};
 
@@ -26,8 +27,8 @@ pub(super) struct Line<'a> {
 
 /// A graph's lines, with those that it dropped from the one before.
 pub(super) fn lines<'a>(before: Option<&'a str>, graph: &'a str) -> Vec<Line<'a>> {
-    let old: Vec<&str> = before.unwrap_or(graph).lines().collect();
-    let new: Vec<&str> = graph.lines().collect();
+    let old: Vec<&str> = graph_lines(before.unwrap_or(graph)).collect();
+    let new: Vec<&str> = graph_lines(graph).collect();
     let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&old, &new);
     diff.iter_all_changes()
         .filter_map(|change| {
@@ -99,8 +100,8 @@ struct Trace<'a> {
 }
 
 fn traces(round: &Round) -> Vec<Trace<'_>> {
-    let source: Vec<&str> = round.graph.lines().map(str::trim).collect();
-    let diagnostics = round.verdict.iter().flat_map(|verdict| &verdict.diagnostics);
+    let source: Vec<&str> = graph_lines(&round.graph).map(str::trim).collect();
+    let diagnostics = round.verdict.iter().flat_map(shown_diagnostics);
     diagnostics
         .map(|diagnostic| Trace {
             diagnostic,

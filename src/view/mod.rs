@@ -10,10 +10,21 @@ mod page;
 mod problem;
 mod terminal;
 
+use crate::verdict::{Diagnostic, Verdict};
 pub(crate) use escape::visible;
 pub(crate) use listing::{Filter, Row};
 pub(crate) use page::{graph_page, runs_page, solution_page, write_page};
-pub(crate) use terminal::{ItemParts, item_text, list_text, print, rounds_text, verdict_text, world_table};
+pub(crate) use terminal::{ItemParts, item_text, list_text, print, verdict_text, world_table};
 
 /// Stands beside every proof, in every view.
 const PROOF_CAVEAT: &str = "The answer follows from the graph. That the graph matches the text is not proved.";
+
+/// Every view lists defaults on their own, so the notes that repeat them are left out.
+fn shown_diagnostics(verdict: &Verdict) -> impl Iterator<Item = &Diagnostic> {
+    verdict.diagnostics.iter().filter(|found| found.code != "default-used")
+}
+
+/// A graph's lines as the checker numbers them.
+fn graph_lines(graph: &str) -> impl Iterator<Item = &str> {
+    crate::syntax::lines(graph).filter(|&(offset, _)| offset < graph.len()).map(|(_, line)| line)
+}

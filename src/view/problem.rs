@@ -44,7 +44,7 @@ pub(super) fn parts(problem: &Problem, sentences: &[Sentence]) -> Vec<Part> {
 
 /// For each part, the lines of the graph that stand for it.
 pub(super) fn citations(parts: &[Part], graph: &str) -> Vec<Vec<usize>> {
-    let heads: Vec<_> = graph.lines().map(|line| HEAD.captures(line)).collect();
+    let heads: Vec<_> = super::graph_lines(graph).map(|line| HEAD.captures(line)).collect();
     let cites = |part: &Part, head: &Captures| {
         let is = |group: &str| head.name(group).is_some_and(|found| found.as_str().eq_ignore_ascii_case(&part.label));
         match part.role {

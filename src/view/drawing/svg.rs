@@ -42,8 +42,7 @@ fn edge(edge: &Edge, route: &Route) -> String {
     let label =
         rectangle(route.label, edge.label.size().padded(4.0, 2.0), 4) + &text(&edge.label, route.label, "relation");
     let shapes = format!("<path d='{}'/><polygon points='{}'/>{label}", path(route), arrow_head(route.arrow));
-    let title = format!("({}, {}, {})", edge.source.from, edge.source.relation, edge.source.to);
-    group(&format!("edge{derived}{conflict}"), &edge.source.lines, &title, &shapes)
+    group(&format!("edge{derived}{conflict}"), &edge.source.lines, &edge.source.relation, &shapes)
 }
 
 fn group(class: &str, lines: &[usize], title: &str, shapes: &str) -> String {

@@ -101,7 +101,7 @@ impl Store {
 fn finding(fate: Fate, found: &Diagnostic, graph: &str) -> Value {
     // Byte offsets mean nothing to a script, so it gets the text up to the fault, and the fault.
     let mark = found.span.and_then(|span| {
-        let before = graph.get(..span.start)?.rsplit('\n').next()?;
+        let before = graph.get(..span.start)?.rsplit(['\n', '\r']).next()?;
         Some(json!({"line": span.line, "before": before, "text": graph.get(span.start..span.end)?}))
     });
     json!({

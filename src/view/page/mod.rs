@@ -72,7 +72,8 @@ pub(crate) fn runs_page(runs: &[Run], filter: &Filter) -> anyhow::Result<(String
                 rows.push(fields);
             }
         }
-        listed.push(json!({"name": name, "summary": Summary::of(run)?, "rows": rows}));
+        let summary = Summary { run: name.clone(), ..Summary::of(run)? };
+        listed.push(json!({"name": name, "summary": summary, "rows": rows}));
     }
     Ok((assemble(&names.join(", "), listed, &store), store.items.len()))
 }

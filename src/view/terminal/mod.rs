@@ -12,7 +12,6 @@ use comfy_table::{Table, presets};
 
 use super::escape::{one_line, visible};
 pub(crate) use item::{ItemParts, item_text, list_text};
-pub(crate) use rounds::rounds_text;
 pub(crate) use verdict::{verdict_text, world_table};
 
 const BOLD: Style = Style::new().bold();

@@ -5,19 +5,15 @@ use anstyle::Style;
 use super::snippet::Source;
 use super::verdict::{explanation, status_line};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, heading, paint, quoted};
-use crate::reasoning::{Round, Solution};
+use crate::reasoning::Round;
 use crate::view::changes::{self, Edit, Fate};
 use crate::view::escape::{one_line, visible};
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
 
-/// Every round: its graph as a diff against the last, its findings and their fates, and the feedback sent.
-pub(crate) fn rounds_text(solution: &Solution) -> String {
-    (0..solution.rounds.len()).map(|index| round_text(&solution.rounds, index, false)).collect()
-}
-
-/// One round. With `whole_graph`, no unchanged line is left out.
+/// One round: its graph as a diff against the last, its findings and their fates, and the feedback sent.
+/// With `whole_graph`, no unchanged line is left out.
 pub(super) fn round_text(rounds: &[Round], index: usize, whole_graph: bool) -> String {
     let (before, round) = (rounds[..index].last(), &rounds[index]);
     let title = paint(BOLD, format!("── Round {} of {} ──", index + 1, rounds.len()));
@@ -27,7 +23,8 @@ pub(super) fn round_text(rounds: &[Round], index: usize, whole_graph: bool) -> S
     let source = Source::new(&format!("round {}", index + 1), &round.graph);
     let findings = changes::findings(before, round);
     for (fate, found) in findings.gone {
-        text += &format!("\n{} {}: {}\n", tag(fate), one_line(&found.code), one_line(&found.message));
+        let message = quoted("  ", &found.message);
+        text += &format!("\n{} {}: {}\n", tag(fate), one_line(&found.code), message.trim());
     }
     for (fate, found) in findings.present {
         text += &format!("\n{}\n{}", tag(fate), source.render(found));

@@ -22,14 +22,13 @@ struct SourceLine {
 
 impl<'a> Source<'a> {
     pub fn new(name: &str, original: &'a str) -> Self {
-        let (mut shown, mut lines, mut offset) = (String::new(), Vec::new(), 0);
-        for whole in original.split_inclusive('\n') {
+        let (mut shown, mut lines) = (String::new(), Vec::new());
+        for (offset, whole) in crate::syntax::lines(original) {
             let text = whole.trim_end();
             let start = shown.len();
             shown.push_str(&visible(text));
             lines.push(SourceLine { original: offset..offset + text.len(), shown: start..shown.len() });
             shown.push('\n');
-            offset += whole.len();
         }
         Self { name: one_line(name), original, shown, lines }
     }

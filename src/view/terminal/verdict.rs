@@ -5,9 +5,9 @@ use anstyle::Style;
 use super::snippet::Source;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint};
 use crate::verdict::{OptionOutcome, Reason, Status, Verdict, World};
-use crate::view::PROOF_CAVEAT;
 use crate::view::escape::one_line;
 use crate::view::grid::{Grid, grids};
+use crate::view::{PROOF_CAVEAT, shown_diagnostics};
 
 /// A table is laid on its side, which takes fewer lines, if it then fits this many columns.
 const TABLE_WIDTH: usize = 96;
@@ -15,7 +15,7 @@ const TABLE_WIDTH: usize = 96;
 /// The findings under their source lines, the explanation, and last the status. `name` is the graph's file.
 pub(crate) fn verdict_text(name: &str, graph: &str, verdict: &Verdict) -> String {
     let source = Source::new(name, graph);
-    let mut text: String = verdict.diagnostics.iter().map(|found| format!("\n{}", source.render(found))).collect();
+    let mut text: String = shown_diagnostics(verdict).map(|found| format!("\n{}", source.render(found))).collect();
     text += &explanation(verdict);
     text += &format!("\n{}\n", status_line(verdict));
     if verdict.answer.is_some() {
@@ -57,7 +57,10 @@ pub(super) fn status_line(verdict: &Verdict) -> String {
 pub(super) fn explanation(verdict: &Verdict) -> String {
     let section = |title: &str, body: String| if body.is_empty() { body } else { heading(title) + &body };
     let steps = |reasons: &[Reason]| {
-        reasons.iter().map(|step| format!("  {}{}\n", one_line(&step.text), cite(&step.lines, None))).collect()
+        reasons
+            .iter()
+            .map(|step| format!("  {}{}\n", one_line(&step.text), cite(uncited(&step.text, &step.lines), None)))
+            .collect()
     };
     let mut text = section("Options", verdict.options.iter().map(option_line).collect());
     text += &section("Reasons", steps(&verdict.reasons));
@@ -71,7 +74,16 @@ pub(super) fn explanation(verdict: &Verdict) -> String {
 fn option_line(option: &OptionOutcome) -> String {
     let (mark, style) = if option.answers { ("✓", GOOD.bold()) } else { ("✗", Style::new()) };
     let label = paint(style, format!("{mark} {}", one_line(&option.label)));
-    format!("  {label}  {}{}\n", one_line(&option.reason), cite(&option.lines, option.world))
+    format!("  {label}  {}{}\n", one_line(&option.reason), cite(uncited(&option.reason, &option.lines), option.world))
+}
+
+/// Nothing, if the text names lines itself.
+fn uncited<'a>(text: &str, lines: &'a [usize]) -> &'a [usize] {
+    if text.split(|letter: char| !letter.is_alphabetic()).any(|word| matches!(word, "line" | "lines")) {
+        &[]
+    } else {
+        lines
+    }
 }
 
 fn cite(lines: &[usize], world: Option<usize>) -> String {

@@ -7,7 +7,7 @@ function turnBlock(title, paragraphs) {
 }
 
 function callEntry({ purpose, turns, reply, cutOff, usage }, showReply) {
-  const tokens = `${numeral(usage.input_tokens)} tokens in, ${numeral(usage.output_tokens)} out`;
+  const tokens = usage.input_tokens + usage.output_tokens > 0 && `${numeral(usage.input_tokens)} tokens in, ${numeral(usage.output_tokens)} out`;
   const replyBlock = turnBlock(cutOff ? "reply, cut off" : "reply", reply);
   const summary = html("summary", {}, purpose, " ", html("span.quiet", {}, tokens));
   return [html("details", {}, summary, turns.map(([role, text]) => turnBlock(role, text)), !showReply && replyBlock), showReply && replyBlock];

@@ -2,8 +2,9 @@
 import { badge, card, html, table } from "./dom.js";
 import { standsFor } from "./panels.js";
 
-function cited(lines) {
-  return lines.length > 0 && html("span.quiet.cited", {}, `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}`);
+/** Nothing, if `text` names lines itself. */
+function cited(lines, text = "") {
+  return lines.length > 0 && !/\blines?\b/.test(text) && html("span.quiet.cited", {}, `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}`);
 }
 
 function findingEntry({ fate, severity, code, message, lines, fix }, isPresent) {
@@ -12,7 +13,7 @@ function findingEntry({ fate, severity, code, message, lines, fix }, isPresent) 
     standsFor(isPresent ? lines : []),
     html("div.tags", {}, badge(fate), isPresent && severity !== code && badge(severity), html("code", {}, code), isPresent && cited(lines)),
     html("div.message", {}, message),
-    isPresent && fix && html("div.message", {}, html("span.quiet", {}, "Fix: "), html("code", {}, fix)),
+    isPresent && fix && html("div.message", {}, html("span.quiet", {}, "Fix: "), fix),
   );
 }
 
@@ -32,13 +33,13 @@ function optionsCard(options) {
       answers ? "tr.answers" : "tr",
       standsFor([line, ...lines]),
       html("th", { scope: "row" }, `${answers ? "✓" : "✗"} ${label}`),
-      html("td", {}, reason, " ", cited(lines), " ", world !== undefined && worldButton(world)),
+      html("td", {}, reason, " ", cited(lines, reason), " ", world !== undefined && worldButton(world)),
     );
   return card("Options", table("options", ["Option", "Outcome"], options.map(row)));
 }
 
 function stepsCard(title, steps) {
-  const step = ({ text, lines }) => html("li", standsFor(lines), text, " ", cited(lines));
+  const step = ({ text, lines }) => html("li", standsFor(lines), text, " ", cited(lines, text));
   return steps.length > 0 && card(title, html("ul.steps", {}, steps.map(step)));
 }
 
