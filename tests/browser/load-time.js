@@ -36,7 +36,7 @@ for (let trial = 0; trial < TRIALS; trial += 1) {
   const painted = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
   const timed = (action, selector) => milliseconds(() => action().then(() => page.waitForSelector(selector)).then(painted));
   trials.push({
-    "list shown (ms)": await timed(() => page.goto(address("run.html")), ".items"),
+    "list shown (ms)": await timed(() => page.goto(address("run.html"), { waitUntil: "commit" }), ".items"),
     "search (ms)": await timed(() => page.fill("input[type=search]", `item-${count - 1}`), `text=item-${count - 1}`),
     "item opened (ms)": await timed(() => page.click(".items a"), ".drawing, .source"),
   });

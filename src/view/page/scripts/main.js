@@ -9,6 +9,11 @@ let shownPlace = {};
 let listScroll = 0;
 
 function render() {
+  // The overview needs only the index, so it is shown while the browser still reads the items, which come last.
+  if (document.readyState === "loading" && (runs.length === 0 || place().item !== undefined)) {
+    document.addEventListener("DOMContentLoaded", render);
+    return;
+  }
   const [before, now] = [shownPlace, place()];
   shownPlace = now;
   if (before.item === undefined) listScroll = scrollY;
