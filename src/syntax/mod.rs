@@ -7,6 +7,8 @@ pub(crate) mod numbers;
 mod phrases;
 mod print;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod token;
 mod tree;
 

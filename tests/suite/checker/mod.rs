@@ -1,1 +1,4 @@
 //! Tests of the checker and its packs.
+
+mod limits;
+mod properties;
