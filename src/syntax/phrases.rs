@@ -137,7 +137,8 @@ impl<'s> Tokens<'s> {
             self.push(Token::Function(function), &trees[..1]);
             self.enclosed(&trees[1], Token::OpenRound, Token::CloseRound, |own| {
                 let takes_formula = matches!(function, Function::Could | Function::Must | Function::Cannot);
-                match triple_parts(arguments).filter(|_| takes_formula) {
+                let has_binders = arguments.iter().any(|tree| tree.is(&Lexeme::Colon));
+                match triple_parts(arguments).filter(|_| takes_formula && !has_binders) {
                     Some(_) => own.next(&trees[1..2]).map(drop),
                     None => own.sequence(arguments),
                 }

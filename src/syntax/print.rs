@@ -2,8 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::ast::{Arithmetic, Ask, Choice, Comparison, Expr, ExprKind, Modality, Statement, StatementKind, Word};
+use super::ast::{
+    Arithmetic, Ask, Choice, Comparison, Expr, ExprKind, Function, Modality, Statement, StatementKind, Word,
+};
 use super::lexer::is_word_character;
+use super::numbers::cardinal;
+use super::statement::modality;
 use super::token::reserved;
 
 /// Words that mean something in some places, so a name spelt like one is quoted to be safe everywhere.
@@ -42,6 +46,15 @@ fn label(text: &str) -> String {
     }
 }
 
+/// The amount of a count, in brackets where it would be read as a number in words, alone or with the noun after it.
+fn amount(amount: &Expr, nouns: &[Vec<Word>]) -> String {
+    let printed = Operand(amount, Level::Path).to_string();
+    let text = amount.as_name().unwrap_or(&printed);
+    let is_spelt = amount.as_name().is_some_and(|name| name.eq_ignore_ascii_case("no") || cardinal(name).is_some());
+    let runs_on = nouns.iter().flatten().take(1).any(|noun| cardinal(&format!("{text} {}", noun.text)).is_some());
+    if is_spelt || runs_on { format!("({amount})") } else { printed }
+}
+
 impl Display for Word {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(&quote(&self.text))
@@ -62,7 +75,14 @@ impl Display for StatementKind {
         match self {
             Self::Use(packs) => write!(out, "use {}", words(packs)),
             Self::Claim(list @ Expr { kind: ExprKind::List(_), .. }) => write!(out, "({list})"),
-            Self::Claim(claim) => claim.fmt(out),
+            Self::Claim(claim) => {
+                let text = claim.to_string();
+                let looks_bulleted = ["-(", "-all(", "-some(", "-none("].iter().any(|start| text.starts_with(start));
+                if looks_bulleted { write!(out, "({text})") } else { out.write_str(&text) }
+            }
+            Self::Define { head: path @ Expr { kind: ExprKind::Path(..), .. }, body } => {
+                write!(out, "define ({path}) as {body}")
+            }
             Self::Define { head, body } => write!(out, "define {} as {body}", Operand(head, Level::Path)),
             Self::Assume(claim) => write!(out, "assume {claim}"),
             Self::Drop(labels) => write!(out, "drop {}", words(labels)),
@@ -71,6 +91,9 @@ impl Display for StatementKind {
             Self::Ask(Ask::Determines(relations)) => write!(out, "ask determines {}", words(relations)),
             Self::Ask(Ask::Replaces(labels)) => write!(out, "ask replaces {}", words(labels)),
             Self::Ask(Ask::Which) => write!(out, "ask which"),
+            Self::Ask(Ask::Value(value)) if value.as_name().and_then(modality).is_some() => {
+                write!(out, "ask ({value})")
+            }
             Self::Ask(Ask::Value(value)) => write!(out, "ask {value}"),
             Self::Option { label: text, body } => write!(out, "option {}: {body}", label(text)),
         }
@@ -205,10 +228,11 @@ impl Display for Expr {
             }
             Kind::Triple(subject, relation, object) => write!(out, "({subject}, {relation}, {object})"),
             Kind::Choice(choice, set) => write!(out, "{choice} {}", Operand(set, Level::Range)),
-            Kind::Quantity { bound, amount, nouns } => {
+            Kind::Quantity { bound, amount: number, nouns } => {
+                let number = amount(number, nouns);
                 let word = |word: &Word| if word.text == "in" { word.text.clone() } else { word.to_string() };
                 let nouns = separated(nouns, " or ", |noun| separated(noun, " ", word));
-                write!(out, "{}{} {nouns}", bound.as_bound(), Operand(amount, Level::Path))
+                write!(out, "{}{number} {nouns}", bound.as_bound())
             }
             Kind::Path(subject, relation) => write!(out, "{}.{relation}", Operand(subject, Level::Path)),
             Kind::Negative(operand) => write!(out, "-{}", Operand(operand, Level::Signed)),
@@ -232,6 +256,10 @@ impl Display for Expr {
                 otherwise
                     .iter()
                     .try_for_each(|otherwise| write!(out, " else {}", Operand(otherwise, Level::Conditional)))
+            }
+            // Without the inner brackets, these three would be read as one triple.
+            Kind::Call(function @ (Function::Could | Function::Must | Function::Cannot), parts) if parts.len() == 3 => {
+                write!(out, "{}({}, ({}), {})", function.name(), parts[0], parts[1], parts[2])
             }
             Kind::Call(function, arguments) => {
                 write!(out, "{}({})", function.name(), all(arguments, ", ", Level::Part))

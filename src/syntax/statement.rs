@@ -162,6 +162,14 @@ fn names(opening: Token, head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) 
     }
 }
 
+/// Reads `which could be true except` and its like.
+pub(super) fn modality(words: &str) -> Option<Modality> {
+    let words = words.replace('_', " ").replace('’', "'").to_lowercase();
+    let words = words.strip_prefix("which ").unwrap_or(&words);
+    let (words, except) = words.strip_suffix(" except").map_or((words, false), |words| (words, true));
+    MODALITIES.iter().find(|(phrase, ..)| *phrase == words).map(|&(_, must, truth)| Modality { must, truth, except })
+}
+
 fn ask(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fault> {
     tokens.push(Token::Ask, head);
     let rest = match rest {
@@ -169,12 +177,10 @@ fn ask(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Faul
         _ => rest,
     };
     let spaced: Option<Vec<&str>> = rest.iter().filter(|tree| !tree.is(&Lexeme::Comma)).map(Tree::word).collect();
-    let words = spaced.unwrap_or_default().join(" ").replace('_', " ").replace('’', "'").to_lowercase();
-    let words = words.strip_prefix("which ").unwrap_or(&words);
-    let (words, except) = words.strip_suffix(" except").map_or((words, false), |words| (words, true));
-    if let Some(&(_, must, truth)) = MODALITIES.iter().find(|(phrase, ..)| *phrase == words) {
-        tokens.push(Token::Modality(Modality { must, truth, except }), rest);
-    } else if words == "which" {
+    let words = spaced.unwrap_or_default().join(" ");
+    if let Some(modality) = modality(&words) {
+        tokens.push(Token::Modality(modality), rest);
+    } else if words.eq_ignore_ascii_case("which") {
         tokens.push(Token::Which, rest);
     } else if let Some(relations) = after_phrase(rest, "determines") {
         names(Token::Determines, &rest[..1], relations, tokens);
