@@ -1,5 +1,6 @@
 //! The passes from text to a [`Graph`], in order.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -78,6 +79,7 @@ pub(super) struct Compiler<'a> {
     pub depth: usize,
     pub work: usize,
     pub modals: usize,
+    pub spellings_compared: Cell<usize>,
 }
 
 pub(crate) fn compile(source: &str, packs: &Packs, limits: &Limits) -> Compiled {
@@ -246,6 +248,7 @@ impl<'a> Compiler<'a> {
             depth: 0,
             work: 0,
             modals: 0,
+            spellings_compared: Cell::new(0),
         };
         schema.things.iter().for_each(|name| _ = compiler.new_thing(name));
         seeds.things.iter().for_each(|name| _ = compiler.thing(name));

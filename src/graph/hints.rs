@@ -1,7 +1,7 @@
 //! Errors and warnings about names, with the likeliest fix.
 
 use super::compile::{Compiler, Outcome, error};
-use super::names::{fold, singulars};
+use super::names::{Names, fold, singulars};
 use super::value::{RelationId, Step, Value};
 use super::{Domain, Graph};
 use crate::packs::schema::Meaning;
@@ -12,6 +12,8 @@ use crate::verdict::Span;
 
 /// How many values a message lists before it says how many more there are.
 const LISTED_VALUES: usize = 12;
+/// How many spellings one graph's hints may compare. Each hint reads every name, which is quadratic in all.
+const SPELLINGS_COMPARED: usize = 200_000;
 
 impl Graph {
     pub fn list_names(&self, values: impl IntoIterator<Item = Value>, conjunction: &str) -> String {
@@ -30,6 +32,11 @@ impl Graph {
 }
 
 impl Compiler<'_> {
+    fn suggest<'n, T: Copy>(&self, names: &'n Names<T>, name: &str) -> Option<&'n str> {
+        self.spellings_compared.set(self.spellings_compared.get().saturating_add(names.len()));
+        (self.spellings_compared.get() <= SPELLINGS_COMPARED).then(|| names.nearest(name)).flatten()
+    }
+
     /// A pack that is not in use and gives this relation a meaning of its own.
     fn pack_defining(&self, name: &str) -> Option<String> {
         let unused = self.packs.names().filter(|pack| self.graph.schema.packs.iter().all(|used| used.name != *pack));
@@ -47,7 +54,7 @@ impl Compiler<'_> {
 
     pub(super) fn unknown_relation<T>(&self, name: &str, span: Span) -> Outcome<T> {
         let nearest =
-            singulars(name).iter().find_map(|form| self.graph.relation_names.nearest(form).map(str::to_owned));
+            singulars(name).iter().find_map(|form| self.suggest(&self.graph.relation_names, form).map(str::to_owned));
         let fix = match (self.pack_defining(name), nearest) {
             (Some(pack), _) => format!("add the line `use {pack}`"),
             (None, Some(nearest)) => format!("write `{nearest}`"),
@@ -74,7 +81,7 @@ impl Compiler<'_> {
         } else if self.graph.relation_names.get(name).is_some() {
             format!("`{name}` is a relation: say whose, as in x.{name}")
         } else if let Some(nearest) =
-            self.graph.thing_names.nearest(name).or_else(|| crate::text::nearest(name, variables))
+            self.suggest(&self.graph.thing_names, name).or_else(|| crate::text::nearest(name, variables))
         {
             format!("write `{}`", quote(nearest))
         } else {
@@ -98,7 +105,7 @@ impl Compiler<'_> {
         if let Some(found) = self.find_type(name) {
             return Ok(found);
         }
-        let fix = match self.graph.type_names.nearest(name) {
+        let fix = match self.suggest(&self.graph.type_names, name) {
             Some(nearest) => format!("write `{nearest}`"),
             None if self.graph.thing_names.get(name).is_some() => format!("for the one thing, write [{}]", quote(name)),
             None => format!("declare its members with ([A, B], is_a, {})", quote(name)),
@@ -125,7 +132,7 @@ impl Compiler<'_> {
         let meant = match self.find_type(name) {
             Some(of_type) => Some(format!("each {}", self.graph.spec(of_type).name)),
             None if name.len() > 3 && !name.ends_with(|last: char| last.is_ascii_digit()) => {
-                self.graph.thing_names.nearest(name).map(quote)
+                self.suggest(&self.graph.thing_names, name).map(quote)
             }
             None => None,
         };
@@ -148,7 +155,7 @@ impl Compiler<'_> {
             !is_numbered && (!self.graph.reads_documents() || strsim::osa_distance(nearest, &bare) == 1)
         };
         let nearest =
-            by_plural.or_else(|| self.graph.relation_names.nearest(&bare).filter(is_close).map(str::to_owned));
+            by_plural.or_else(|| self.suggest(&self.graph.relation_names, &bare).filter(is_close).map(str::to_owned));
         let pack_type = object.as_name().and_then(|name| self.graph.schema.type_names.get(name));
         let fix = match nearest {
             Some(nearest) => match (&object.kind, self.graph.relation_names.get(&nearest)) {

@@ -38,6 +38,10 @@ impl<T: Copy> Names<T> {
         self.exact.get(name).copied()
     }
 
+    pub fn len(&self) -> usize {
+        self.exact.len()
+    }
+
     /// The known name that `name` is most likely a misspelling of.
     pub fn nearest(&self, name: &str) -> Option<&str> {
         let mut names: Vec<&str> = self.exact.keys().map(String::as_str).collect();
