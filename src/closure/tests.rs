@@ -136,7 +136,9 @@ impl Program {
     fn new(seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let mut pack = "format = 1\nname = 'random'\n".to_owned();
-        pack.extend((0..LEVELS.len()).map(|relation| format!("relation.r{relation}.derived = {}\n", relation >= STATED)));
+        pack.extend(
+            (0..LEVELS.len()).map(|relation| format!("relation.r{relation}.derived = {}\n", relation >= STATED)),
+        );
         let mut rules = Vec::new();
         for relation in STATED..LEVELS.len() {
             rules.extend((0..random.random_range(1..=3)).map(|_| Rule::random(&mut random, relation)));
@@ -165,7 +167,8 @@ fn the_engine_equals_a_naive_evaluator() {
         let graph = stated.iter().fold("use random".to_owned(), |graph, fact| graph + "\n" + &triple(fact));
         let expected = naive_closure(&program.rules, stated.clone());
         derived_in_all += expected.len() - stated.len();
-        let derived = program.checker.derived_edges(&graph).unwrap_or_else(|verdict| panic!("seed {seed}: {verdict:?}"));
+        let derived =
+            program.checker.derived_edges(&graph).unwrap_or_else(|verdict| panic!("seed {seed}: {verdict:?}"));
         assert_eq!(
             derived.lines().map(str::to_owned).collect::<BTreeSet<_>>(),
             expected.iter().map(triple).collect(),
@@ -185,7 +188,8 @@ fn the_solver_equals_a_naive_evaluator() {
     };
     for seed in seeds(30) {
         let mut program = Program::new(seed);
-        let [on, off] = [program.stated_facts(), program.stated_facts()].map(|facts| naive_closure(&program.rules, facts));
+        let [on, off] =
+            [program.stated_facts(), program.stated_facts()].map(|facts| naive_closure(&program.rules, facts));
         let switched = |relations: std::ops::Range<usize>| {
             format!("if switch.state = 1 then {} else {}", exactly(relations.clone(), &on), exactly(relations, &off))
         };

@@ -61,7 +61,8 @@ impl Trees {
             1 => Kind::Range(left, right),
             2 => Kind::Each(left),
             3 => {
-                let choices = [Choice::One, Choice::AtMostOne, Choice::AtLeastOne, Choice::Any, Choice::Only, Choice::None];
+                let choices =
+                    [Choice::One, Choice::AtMostOne, Choice::AtLeastOne, Choice::Any, Choice::Only, Choice::None];
                 Kind::Choice(self.pick(&choices), left)
             }
             4 => {
@@ -123,10 +124,16 @@ fn misreading(statements: &[Statement]) -> Option<String> {
 
 fn assert_no_seed_fails(default_seeds: u64, failure: impl Fn(&mut Trees) -> Option<String>) {
     let seeds = std::env::var("PROPERTY_SEEDS").map_or(default_seeds, |seeds| seeds.parse().unwrap());
-    let mut failures: Vec<String> = (0..seeds).filter_map(|seed| failure(&mut Trees(Random::seed_from_u64(seed)))).collect();
+    let mut failures: Vec<String> =
+        (0..seeds).filter_map(|seed| failure(&mut Trees(Random::seed_from_u64(seed)))).collect();
     failures.sort_by_key(|failure| (failure.len(), failure.clone()));
     failures.dedup();
-    assert!(failures.is_empty(), "{} failures, such as:\n{}", failures.len(), failures[..failures.len().min(30)].join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} failures, such as:\n{}",
+        failures.len(),
+        failures[..failures.len().min(30)].join("\n")
+    );
 }
 
 #[test]

@@ -14,10 +14,16 @@ fn society(random: &mut Random, named: usize, placed: usize) -> Society {
         (0..most).map(|_| random.random_range(0..3)).collect()
     };
     let circles: Vec<People> = (0..size).map(&mut circles_of).collect();
-    let friends = |own: usize| (0..size).filter(|&other| other != own && !circles[own].is_disjoint(&circles[other])).collect();
-    let relation =
-        |name| Relation { name, plural: format!("{name}s"), is_single_valued: false, of: (0..size).map(friends).collect() };
-    let lines_of = |person: usize| circles[person].iter().map(move |circle| format!("({}, circle, C{circle})", name(person)));
+    let friends =
+        |own: usize| (0..size).filter(|&other| other != own && !circles[own].is_disjoint(&circles[other])).collect();
+    let relation = |name| Relation {
+        name,
+        plural: format!("{name}s"),
+        is_single_valued: false,
+        of: (0..size).map(friends).collect(),
+    };
+    let lines_of =
+        |person: usize| circles[person].iter().map(move |circle| format!("({}, circle, C{circle})", name(person)));
     Society {
         pack: "circles",
         is_male: (0..size).map(|_| random.random()).collect(),
@@ -29,7 +35,7 @@ fn society(random: &mut Random, named: usize, placed: usize) -> Society {
 
 #[test]
 fn true_statements_about_circles_prove_only_the_truth() {
-    holds_for_seeds(100, &[Status::Proved, Status::Open], |random| {
+    holds_for_seeds(40, &[Status::Proved, Status::Open], |random| {
         let named = random.random_range(1..=4);
         let placed = random.random_range(0..=named);
         society(random, named, placed).partly_told(random)

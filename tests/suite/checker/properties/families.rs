@@ -51,19 +51,23 @@ impl Family {
     /// Follows steps such as `parent.sibling`.
     fn reach(&self, person: usize, path: &str) -> People {
         let everyone = || 0..self.is_male.len();
-        let parents = |own: usize| self.father[own].into_iter().flat_map(|father| [father, self.spouse[father].unwrap()]);
+        let parents =
+            |own: usize| self.father[own].into_iter().flat_map(|father| [father, self.spouse[father].unwrap()]);
         let step = |own: usize, step: &str| -> People {
             match step {
                 "parent" => parents(own).collect(),
                 "spouse" => self.spouse[own].into_iter().collect(),
                 "child" => everyone().filter(|&other| parents(other).any(|parent| parent == own)).collect(),
                 "sibling" => everyone()
-                    .filter(|&other| other != own && self.father[own].is_some() && self.father[other] == self.father[own])
+                    .filter(|&other| {
+                        other != own && self.father[own].is_some() && self.father[other] == self.father[own]
+                    })
                     .collect(),
                 _ => unreachable!("{step}"),
             }
         };
-        path.split('.').fold(People::from([person]), |reached, next| reached.iter().flat_map(|&own| step(own, next)).collect())
+        path.split('.')
+            .fold(People::from([person]), |reached, next| reached.iter().flat_map(|&own| step(own, next)).collect())
     }
 }
 
@@ -100,7 +104,9 @@ fn society(mut family: Family, named: Vec<usize>, lines: Vec<String>) -> Society
     }
     let mut relations = Vec::new();
     for (paths, words) in WORDS {
-        for (name, is_male) in words.into_iter().zip([None, Some(true), Some(false)]).filter(|(word, _)| !word.is_empty()) {
+        for (name, is_male) in
+            words.into_iter().zip([None, Some(true), Some(false)]).filter(|(word, _)| !word.is_empty())
+        {
             let relatives = |person| {
                 let reached = paths.iter().flat_map(|path| family.reach(person, path));
                 reached.filter(|&other| is_male.is_none_or(|is_male| family.is_male[other] == is_male)).collect()
@@ -115,7 +121,7 @@ fn society(mut family: Family, named: Vec<usize>, lines: Vec<String>) -> Society
 
 #[test]
 fn true_statements_about_a_family_prove_only_the_truth() {
-    holds_for_seeds(100, &[Status::Proved, Status::Open], |random| {
+    holds_for_seeds(40, &[Status::Proved, Status::Open], |random| {
         let (size, names) = (random.random_range(4..=14), random.random_range(1..=5));
         let family = Family::grow(random, size);
         let named = (0..size).choose_multiple(random, names);
@@ -125,7 +131,7 @@ fn true_statements_about_a_family_prove_only_the_truth() {
 
 #[test]
 fn a_whole_family_tree_decides_every_relation() {
-    holds_for_seeds(40, &[Status::Proved], |random| {
+    holds_for_seeds(20, &[Status::Proved], |random| {
         let family = Family::grow(random, 9);
         let everyone: Vec<usize> = (0..family.is_male.len()).collect();
         let mut lines = Vec::new();

@@ -27,6 +27,11 @@ pub struct Phrase<T> {
     meaning: Meaning<T>,
 }
 
+/// Spellings, each with its meaning.
+pub type Table<Text, Function, const ROWS: usize> = [(Text, Function); ROWS];
+/// A function, what follows its call, and what it makes of its body for each person.
+type Quantifier = (&'static str, &'static str, fn([bool; 3]) -> bool);
+
 pub type Formula = Phrase<bool>;
 pub type Term = Phrase<Option<i64>>;
 
@@ -116,9 +121,10 @@ impl Writer<'_> {
         };
         match self.random.random_range(0..10) {
             0..=2 => {
-                let left = if self.random.random_bool(0.2) { self.person(variables) } else { self.number(depth, variables) };
+                let left =
+                    if self.random.random_bool(0.2) { self.person(variables) } else { self.number(depth, variables) };
                 let right = self.number(depth, variables);
-                let operators: [(&str, fn(i64, i64) -> i64); 3] =
+                let operators: Table<&str, fn(i64, i64) -> i64, 3> =
                     [("+", |a, b| a + b), ("-", |a, b| a - b), ("*", |a, b| a * b)];
                 let (sign, apply) = pick(self.random, &operators);
                 Term::new(format!("({left} {sign} {right})"), move |world, scope| {
@@ -127,7 +133,7 @@ impl Writer<'_> {
             }
             3 | 4 => {
                 let inner = self.number(depth, variables);
-                let operators: [(String, fn(i64) -> i64); 4] = [
+                let operators: Table<String, fn(i64) -> i64, 4> = [
                     (format!("abs({inner} - 2)"), |a| (a - 2).abs()),
                     (format!("(-({inner}))"), |a| -a),
                     (format!("({inner} mod 2)"), |a| a.rem_euclid(2)),
@@ -150,7 +156,8 @@ impl Writer<'_> {
             }
             7 => {
                 let body = self.number(depth, variables + 1);
-                let folds: [(&str, fn(i64, i64) -> i64); 3] = [("sum", |a, b| a + b), ("min", i64::min), ("max", i64::max)];
+                let folds: Table<&str, fn(i64, i64) -> i64, 3> =
+                    [("sum", |a, b| a + b), ("min", i64::min), ("max", i64::max)];
                 let (function, fold) = pick(self.random, &folds);
                 Term::new(format!("{function}(x{variables} in guest: {body})"), move |world, scope| {
                     let [first, second, third] = body.for_each_person(world, scope);
@@ -162,7 +169,7 @@ impl Writer<'_> {
     }
 
     fn comparison(&mut self, left: Term, right: Term) -> Formula {
-        let comparisons: [(&str, fn(&i64, &i64) -> bool); 6] =
+        let comparisons: Table<&str, fn(&i64, &i64) -> bool, 6> =
             [("=", i64::eq), ("!=", i64::ne), ("<", i64::lt), ("<=", i64::le), (">", i64::gt), (">=", i64::ge)];
         let (sign, compare) = pick(self.random, &comparisons);
         let text = pick(self.random, &[format!("{left} {sign} {right}"), format!("({left}, {sign}, {right})")]);
@@ -178,14 +185,17 @@ impl Writer<'_> {
             format!("({object}, {relation}_of, {subject})"),
         ];
         Formula::new(pick(self.random, &spellings), move |world, scope| {
-            subject.at(world, scope).zip(object.at(world, scope)).is_some_and(|(from, to)| holds(world, index(from), to))
+            subject
+                .at(world, scope)
+                .zip(object.at(world, scope))
+                .is_some_and(|(from, to)| holds(world, index(from), to))
         })
     }
 
     /// Triples whose object is a set.
     fn choice(&mut self) -> Formula {
         let person = self.random.random_range(0..2);
-        let choices: [(&str, fn(&World, usize) -> bool); 9] = [
+        let choices: Table<&str, fn(&World, usize) -> bool, 9> = [
             ("seat, one of [1, 3]", |world, own| matches!(world.seat[own], Some(1 | 3))),
             ("seat, at most one of 2..3", |world, own| matches!(world.seat[own], None | Some(2 | 3))),
             ("seat, none of [1, 2]", |world, own| !matches!(world.seat[own], Some(1 | 2))),
@@ -205,9 +215,9 @@ impl Writer<'_> {
 
     fn counted_edges(&mut self, subject: Term) -> Formula {
         let amount = self.random.random_range(0..=2);
-        let bounds: [(&str, fn(&usize, &usize) -> bool); 3] =
+        let bounds: Table<&str, fn(&usize, &usize) -> bool, 3> =
             [("", usize::eq), ("at least ", usize::ge), ("at most ", usize::le)];
-        let nouns: [(&str, fn(&World, i64) -> usize); 3] = [
+        let nouns: Table<&str, fn(&World, i64) -> usize, 3> = [
             ("tags", |world, own| world.tags[index(own)].iter().filter(|&&held| held).count()),
             ("seats", |world, own| world.seat[index(own)].iter().count()),
             ("pal_of", |world, own| world.pal.iter().filter(|&&pal| pal == Some(own)).count()),
@@ -265,7 +275,7 @@ impl Writer<'_> {
             }
             1..=4 => {
                 let [left, right] = [(); 2].map(|()| self.formula(inner, variables));
-                let connectives: [(String, fn(bool, bool) -> bool); 5] = [
+                let connectives: Table<String, fn(bool, bool) -> bool, 5> = [
                     (format!("({left} and {right})"), |a, b| a && b),
                     (format!("({left} or {right})"), |a, b| a || b),
                     (format!("({left} xor {right})"), |a, b| a != b),
@@ -283,7 +293,7 @@ impl Writer<'_> {
             }
             6 | 7 => {
                 let body = self.formula(inner, variables + 1);
-                let quantifiers: [(&str, &str, fn([bool; 3]) -> bool); 4] = [
+                let quantifiers: [Quantifier; 4] = [
                     ("all", "", |holds| holds == [true; 3]),
                     ("some", "", |holds| holds != [false; 3]),
                     ("none", "", |holds| holds == [false; 3]),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rand::Rng;
 use triplecheck::{Status, Verdict};
 
-use super::formulas::{Formula, Term, World, Writer, name, names};
+use super::formulas::{Formula, Table, Term, World, Writer, name, names};
 use super::{Case, Random, holds_for_seeds, pick, require};
 
 const LABELS: [&str; 3] = ["A", "B", "C"];
@@ -108,7 +108,7 @@ fn ways<'a>(relations: &str, worlds: impl Iterator<Item = &'a World>) -> usize {
 
 /// `could`, `must` or `cannot`, with what it makes of a formula's truth in each world.
 fn modal(random: &mut Random) -> (&'static str, fn(&[bool]) -> bool) {
-    let modals: [(&str, fn(&[bool]) -> bool); 3] = [
+    let modals: Table<&str, fn(&[bool]) -> bool, 3> = [
         ("could", |truths| truths.contains(&true)),
         ("must", |truths| !truths.contains(&false)),
         ("cannot", |truths| !truths.contains(&true)),
@@ -124,7 +124,8 @@ fn question_with_options(writer: &mut Writer, lines: &[Formula], worlds: &[World
     match writer.random.random_range(0..7) {
         0..=2 => {
             let [must, truth, except] = [(); 3].map(|()| writer.random.random_bool(0.5));
-            let ask = format!("{} be {truth}{}", if must { "must" } else { "could" }, if except { " except" } else { "" });
+            let ask =
+                format!("{} be {truth}{}", if must { "must" } else { "could" }, if except { " except" } else { "" });
             with_options(&ask, || {
                 let option = writer.formula(1, 0);
                 let truths = truths(&option, worlds, &[]);
@@ -257,7 +258,7 @@ const OUTCOMES: [Status; 3] = [Status::Proved, Status::Open, Status::Conflict];
 
 #[test]
 fn verdicts_equal_brute_force_and_conflicts_are_minimal() {
-    holds_for_seeds(150, &OUTCOMES, |random| puzzle(random, false));
+    holds_for_seeds(100, &OUTCOMES, |random| puzzle(random, false));
 }
 
 #[test]

@@ -92,7 +92,8 @@ impl Society {
             }
             _ => {
                 let (object, other) = self.someone(random);
-                let holding: Vec<&Relation> = self.relations.iter().filter(|own| own.of[person].contains(&other)).collect();
+                let holding: Vec<&Relation> =
+                    self.relations.iter().filter(|own| own.of[person].contains(&other)).collect();
                 let is_any = holding.is_empty() || random.random_bool(0.15);
                 let relation = if is_any { self.any_relation(random) } else { pick(random, &holding) };
                 let step = relation.name;
