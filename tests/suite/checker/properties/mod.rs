@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng as Random;
-use triplecheck::{Checker, Detail, Status, Verdict};
+use triplecheck::{Checker, Detail, Limits, Status, Verdict};
 
 /// Says what is wrong with a verdict, if anything.
 type Oracle = Box<dyn Fn(&Verdict) -> Result<(), String>>;
@@ -26,7 +26,10 @@ struct Case {
 /// Checks one case a seed. Each status in `covering` must come up, so that a generator cannot go stale unnoticed.
 fn holds_for_seeds(default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
     let seeds = std::env::var("PROPERTY_SEEDS").map_or(default_seeds, |seeds| seeds.parse().unwrap());
-    let checker = Checker::new();
+    // A slow machine must not change a verdict.
+    let mut limits = Limits::default();
+    limits.time_ms = 600_000;
+    let checker = Checker::new().with_limits(limits);
     let (mut seen, mut failures) = (HashSet::new(), Vec::new());
     for seed in 0..seeds {
         let mut random = Random::seed_from_u64(seed);

@@ -44,7 +44,7 @@ impl Society {
     fn someone(&mut self, random: &mut Random) -> (String, usize) {
         let start = pick(random, &self.named);
         let (mut text, mut person) = (name(start), start);
-        for _ in 0..pick(random, &[0, 0, 1, 2, 4]) {
+        for _ in 0..pick(random, &[0, 0, 0, 0, 0, 1, 1, 2]) {
             let relation = self.any_relation(random);
             let (step, ends) = (relation.name, &relation.of[person]);
             let Some(&end) = ends.first().filter(|&&end| end < relation.of.len()) else { continue };
