@@ -15,7 +15,6 @@ import random
 import re
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -63,15 +62,19 @@ class Checker:
         return re.findall(r"(?m)^s\d+: (.*)", self.run("sentences", "-", text=text))
 
     def verdicts(self, graphs: list[str]) -> list[Verdict]:
-        batch = "".join(json.dumps({"id": index, "graph": graph}) + "\n" for index, graph in enumerate(graphs))
-        return [json.loads(line) for line in self.run("check", "--batch", "-", "--jobs", "1", text=batch).splitlines()]
+        return self.batch([{"graph": graph} for graph in graphs], "--brief")
 
-    def warnings(self, graph: str, text: str) -> set[tuple[str, str]]:
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as problem:
-            problem.write(text)
-            problem.flush()
-            verdict = json.loads(self.run("check", "-", "--problem", problem.name, "--json", text=graph))
-        return {(found["code"], found["message"]) for found in verdict["diagnostics"] if found["severity"] == "warning"}
+    def warnings(self, pairs: list[tuple[str, str]]) -> list[set[tuple[str, str]]]:
+        """The codes and messages of the warnings on each graph, checked against its text."""
+        verdicts = self.batch([{"graph": graph, "problem": text} for graph, text in pairs])
+        return [
+            {(found["code"], found["message"]) for found in verdict["diagnostics"] if found["severity"] == "warning"}
+            for verdict in verdicts
+        ]
+
+    def batch(self, items: list[dict[str, str]], *flags: str) -> list[Verdict]:
+        lines = "".join(json.dumps({"id": index, **item}) + "\n" for index, item in enumerate(items))
+        return [json.loads(line) for line in self.run("check", "--batch", "-", *flags, text=lines).splitlines()]
 
 
 def read_texts(data: Path) -> dict[str, str]:
@@ -226,7 +229,7 @@ def main() -> int:
     parser.add_argument("--cases", type=Path, required=True)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--sets", nargs="+", default=["ar-lsat-dev", "aiw-kinship"], help="the case files to use")
-    parser.add_argument("--per-kind", type=int, default=2, help="faults of each kind for each graph (default: 2)")
+    parser.add_argument("--per-kind", type=int, default=1, help="faults of each kind for each graph (default: 1)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="list each false alarm and each fault that got through")
     arguments = parser.parse_args()
@@ -236,18 +239,22 @@ def main() -> int:
     for case, verdict in zip(cases, checker.verdicts([case.graph for case in cases]), strict=True):
         if verdict["answer"] != case.answer:
             sys.exit(f"{case.name} does not give its answer before any fault is injected")
-    alarms = {case: checker.warnings(case.graph, case.text) for case in cases}
+    alarms = dict(zip(cases, checker.warnings([(case.graph, case.text) for case in cases]), strict=True))
+
+    faults = [fault for case in cases for fault in inject(case, arguments.per_kind, arguments.seed)]
+    answers = [verdict["answer"] for verdict in checker.verdicts([fault.graph for fault in faults])]
+    wrong = [fault for fault, answer in zip(faults, answers, strict=True) if answer not in [None, fault.case.answer]]
+    warned_of = dict(zip(wrong, checker.warnings([(fault.graph, fault.case.text) for fault in wrong]), strict=True))
 
     tally: Counter[tuple[str, str]] = Counter()
-    faults = [fault for case in cases for fault in inject(case, arguments.per_kind, arguments.seed)]
-    for fault, verdict in zip(faults, checker.verdicts([fault.graph for fault in faults]), strict=True):
-        if verdict["answer"] == fault.case.answer:
+    for fault, answer in zip(faults, answers, strict=True):
+        if answer == fault.case.answer:
             outcome = "harmless"
-        elif verdict["answer"] is None:
+        elif answer is None:
             outcome = "no proof"
         else:
             # A warning that the faithful graph gets too exposes nothing.
-            outcome = "warned" if checker.warnings(fault.graph, fault.case.text) - alarms[fault.case] else "missed"
+            outcome = "warned" if warned_of[fault] - alarms[fault.case] else "missed"
         tally.update([(fault.kind, outcome), ("all", outcome)])
         if arguments.verbose and outcome == "missed":
             before, after = set(fault.case.graph.splitlines()), set(fault.graph.splitlines())

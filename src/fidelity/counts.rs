@@ -24,7 +24,7 @@ struct Count<'a> {
 /// A count that a sentence states.
 struct Said<'a> {
     amount: i64,
-    /// "A brother" may be one of several, so no line need count him.
+    /// "A brother", or an opening "One brother", may be one of several, so no line need count him.
     is_definite: bool,
     /// As in "two other sisters".
     is_additional: bool,
@@ -145,7 +145,7 @@ impl<'a> Pairing<'a> {
                     && english.rules.negations.contains(&source.words[place])
             });
             let (amount, is_definite, start) = match (number, negation, article) {
-                (Some(stated), ..) => (stated.value, true, stated.words.start),
+                (Some(stated), ..) => (stated.value, (stated.value, stated.words.start) != (1, 0), stated.words.start),
                 (None, Some(place), _) => (0, article.is_none(), place),
                 (None, None, Some(place)) => (1, false, place),
                 _ => continue,
@@ -207,8 +207,11 @@ impl<'a> Pairing<'a> {
         let is_having = |place: &usize| names.having.contains(&source.words[*place]);
         let is_verb = |place: &usize| is_having(place) && source.words[*place].starts_with("ha");
         let verb = (0..=at).rfind(is_verb)?;
-        let is_list =
-            |place: usize| !self.is_thing_at((index, place)) && !names.pronouns.contains(&source.words[place]);
+        let is_list = |place: usize| {
+            !self.is_thing_at((index, place))
+                && !names.pronouns.contains(&source.words[place])
+                && !names.relative.contains(&source.words[place])
+        };
         let head = (0..verb).rfind(|place| !is_having(place)).filter(|_| (verb..at).all(is_list))?;
         if names.relative.contains(&source.words[head]) {
             return match source.words[head.checked_sub(1)?].as_str() {

@@ -2,6 +2,7 @@
 
 use super::extract::essence;
 use super::feedback::Seen;
+use super::passage::BREAKS_OTHERS;
 use super::review::Reviewer;
 use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator, option_label};
 use crate::checker::Detail;
@@ -57,9 +58,12 @@ impl<'a> Attempt<'a> {
             };
             let earlier = self.rounds.iter().rfind(|round| essence(&round.graph) == essence(&graph));
             let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| finding.code != CUT_OFF);
-            let repeats = earlier
-                .and_then(|round| round.verdict.as_ref())
-                .is_some_and(|old| was_checked(old) == was_checked(&verdict));
+            let earlier = earlier.and_then(|round| round.verdict.as_ref());
+            let repeats = earlier.is_some_and(|old| was_checked(old) == was_checked(&verdict));
+            // Repeating a graph does not answer what the passage's other questions hold against it.
+            let objections =
+                earlier.iter().flat_map(|old| &old.diagnostics).filter(|finding| finding.code == BREAKS_OTHERS);
+            add_findings(&mut verdict, objections.cloned());
             let lets_proof_stand =
                 verdict.diagnostics.iter().any(|finding| finding.code == NO_GRAPH) && self.proof().is_some();
             self.is_stuck = repeats || lets_proof_stand;

@@ -115,8 +115,10 @@ fn by_cause<'a>(findings: &[&'a Diagnostic]) -> Vec<Vec<&'a Diagnostic>> {
 fn finding(cause: &[&Diagnostic], lines: &[&str]) -> Finding {
     let numbers: BTreeSet<usize> = cause.iter().flat_map(|finding| finding.lines.iter().copied()).collect();
     let quote = |&number: &usize| Some(QuotedLine { number, text: clip(lines.get(number.checked_sub(1)?)?.trim()) });
+    // A conflict's message quotes its lines, which are listed here anyway.
+    let message: Vec<&str> = cause[0].message.lines().filter(|line| !line.starts_with("  line ")).collect();
     Finding {
-        message: clip(&cause[0].message),
+        message: clip(&message.join("\n")),
         fix: cause[0].fix.as_deref().map(clip),
         lines: numbers.iter().take(MOST_QUOTED_LINES).filter_map(quote).collect(),
         more_lines: numbers.len().saturating_sub(MOST_QUOTED_LINES),

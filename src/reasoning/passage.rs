@@ -8,6 +8,8 @@ use super::whole::WholeGraphs;
 use super::{Sentence, SolveError, Solver, Task};
 use crate::verdict::{Diagnostic, Severity, Status, Verdict};
 
+pub(super) const BREAKS_OTHERS: &str = "breaks-other-questions";
+
 /// A graph's lines, divided between the passage and the question.
 pub(super) struct Parts {
     pub passage: String,
@@ -113,7 +115,7 @@ impl Passage<'_> {
             );
             let fix =
                 "keep the change only if the text demands it; otherwise undo it and look at this question's lines";
-            self.attempts[source].warn(Diagnostic::warning("breaks-other-questions", message).with_fix(fix));
+            self.attempts[source].warn(Diagnostic::warning(BREAKS_OTHERS, message).with_fix(fix));
             return vec![source];
         }
 
