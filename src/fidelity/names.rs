@@ -153,8 +153,8 @@ impl Pairing<'_> {
             return introduced_in.is_empty()
                 || context.iter().any(|&source| {
                     introduced_in.contains(&source)
-                        || self.is_in(thing, source)
-                        || (introduced_in[0] <= source && self.vocabulary.has(&self.sources[source], relation))
+                        || (introduced_in[0] <= source
+                            && (self.is_in(thing, source) || self.vocabulary.has(&self.sources[source], relation)))
                         || follows(source)
                 });
         }
