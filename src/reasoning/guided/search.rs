@@ -13,8 +13,8 @@ use crate::verdict::{Severity, Status, Verdict};
 
 /// The most doubt that a reading may carry beyond the likeliest one: it is about 400 times less likely.
 const MOST_DOUBT: f64 = 6.0;
-/// The most for a number or a part of the question. Any problem has a proof once those may be changed at will.
-const MOST_DOUBT_IN_GIVENS: f64 = 1.0;
+/// The most for a decision that nothing speaks against. Any problem has a proof once those may be changed at will.
+const CLOSE_CALL: f64 = 1.0;
 const MOST_READINGS: usize = 2000;
 const MOST_CHECKS: usize = 150;
 const MOST_NEW_QUERIES: usize = 6;
@@ -30,7 +30,7 @@ fn doubt(reading: &Reading) -> f64 {
 }
 
 impl Guide<'_> {
-    /// Tries readings in order of doubt. A conflict narrows the next step to the sentences that clash.
+    /// Tries readings in order of doubt. A conflict casts doubt on the sentences that clash.
     pub(super) async fn search(
         &mut self,
         start: &Reading,
@@ -54,8 +54,7 @@ impl Guide<'_> {
             }
             if !checked.insert(reading.graph.clone()) {
                 // The same graph by another way, which may have opened new decisions.
-                let is_new = |decision: &Decision| overrides.contains_key(&(decision.key.0, Topic::Reach));
-                leads.extend(self.alternatives(&reading, &overrides, is_new));
+                leads.extend(self.alternatives(&reading, &overrides, |_| false));
                 continue;
             }
             let verdict = self.task.judge.check(&reading.graph, Detail::Brief).await;
@@ -73,31 +72,25 @@ impl Guide<'_> {
         let errors = verdict.diagnostics.iter().filter(|finding| finding.severity == Severity::Error);
         let lines = errors.flat_map(|finding| &finding.lines);
         let clashing: BTreeSet<usize> = lines.filter_map(|line| *reading.sources.get(line.checked_sub(1)?)?).collect();
-        let narrows =
-            verdict.status == Status::Conflict && self.task.settings.feedback == Feedback::Full && !clashing.is_empty();
+        let is_located = self.task.settings.feedback == Feedback::Full && !clashing.is_empty();
         self.alternatives(reading, overrides, |decision| {
-            let (token, topic) = decision.key;
-            !narrows || topic == Topic::Type || clashing.contains(&self.passage.text.tokens[token].sentence)
+            let sentence = self.passage.text.tokens[decision.key.0].sentence;
+            verdict.status == Status::Conflict && (!is_located || clashing.contains(&sentence))
         })
     }
 
-    fn alternatives(
-        &self,
-        reading: &Reading,
-        overrides: &Overrides,
-        is_suspect: impl Fn(&Decision) -> bool,
-    ) -> Vec<Lead> {
+    /// Every change of one more decision. Only a decision that `clashes`, left a gap or went by a name is in real doubt:
+    /// an open question is no evidence against the others.
+    fn alternatives(&self, reading: &Reading, overrides: &Overrides, clashes: impl Fn(&Decision) -> bool) -> Vec<Lead> {
         let so_far = doubt(reading);
         let mut leads = Vec::new();
-        for decision in
-            reading.decisions.iter().filter(|decision| !overrides.contains_key(&decision.key) && is_suspect(decision))
-        {
-            let is_given = decision.key.1 == Topic::Number || self.question.decides(decision.key);
+        for decision in reading.decisions.iter().filter(|decision| !overrides.contains_key(&decision.key)) {
+            let topic = decision.key.1;
+            let left_gap = decision.options[decision.taken].0 == self.passage.english.answers.unnamed;
+            let is_given = topic == Topic::Number || self.question.decides(decision.key);
+            let is_suspect = !is_given && (topic == Topic::Type || left_gap || clashes(decision));
             for (index, (label, doubt)) in decision.options.iter().enumerate() {
-                if index != decision.taken
-                    && so_far + doubt <= MOST_DOUBT
-                    && !(is_given && *doubt > MOST_DOUBT_IN_GIVENS)
-                {
+                if index != decision.taken && so_far + doubt <= MOST_DOUBT && (is_suspect || *doubt <= CLOSE_CALL) {
                     let mut overrides = overrides.clone();
                     overrides.insert(decision.key, label.clone());
                     leads.push(Lead { doubt: so_far + doubt, overrides });

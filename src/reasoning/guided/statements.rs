@@ -153,7 +153,7 @@ impl Reader<'_> {
         let names = passage.group(holder).into_iter().filter_map(|member| passage.mentions[member].name());
         let members: Vec<Referent> = names.map(Referent::named).collect();
         let is_predicate = passage.is_predicate(mention);
-        let is_lone = members.len() < 2 && passage.name_after(mention) != Some(holder);
+        let is_lone = members.len() < 2 && (role.possessor.is_none() || passage.name_after(mention) != Some(holder));
         if is_lone || is_predicate && (passage.is_negated(at) || passage.is_hedged(at)) {
             return Ok(());
         }

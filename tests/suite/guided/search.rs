@@ -38,6 +38,13 @@ fn an_article_means_exactly_one_only_where_the_question_needs_that() {
 }
 
 #[test]
+fn an_open_question_does_not_overturn_a_clear_choice() {
+    let problem = "Leo took Ed and his son Max fishing. How is Leo related to Max?";
+    let server = answering(&[("male or female?", "male"), ("Max is the son of whom?", "Ed")]);
+    assert_eq!(solve(&server, problem, &[])["status"], "abstained");
+}
+
+#[test]
 fn neither_the_numbers_nor_the_question_are_bent_to_get_a_proof() {
     let script = &[("How many sons?", "0"), ("number of what?", "sisters"), ("male or female?", "female")];
     for problem in [
