@@ -278,7 +278,7 @@ impl Witness<'_, '_> {
             Term::Tally(tally) if amount.number().is_some_and(|amount| named.len() as i64 > amount) => {
                 let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)]
                     [if named.len() > 2 { 0 } else { named.len() }];
-                let nouns = if is_one { String::new() } else { format!(" {}", graph.noun_phrase(&tally.nouns, false)) };
+                let nouns = if is_one { String::new() } else { format!(" {}'s {}", wording.term(&tally.subjects[0]).unwrap_or_default(), graph.noun_phrase(&tally.nouns, false)) };
                 format!("{} {verb}{nouns}", join_words(&named, "and"))
             }
             _ if named.is_empty() => format!("the other lines make it {range}"),
@@ -351,7 +351,7 @@ impl Witness<'_, '_> {
                         .iter()
                         .any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge))
             });
-            let text = spec.read(&owner, &graph.list_names(others.iter().copied(), "and"));
+            let text = join_words(&others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(), "and");
             return match stated.map(|fact| fact.line).next() {
                 Some(line) => Ok(Some((said, format!("line {line} declares that {text}")))),
                 None => instead(text),

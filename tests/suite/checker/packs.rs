@@ -1,0 +1,132 @@
+//! Loading packs, their faults, and the `pack` commands.
+
+use std::path::Path;
+
+use triplecheck::{Checker, PackError, Packs, Status};
+
+use crate::support::{finish, run, triplecheck};
+
+const HEAD: &str = "format = 1\nname = \"own\"\n[relation.link]\n[relation.far]\n";
+
+fn fault(rest: &str) -> PackError {
+    Packs::new().add_text(&format!("{HEAD}{rest}")).unwrap_err()
+}
+
+fn checker(pack: &str) -> Checker {
+    let mut packs = Packs::new();
+    packs.add_text(pack).unwrap();
+    Checker::new().with_packs(packs)
+}
+
+fn write(path: &Path, text: &str) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, text).unwrap();
+}
+
+#[test]
+fn a_fault_has_its_line_and_a_fix() {
+    let rule = |condition: &str, then: &str| format!("[[rule]]\nif = \"{condition}\"\nthen = \"{then}\"\n");
+    let cases = [
+        (rule("(x, link, y)", "(x, far, z)"), 7, "`z` is unsafe"),
+        (rule("(x, link, y) and not (x, link, z)", "(x, far, y)"), 6, "`z` is unsafe"),
+        (rule("(x, link, y) and not (y, far, x)", "(x, far, y)"), 6, "negation in a cycle"),
+        (rule("(x, lnik, y)", "(x, far, y)"), 6, "no relation `lnik`"),
+        (rule("(x, link, y) or (y, link, x)", "(x, far, y)"), 6, "cannot stand in a rule"),
+        (format!("[relation.maybe]\nopen = true\n{}", rule("(x, link, y) and not (x, maybe, y)", "(x, far, y)")), 8, "not fully known"),
+        ("[relation.near]\nsynonyms = [\"link\"]\n".to_owned(), 5, "already means"),
+        ("[relation.near]\nsynonims = []\n".to_owned(), 6, "unknown field"),
+        ("[[violation]]\ncode = \"c\"\nif = \"(x, link, y)\"\nmessage = \"{z}\"\n".to_owned(), 8, "placeholder {z}"),
+        ("[[violation]]\ncode = \"c\"\nif = \"(x, link, y) and z > 1\"\nmessage = \"m\"\n".to_owned(), 7, "`z` is unsafe"),
+    ];
+    for (text, line, words) in cases {
+        let fault = fault(&text);
+        assert!(fault.line == line && fault.message.contains(words) && fault.fix.is_some(), "{text}: {fault}");
+    }
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let fault = Packs::new().add_text("format = 2\nname = \"own\"\nnovelty = true\n").unwrap_err();
+    assert!(fault.message.contains("formats up to 1"), "{fault}");
+}
+
+#[test]
+fn packs_that_build_on_each_other_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("a/pack.toml"), "format = 1\nname = \"a\"\nbuilds_on = [\"b\"]\n");
+    write(&folder.path().join("b/pack.toml"), "format = 1\nname = \"b\"\nbuilds_on = [\"a\"]\n");
+    let fault = Packs::new().add_path(folder.path()).unwrap_err();
+    assert!(fault.line == 3 && fault.message.contains("a -> b -> a"), "{fault}");
+}
+
+#[test]
+fn attributes_partitions_and_defaults_reach_the_solver() {
+    let checker = checker(
+        r#"format = 1
+        name = "crew"
+        [type.worker]
+        partitions = [["junior", "senior"]]
+        [relation.hours]
+        domain = "worker"
+        range = "integer"
+        open = true
+        min = 0
+        max = 40
+        [[violation]]
+        code = "overworked"
+        if = "(w, is_a, junior) and w.hours > 20"
+        message = "{w} is junior, and works over 20 hours"
+        [[default]]
+        if = "(w, is_a, senior)"
+        assume = "w.hours = 40"
+        "#,
+    );
+    let answer = |graph: &str| checker.check(&format!("use crew\n{graph}"));
+    assert_eq!(answer("(Una, is_a, worker)\nUna.hours > 30\nask (Una, is_a, ?)").answer.as_deref(), Some("senior"));
+    assert_eq!(answer("([Una, Vic], is_a, junior)\nask max(Una.hours + Vic.hours)").answer.as_deref(), Some("40"));
+    let assumed = answer("(Una, is_a, senior)\nask Una.hours");
+    assert_eq!((assumed.status, assumed.defaults[0].text.as_str()), (Status::Assumed, "Una's hours is 40"));
+    let conflict = &answer("(Una, is_a, junior)\n(Vic, is_a, senior)\n(Una, hours, 25)").diagnostics[0];
+    assert_eq!((conflict.code.as_str(), conflict.lines.as_slice()), ("overworked", &[2, 4][..]));
+}
+
+#[test]
+fn rules_can_build_on_relations_over_units() {
+    let checker = checker(
+        "format = 1\nname = \"estate\"\nbuilds_on = [\"kinship\"]\n[relation.heir]\nderived = true\n\
+         [[rule]]\nif = \"(x, grandchild, y)\"\nthen = \"(x, heir, y)\"\n",
+    );
+    let verdict = checker.check("use estate\n(Una, son, Vic)\n(Wes, father, Vic)\nask (Una, heir, ?)");
+    assert_eq!(verdict.answer.as_deref(), Some("Wes"), "{verdict:?}");
+}
+
+#[test]
+fn the_shipped_packs_pass_their_own_tests() {
+    for folder in ["rules", "examples/expenses"] {
+        let outcome = run(["pack", "test", &format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))]).exits(0);
+        assert!(outcome.stdout.contains("ok ") && outcome.stdout.ends_with(" 0 failed\n"), "{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_new_pack_works_and_is_found_in_each_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let inside = |args: &[&str]| finish(triplecheck().current_dir(&folder).env("XDG_CONFIG_HOME", folder.path().join("config")).args(args), "");
+    let graph = "use site_work\n(Roof, needs, Walls)\nask (Roof, waits_for, ?)\n";
+    write(&folder.path().join("a.graph"), graph);
+    write(&folder.path().join("elsewhere/b.graph"), graph);
+
+    inside(&["pack", "new", "site-work"]).exits(0);
+    assert!(inside(&["pack", "new", "site-work"]).exits(2).stderr.contains("exists already"));
+    assert!(inside(&["pack", "test", "site-work"]).exits(0).stdout.contains("3 passed, 0 failed"));
+    assert!(inside(&["pack", "list"]).exits(0).stdout.contains("site_work"));
+    assert!(inside(&["pack", "show", "site_work"]).exits(0).stdout.contains("too-early"));
+    assert_eq!(inside(&["check", "a.graph", "--json"]).json()["answer"], "Walls");
+    assert_eq!(inside(&["check", "elsewhere/b.graph", "--json"]).json()["diagnostics"][0]["code"], "unknown-pack");
+    inside(&["check", "elsewhere/b.graph", "--pack", "site-work"]).exits(0);
+    inside(&["pack", "new", "config/triplecheck/packs/site_work"]).exits(0);
+    inside(&["check", "elsewhere/b.graph"]).exits(0);
+
+    write(&folder.path().join("site-work/tests.toml"), "[[test]]\nname = \"wrong\"\ngraph = \"(A, needs, A)\"\nstatus = \"consistent\"\n");
+    assert!(inside(&["pack", "test", "site-work"]).exits(1).stdout.contains("expected consistent, got conflict"));
+}
