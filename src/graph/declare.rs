@@ -78,6 +78,7 @@ impl Compiler<'_> {
         self.declare_types(&all);
         let replaced_packs = self.replace_fallbacks(&all);
         self.introduce_names(statements, &replaced_packs);
+        all.iter().filter(|own| is_spelt_out(own.object)).for_each(|declaration| self.admit_ends(declaration));
 
         // `r_of` declares a relation of its own only where no line declares `r`.
         let choices = all.iter().filter(|own| own.is_over_a_relation() && own.choice().is_some());
@@ -286,6 +287,23 @@ impl Compiler<'_> {
         packs
     }
 
+    /// Gives a fact's ends the types that its pack expects, before any choice ranges over those types.
+    fn admit_ends(&mut self, declaration: &Declaration) {
+        let Some(step) = self.graph.relation_names.step(&declaration.relation.text) else { return };
+        let spec = Arc::clone(&self.graph.relations[step.relation].spec);
+        if !matches!(spec.meaning, Meaning::Listed | Meaning::Seat(_) | Meaning::Attribute { .. }) || spec.derived {
+            return;
+        }
+        let (subject, object) = step.orient(declaration.subject, declaration.object);
+        for (end, of_type) in [(subject, spec.domain), (object, spec.range)] {
+            let Some(of_type) = of_type else { continue };
+            // A faulty end is reported when its line is lowered.
+            for member in self.spelt_values(end).unwrap_or_default() {
+                self.admit(of_type, member, declaration.line);
+            }
+        }
+    }
+
     fn declare_choice(&mut self, declaration: &Declaration) -> Outcome<()> {
         let Some((choice, set)) = declaration.choice() else { return Ok(()) };
         let name = &declaration.relation.text;
@@ -363,12 +381,10 @@ impl Compiler<'_> {
             if self.graph.relations[step.relation].rows.contains_key(&subject) {
                 continue;
             }
-            spec.domain.into_iter().for_each(|domain| self.admit(domain, subject, line));
             self.declaring_lines.insert(line);
             for &object in &objects {
                 let spelt = cardinal(&self.graph.name(object)).filter(|_| spec.numeric);
                 let object = spelt.map_or(object, Value::Number);
-                spec.range.into_iter().for_each(|range| self.admit(range, object, line));
                 let declares = is_own || self.graph.reads_documents();
                 self.graph.facts.push(Fact { edge: Edge::new(subject, step.relation, object), line, declares });
             }

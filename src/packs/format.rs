@@ -86,8 +86,8 @@ pub(crate) struct RelationEntry {
     pub min: Option<i64>,
     pub max: Option<i64>,
     pub formula: Option<Text>,
-    /// A broader relation, which `ask (x, ?, y)` passes over when this one holds.
-    pub narrows: Option<Text>,
+    /// Broader relations, which `ask (x, ?, y)` passes over when this one holds.
+    pub narrows: Vec<Text>,
     pub hop: Option<[Text; 2]>,
     pub path: Option<Spanned<OneOrMore>>,
     /// The role in which this relation puts its subject, in the unit that its object names.

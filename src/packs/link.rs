@@ -248,9 +248,9 @@ impl Linker<'_> {
                 )
             })?;
         }
-        if let Some(broader) = &entry.narrows {
-            self.spec(relation).narrows =
-                Some(self.step_named(broader.get_ref(), &self.pack.origin(broader))?.relation);
+        for broader in &entry.narrows {
+            let broader = self.step_named(broader.get_ref(), &self.pack.origin(broader))?.relation;
+            self.spec(relation).narrows.push(broader);
         }
         entry.properties.iter().try_for_each(|&property| self.add_property(relation, property, &origin))
     }

@@ -68,7 +68,7 @@ pub(crate) struct RelationSpec {
     pub fallback: bool,
     /// It serves the pack's rules, and is neither an answer nor part of the vocabulary.
     pub hidden: bool,
-    pub narrows: Option<RelationId>,
+    pub narrows: Vec<RelationId>,
     /// An index into the schema's packs; none for a graph's own.
     pub pack: Option<usize>,
 }

@@ -1,10 +1,12 @@
 //! Hands a circuit to Z3. This is the only file that calls it.
 
 use std::cell::RefCell;
+use std::sync::Once;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use z3::ast::{Bool, Int as Integer};
-use z3::{Params, SatResult, Solver};
+use z3::{Context, SatResult, Solver};
 
 use super::circuit::{Assignment, Circuit, Gate, Lit};
 use crate::limits::{Budget, Halt};
@@ -16,6 +18,15 @@ pub(crate) fn z3_version() -> String {
 thread_local! {
     /// A general solver takes longer to set up than most checks take, so idle ones are kept.
     static IDLE: RefCell<Vec<Solver>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The time-out is set on the context: setting it on a general solver takes longer than most checks do.
+fn limit_time(left: Duration) {
+    static TUNING: Once = Once::new();
+    // Compacting a model only matters for functions, and costs as much as finding it.
+    TUNING.call_once(|| z3::set_global_param("model.compact", "false"));
+    let milliseconds = left.as_millis().clamp(1, i32::MAX as u128);
+    Context::thread_local().update_param_value("timeout", &milliseconds.to_string());
 }
 
 #[derive(Clone)]
@@ -166,8 +177,7 @@ impl Backend {
     }
 
     fn solver(&mut self) -> &Solver {
-        let wants_general = self.terms.has_integers || std::env::var_os("TC_GENERAL").is_some();
-        if wants_general && !self.is_general {
+        if self.terms.has_integers && !self.is_general {
             let solver = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
             solver.push();
             (self.solver, self.is_general, self.asserted) = (Some(solver), true, 0);
@@ -182,15 +192,8 @@ impl Backend {
     pub fn solve(&mut self, goals: &[Lit], circuit: &Circuit, budget: &Budget) -> Result<Option<Assignment>, Halt> {
         self.send_laws(circuit, budget)?;
         let switches: Vec<Bool> = goals.iter().map(|&goal| self.switch(goal, circuit)).collect();
-        let time_left = budget.time_left()?;
-        let is_first_call = self.solver.is_none() || (self.terms.has_integers && !self.is_general);
+        limit_time(budget.time_left()?);
         let solver = self.solver();
-        // Setting a parameter is slow, so the time-out is only renewed once it could matter.
-        if is_first_call || time_left.as_millis() < u128::from(budget.limits.time_ms) * 19 / 20 {
-            let mut parameters = Params::new();
-            parameters.set_u32("timeout", u32::try_from(time_left.as_millis()).unwrap_or(u32::MAX).max(1));
-            solver.set_params(&parameters);
-        }
         let model = match solver.check_assumptions(&switches) {
             SatResult::Unsat => return Ok(None),
             SatResult::Sat => {

@@ -186,7 +186,7 @@ fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
     let mut by_rule =
         by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
     narrow.backwards == broad.backwards
-        && (own.narrows == Some(broad.relation)
+        && (own.narrows.contains(&broad.relation)
             || (own.is_type && own.domain == Some(broad.relation))
             || (!own.chains().is_empty() && own.chains().iter().all(is_covered))
             || by_rule.any(|(premise, head)| {
