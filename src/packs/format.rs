@@ -21,7 +21,9 @@ pub(super) struct Header {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PackFile {
-    pub format: u32,
+    /// Checked through [`Header`].
+    #[serde(rename = "format")]
+    _format: u32,
     pub name: Text,
     #[serde(default)]
     pub about: String,

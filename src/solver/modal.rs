@@ -1,7 +1,5 @@
 //! Questions about all worlds at once: `could`, `known`, `min`, `max` and `ways`.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashSet;
 
 use super::circuit::{Assignment, Linear, Lit};
@@ -17,7 +15,7 @@ const HORIZON: i64 = 1 << 50;
 
 /// How far a term's value goes in one direction.
 pub(crate) enum Bound {
-    Reached(Value, Rc<World>),
+    Reached(Value),
     /// It has a value in no world.
     Absent,
     /// It goes past the horizon.
@@ -38,8 +36,12 @@ impl Session<'_> {
                 Some(Value::Number(self.must(&Formula::has_value(term, first))?.into()))
             }
             ModalKind::Bound(direction, term) => match self.bound(*direction, term)? {
-                Bound::Reached(value, _) => Some(value),
-                Bound::Absent | Bound::Endless => None,
+                Bound::Reached(value) => Some(value),
+                Bound::Absent => None,
+                Bound::Endless => {
+                    let message = "a least or greatest value is asked for, but the values run on for more than 2^50";
+                    return Err(Halt::Limit("limit-range", message.into()));
+                }
             },
             ModalKind::Ways(relations) => {
                 let limit = self.grounder.budget.limits.worlds_counted;
@@ -78,8 +80,8 @@ impl Session<'_> {
         let (mut number, mut step, mut is_closing_in) = (0i64, 1i64, false);
         loop {
             match self.sample(term, &[&goal])? {
-                Some((world, Some(value))) => {
-                    let Some(found) = graph.number(value) else { return Ok(Bound::Reached(value, world)) };
+                Some((_, Some(value))) => {
+                    let Some(found) = graph.number(value) else { return Ok(Bound::Reached(value)) };
                     if found.abs_diff(*first.get_or_insert(found)) >= HORIZON as u64 {
                         return Ok(Bound::Endless);
                     }
@@ -88,7 +90,7 @@ impl Session<'_> {
                         (_, true) => step,
                         (_, false) => step.saturating_mul(step.max(2)).min(HORIZON),
                     };
-                    (best, number) = (Bound::Reached(value, world), found);
+                    (best, number) = (Bound::Reached(value), found);
                 }
                 _ if step == 1 => return Ok(best),
                 _ => (step, is_closing_in) = (step / 2, true),

@@ -77,6 +77,9 @@ impl Breach {
     }
 }
 
+/// A world, and a term's value in it.
+type Sample = (Rc<World>, Option<Value>);
+
 struct Witness {
     assignment: Assignment,
     /// How many laws it is known to obey.
@@ -272,7 +275,7 @@ impl<'g> Session<'g> {
     }
 
     /// A world in which the goals hold, with a term's value there.
-    pub fn sample(&mut self, term: &Term, goals: &[&Formula]) -> Result<Option<(Rc<World>, Option<Value>)>, Halt> {
+    pub fn sample(&mut self, term: &Term, goals: &[&Formula]) -> Result<Option<Sample>, Halt> {
         self.prepare(term)?;
         let Some(world) = self.find(goals)? else { return Ok(None) };
         let value = self.evaluator(&world).value(term)?;

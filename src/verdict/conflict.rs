@@ -260,7 +260,7 @@ impl Witness<'_, '_> {
                 graph.name(amount)
             ),
         };
-        let reached = |bound: Bound| if let Bound::Reached(value, _) = bound { Some(value) } else { None };
+        let reached = |bound: Bound| if let Bound::Reached(value) = bound { Some(value) } else { None };
         let (least, most) = (
             reached(self.session.bound(Comparison::Less, term)?),
             reached(self.session.bound(Comparison::Greater, term)?),
@@ -278,7 +278,15 @@ impl Witness<'_, '_> {
             Term::Tally(tally) if amount.number().is_some_and(|amount| named.len() as i64 > amount) => {
                 let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)]
                     [if named.len() > 2 { 0 } else { named.len() }];
-                let nouns = if is_one { String::new() } else { format!(" {}'s {}", wording.term(&tally.subjects[0]).unwrap_or_default(), graph.noun_phrase(&tally.nouns, false)) };
+                let nouns = if is_one {
+                    String::new()
+                } else {
+                    format!(
+                        " {}'s {}",
+                        wording.term(&tally.subjects[0]).unwrap_or_default(),
+                        graph.noun_phrase(&tally.nouns, false)
+                    )
+                };
                 format!("{} {verb}{nouns}", join_words(&named, "and"))
             }
             _ if named.is_empty() => format!("the other lines make it {range}"),
@@ -351,7 +359,10 @@ impl Witness<'_, '_> {
                         .iter()
                         .any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge))
             });
-            let text = join_words(&others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(), "and");
+            let text = join_words(
+                &others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(),
+                "and",
+            );
             return match stated.map(|fact| fact.line).next() {
                 Some(line) => Ok(Some((said, format!("line {line} declares that {text}")))),
                 None => instead(text),

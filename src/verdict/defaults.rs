@@ -41,6 +41,9 @@ struct Record {
     lines: FxHashMap<Edge, usize>,
 }
 
+/// The values of a default's variables, and the lines that they were matched in.
+type Binding = (Vec<Value>, Vec<usize>);
+
 fn tallies(question: &Question) -> Vec<&Tally> {
     let mut found = Vec::new();
     if let Query::Value(term) = &question.query {
@@ -282,7 +285,7 @@ impl Inquiry<'_> {
         is_exact: bool,
         given: &[Value],
         variables: usize,
-    ) -> Result<Vec<(Vec<Value>, Vec<usize>)>, Halt> {
+    ) -> Result<Vec<Binding>, Halt> {
         let mut variables = variables;
         let mut fixed = |argument: Argument| match argument {
             Argument::Variable(variable) => {

@@ -171,13 +171,13 @@ impl Inquiry<'_> {
             self.session.bound(Comparison::Less, term)?,
             self.session.bound(Comparison::Greater, term)?,
         ) {
-            (Some(_), Bound::Reached(least, _), Bound::Reached(most, _)) if least != most => {
+            (Some(_), Bound::Reached(least), Bound::Reached(most)) if least != most => {
                 format!("ranges from {} to {}", self.graph.name(least), self.graph.name(most))
             }
-            (Some(_), Bound::Reached(least, _), Bound::Endless) => {
+            (Some(_), Bound::Reached(least), Bound::Endless) => {
                 format!("is at least {}, with no upper bound found", self.graph.name(least))
             }
-            (Some(_), Bound::Endless, Bound::Reached(most, _)) => {
+            (Some(_), Bound::Endless, Bound::Reached(most)) => {
                 format!("is at most {}, with no lower bound found", self.graph.name(most))
             }
             _ => format!("could be {} or {}", self.wording.value(value), self.wording.value(other)),

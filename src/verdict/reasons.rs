@@ -145,6 +145,7 @@ impl Inquiry<'_> {
     fn explain_settled(&mut self, question: &Question, settled: &Settled) -> Result<(), Halt> {
         let claim = settled.claim(&question.query);
         let (text, over_all_worlds) = (settled.text(self.graph), Part::Formula(&claim).has_modal());
+        let text = if text.is_empty() { "the empty list".to_owned() } else { text };
         let mut lines = if self.graph.reads_documents() { self.lines_followed() } else { self.lines_forcing(&claim)? };
         lines.retain(|&line| line < question.line || self.graph.claim(line).is_some());
         if !over_all_worlds {

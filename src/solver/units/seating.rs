@@ -254,10 +254,9 @@ impl<'g> Seating<'g> {
                 parts.contains(own) && second.traits.iter().any(|other| other != own && parts.contains(other))
             })
         };
-        !self.is_named(later)
-            && !(self.is_named(earlier) && second.is_stranger)
-            && !self.different.contains(&(earlier, later))
-            && !self.graph.schema.partitions.iter().any(|partition| clash(&partition.parts))
+        let differ_by_name = self.is_named(later) || (self.is_named(earlier) && second.is_stranger);
+        let differ_by_trait = || self.graph.schema.partitions.iter().any(|partition| clash(&partition.parts));
+        !(differ_by_name || self.different.contains(&(earlier, later)) || differ_by_trait())
     }
 
     /// Joins each person with their units. Persons come first in the numbering, then units.
