@@ -11,6 +11,14 @@ use z3::{Context, SatResult, Solver};
 use super::circuit::{Assignment, Circuit, Gate, Lit};
 use crate::limits::{Budget, Halt};
 
+/// Z3 flattens nested conjunctions, which makes a long ladder quadratic. Above this size each gate gets a variable.
+const LARGE_CIRCUIT: usize = 3_000;
+
+/// Gates have the even symbols, and the switches of goals the odd ones.
+fn gate_symbol(gate: usize) -> u32 {
+    2 * gate as u32
+}
+
 pub(crate) fn z3_version() -> String {
     z3::full_version().trim_start_matches("Z3 ").to_owned()
 }
@@ -40,6 +48,8 @@ enum Node {
 struct Terms {
     nodes: Vec<Option<Node>>,
     has_integers: bool,
+    /// Everything asserted, kept in case integers turn up and the solver has to be changed.
+    assertions: Vec<Bool>,
 }
 
 impl Terms {
@@ -67,7 +77,10 @@ impl Terms {
                 continue;
             }
             if has_inputs {
-                let node = self.node(index, &circuit.gates[index]);
+                let node = match &circuit.gates[index] {
+                    Gate::And(inputs) if circuit.gates.len() > LARGE_CIRCUIT => Node::Bool(self.define(index, inputs)),
+                    gate => self.node(index, gate),
+                };
                 self.has_integers |= matches!(node, Node::Int(_));
                 self.nodes[index] = Some(node);
             } else {
@@ -78,16 +91,27 @@ impl Terms {
         self.literal(literal)
     }
 
+    /// A variable for a conjunction, tied to it by clauses.
+    fn define(&mut self, index: usize, inputs: &[Lit]) -> Bool {
+        let output = Bool::new_const(gate_symbol(index));
+        for &input in inputs {
+            self.assertions.push(Bool::or(&[output.not(), self.literal(input)]));
+        }
+        let mut ways: Vec<Bool> = inputs.iter().map(|&input| self.literal(!input)).collect();
+        ways.push(output.clone());
+        self.assertions.push(Bool::or(&ways));
+        output
+    }
+
     fn node(&self, index: usize, gate: &Gate) -> Node {
-        let symbol = 2 * index as u32;
         match gate {
             Gate::True => Node::Bool(Bool::from_bool(true)),
-            Gate::Flag => Node::Bool(Bool::new_const(2 * symbol)),
+            Gate::Flag => Node::Bool(Bool::new_const(gate_symbol(index))),
             Gate::And(inputs) => {
                 Node::Bool(Bool::and(&inputs.iter().map(|&input| self.literal(input)).collect::<Vec<_>>()))
             }
             Gate::AtMostZero(input) => Node::Bool(self.integer(input.0).le(Integer::from_i64(0))),
-            Gate::Unknown => Node::Int(Integer::new_const(2 * symbol)),
+            Gate::Unknown => Node::Int(Integer::new_const(gate_symbol(index))),
             Gate::Sum(constant, terms) => {
                 let scaled = |&(weight, input): &(i64, super::circuit::Int)| match weight {
                     1 => self.integer(input.0),
@@ -106,7 +130,7 @@ impl Terms {
     }
 
     /// Clauses that say `unless` or the literal: one for each part of a conjunction.
-    fn clauses(&mut self, unless: Option<&Bool>, literal: Lit, circuit: &Circuit, clauses: &mut Vec<Bool>) {
+    fn clauses(&mut self, unless: Option<&Bool>, literal: Lit, circuit: &Circuit) {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut pending = vec![literal];
         while let Some(literal) = pending.pop() {
@@ -121,7 +145,7 @@ impl Terms {
             };
             let mut options: Vec<Bool> =
                 options.into_iter().map(|option| self.translate(option, circuit)).chain(unless.cloned()).collect();
-            clauses.push(if options.len() == 1 { options.remove(0) } else { Bool::or(&options) });
+            self.assertions.push(if options.len() == 1 { options.remove(0) } else { Bool::or(&options) });
         }
     }
 }
@@ -129,8 +153,6 @@ impl Terms {
 #[derive(Default)]
 pub(super) struct Backend {
     terms: Terms,
-    /// Everything asserted, in case integers turn up and the solver has to be changed.
-    assertions: Vec<Bool>,
     asserted: usize,
     laws_sent: usize,
     /// For each goal, a variable that implies it.
@@ -155,7 +177,7 @@ impl Backend {
             return switch.clone();
         }
         let switch = Bool::new_const(2 * goal.code() + 1);
-        self.terms.clauses(Some(&switch.not()), goal, circuit, &mut self.assertions);
+        self.terms.clauses(Some(&switch.not()), goal, circuit);
         self.switches.insert(goal, switch.clone());
         switch
     }
@@ -164,12 +186,12 @@ impl Backend {
     pub fn require_any(&mut self, guard: Lit, options: &[Lit], circuit: &Circuit) {
         let options: Vec<Bool> =
             options.iter().chain([&!guard]).map(|&option| self.terms.translate(option, circuit)).collect();
-        self.assertions.push(Bool::or(&options));
+        self.terms.assertions.push(Bool::or(&options));
     }
 
     fn send_laws(&mut self, circuit: &Circuit, budget: &Budget) -> Result<(), Halt> {
         for &law in &circuit.laws[self.laws_sent..] {
-            self.terms.clauses(None, law, circuit, &mut self.assertions);
+            self.terms.clauses(None, law, circuit);
             self.laws_sent += 1;
             budget.tick()?;
         }
@@ -183,8 +205,8 @@ impl Backend {
             (self.solver, self.is_general, self.asserted) = (Some(solver), true, 0);
         }
         let solver = self.solver.get_or_insert_with(|| Solver::new_for_logic("QF_FD").unwrap_or_default());
-        self.assertions[self.asserted..].iter().for_each(|assertion| solver.assert(assertion));
-        self.asserted = self.assertions.len();
+        self.terms.assertions[self.asserted..].iter().for_each(|assertion| solver.assert(assertion));
+        self.asserted = self.terms.assertions.len();
         solver
     }
 

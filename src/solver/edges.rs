@@ -136,11 +136,10 @@ impl Grounder<'_> {
             match &row.domain {
                 Domain::Values(values) => {
                     self.spend(values.len())?;
-                    let flags: Vec<Lit> =
-                        values.iter().map(|&value| self.add_edge(Edge::new(subject, id, value), None)).collect();
+                    let cases: Vec<(Value, Lit)> =
+                        values.iter().map(|&value| (value, self.add_edge(Edge::new(subject, id, value), None))).collect();
                     if relation.single_valued {
-                        let single = self.circuit.at_most_one(&flags);
-                        self.circuit.require(single);
+                        self.require_exclusive(&cases);
                     }
                 }
                 Domain::Integers(low, high) => {

@@ -15,6 +15,11 @@ use crate::syntax::ast::{Arithmetic, Comparison};
 /// Up to this many combinations, arithmetic is done case by case, which keeps the problem Boolean.
 const MOST_COMBINATIONS: usize = 4_096;
 
+/// Up to this many cases exclude each other pair by pair.
+const FEW_CASES: usize = 4;
+/// Above this many cases, equality is two bounds, which propagate along a chain of comparisons.
+const MANY_CASES: usize = 12;
+
 /// Values, each with the condition under which it is taken, or is a member.
 pub(super) type Cases = Vec<(Value, Lit)>;
 
@@ -274,8 +279,13 @@ impl Grounder<'_> {
         {
             return self.compare_each_pair(comparison, left, right);
         }
+        let are_numbers = are_things(false);
         let (left_value, right_value) = (Symbolic::Cases(left.clone()), Symbolic::Cases(right.clone()));
         Ok(match comparison {
+            Comparison::Equal if are_numbers && left.len().min(right.len()) > MANY_CASES => {
+                let bounds = [self.ascends(left, right, false), self.ascends(right, left, false)];
+                self.circuit.and(bounds)
+            }
             Comparison::Equal => self.identical(&left_value, &right_value)?,
             Comparison::NotEqual => self.differ(&left_value, &right_value)?,
             Comparison::Less | Comparison::AtMost => self.ascends(left, right, comparison == Comparison::Less),
@@ -298,10 +308,28 @@ impl Grounder<'_> {
         Ok(self.circuit.or(ways))
     }
 
+    /// Allows at most one case. Where they have an order, it uses the ladder that comparisons use, so that
+    /// a bound on the value rules out the cases beyond it.
+    pub(super) fn require_exclusive(&mut self, cases: &Cases) {
+        let (numbers, rungs) = (self.falling(cases), self.ladder(cases));
+        if numbers.len() < cases.len() || cases.len() <= FEW_CASES {
+            let single = self.circuit.at_most_one(&cases.iter().map(|&(_, holds)| holds).collect::<Vec<_>>());
+            return self.circuit.require(single);
+        }
+        for (&(_, is_higher), &(_, holds)) in rungs.iter().zip(&numbers[1..]) {
+            self.circuit.require_any([!is_higher, !holds]);
+        }
+    }
+
+    fn falling(&self, cases: &Cases) -> Vec<(i64, Lit)> {
+        let mut numbers = self.numbers(cases);
+        numbers.sort_unstable_by_key(|&(number, condition)| (std::cmp::Reverse(number), condition));
+        numbers
+    }
+
     /// For each number in falling order, whether the value is at least that.
     fn ladder(&mut self, cases: &Cases) -> Vec<(i64, Lit)> {
-        let mut rungs = self.numbers(cases);
-        rungs.sort_unstable_by_key(|&(number, condition)| (std::cmp::Reverse(number), condition));
+        let mut rungs = self.falling(cases);
         let mut at_least = Lit::FALSE;
         for (_, condition) in &mut rungs {
             at_least = self.circuit.or([at_least, *condition]);
