@@ -136,8 +136,10 @@ impl Grounder<'_> {
             match &row.domain {
                 Domain::Values(values) => {
                     self.spend(values.len())?;
-                    let cases: Vec<(Value, Lit)> =
-                        values.iter().map(|&value| (value, self.add_edge(Edge::new(subject, id, value), None))).collect();
+                    let cases: Vec<(Value, Lit)> = values
+                        .iter()
+                        .map(|&value| (value, self.add_edge(Edge::new(subject, id, value), None)))
+                        .collect();
                     if relation.single_valued {
                         self.require_exclusive(&cases);
                     }

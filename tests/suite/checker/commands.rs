@@ -33,7 +33,13 @@ fn a_graph_saved_as_utf16_reads_like_any_other() {
 fn explain_goes_down_to_the_lines_or_shows_a_world() {
     let graph = "use kinship\n(Una, father, Vic)\n(Wes, is_a, male)\n(Vic, sister, Wyn)\nask (Una, ?, Wes)\n";
     let tree = run_with_input(["explain", "-", "(Una, aunt, Wyn)"], graph).exits(0).stdout;
-    assert!(tree.starts_with("Wyn is Una's aunt") && tree.contains("line 2") && tree.contains("line 4") && !tree.contains("line 3"), "{tree}");
+    assert!(
+        tree.starts_with("Wyn is Una's aunt")
+            && tree.contains("line 2")
+            && tree.contains("line 4")
+            && !tree.contains("line 3"),
+        "{tree}"
+    );
     let doubt = run_with_input(["explain", "-", "(Una, uncle, Wes)", "--json"], graph).exits(1).json();
     assert_eq!((&doubt["result"], &doubt["possible"]), (&"fails".into(), &true.into()));
     assert!(run_with_input(["explain", "-", "(Una, ant, Wyn)"], graph).exits(1).stdout.contains("aunt"));
@@ -81,7 +87,8 @@ fn fmt_prints_the_canonical_form_and_keeps_comments() {
 
 #[test]
 fn exported_smt2_gives_the_same_answers_and_keeps_names_in_comments() {
-    let graph = "([\"a) (assert false\", b], is_a, t)\n(each t, p, one of 1..2)\n(p, is, distinct)\n(b, p, 1)\nask (?, p, 2)\n";
+    let graph =
+        "([\"a) (assert false\", b], is_a, t)\n(each t, p, one of 1..2)\n(p, is, distinct)\n(b, p, 1)\nask (?, p, 2)\n";
     let problem = run_with_input(["check", "-", "--emit", "smt2"], graph).exits(0).stdout;
     assert!(problem.lines().filter(|line| line.contains("assert false")).all(|line| line.starts_with(';')));
     let (premises, query) = problem.split_once("(check-sat)").unwrap();
@@ -91,5 +98,8 @@ fn exported_smt2_gives_the_same_answers_and_keeps_names_in_comments() {
         solver.check()
     };
     assert_eq!(solve(premises.to_owned()), z3::SatResult::Sat);
-    assert_eq!(solve(premises.to_owned() + query.lines().find(|line| line.starts_with("(assert")).unwrap()), z3::SatResult::Unsat);
+    assert_eq!(
+        solve(premises.to_owned() + query.lines().find(|line| line.starts_with("(assert")).unwrap()),
+        z3::SatResult::Unsat
+    );
 }

@@ -22,13 +22,14 @@ fn run_case(checker: &Checker, case: &str) -> Result<(), String> {
     let verdict = checker.check_in(graph, Detail::Drawn);
     let expectations: Vec<&str> = graph.lines().filter_map(|line| line.strip_prefix("#>")).collect();
     let brief = checker.check_in(graph, Detail::Brief);
-    let outcome = if [&verdict, &brief].iter().any(|own| (own.status.as_str(), own.answer.as_deref()) != (status, answer)) {
-        Err(format!("got {} {:?}", verdict.status, verdict.answer))
-    } else if expectations.is_empty() && verdict.diagnostics.iter().any(|own| own.severity == Severity::Warning) {
-        Err("an unexpected warning".to_owned())
-    } else {
-        expectations.iter().try_for_each(|expectation| expect_diagnostic(&verdict, expectation))
-    };
+    let outcome =
+        if [&verdict, &brief].iter().any(|own| (own.status.as_str(), own.answer.as_deref()) != (status, answer)) {
+            Err(format!("got {} {:?}", verdict.status, verdict.answer))
+        } else if expectations.is_empty() && verdict.diagnostics.iter().any(|own| own.severity == Severity::Warning) {
+            Err("an unexpected warning".to_owned())
+        } else {
+            expectations.iter().try_for_each(|expectation| expect_diagnostic(&verdict, expectation))
+        };
     outcome.map_err(|fault| format!("=== {case}{fault}: {:#?}", verdict.diagnostics))
 }
 

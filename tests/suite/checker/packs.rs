@@ -32,11 +32,19 @@ fn a_fault_has_its_line_and_a_fix() {
         (rule("(x, link, y) and not (y, far, x)", "(x, far, y)"), 6, "negation in a cycle"),
         (rule("(x, lnik, y)", "(x, far, y)"), 6, "no relation `lnik`"),
         (rule("(x, link, y) or (y, link, x)", "(x, far, y)"), 6, "cannot stand in a rule"),
-        (format!("[relation.maybe]\nopen = true\n{}", rule("(x, link, y) and not (x, maybe, y)", "(x, far, y)")), 8, "not fully known"),
+        (
+            format!("[relation.maybe]\nopen = true\n{}", rule("(x, link, y) and not (x, maybe, y)", "(x, far, y)")),
+            8,
+            "not fully known",
+        ),
         ("[relation.near]\nsynonyms = [\"link\"]\n".to_owned(), 5, "already means"),
         ("[relation.near]\nsynonims = []\n".to_owned(), 6, "unknown field"),
         ("[[violation]]\ncode = \"c\"\nif = \"(x, link, y)\"\nmessage = \"{z}\"\n".to_owned(), 8, "placeholder {z}"),
-        ("[[violation]]\ncode = \"c\"\nif = \"(x, link, y) and z > 1\"\nmessage = \"m\"\n".to_owned(), 7, "`z` is unsafe"),
+        (
+            "[[violation]]\ncode = \"c\"\nif = \"(x, link, y) and z > 1\"\nmessage = \"m\"\n".to_owned(),
+            7,
+            "`z` is unsafe",
+        ),
     ];
     for (text, line, words) in cases {
         let fault = fault(&text);
@@ -111,7 +119,9 @@ fn the_shipped_packs_pass_their_own_tests() {
 #[test]
 fn a_new_pack_works_and_is_found_in_each_place() {
     let folder = tempfile::tempdir().unwrap();
-    let inside = |args: &[&str]| finish(triplecheck().current_dir(&folder).env("XDG_CONFIG_HOME", folder.path().join("config")).args(args), "");
+    let inside = |args: &[&str]| {
+        finish(triplecheck().current_dir(&folder).env("XDG_CONFIG_HOME", folder.path().join("config")).args(args), "")
+    };
     let graph = "use site_work\n(Roof, needs, Walls)\nask (Roof, waits_for, ?)\n";
     write(&folder.path().join("a.graph"), graph);
     write(&folder.path().join("elsewhere/b.graph"), graph);
@@ -127,6 +137,9 @@ fn a_new_pack_works_and_is_found_in_each_place() {
     inside(&["pack", "new", "config/triplecheck/packs/site_work"]).exits(0);
     inside(&["check", "elsewhere/b.graph"]).exits(0);
 
-    write(&folder.path().join("site-work/tests.toml"), "[[test]]\nname = \"wrong\"\ngraph = \"(A, needs, A)\"\nstatus = \"consistent\"\n");
+    write(
+        &folder.path().join("site-work/tests.toml"),
+        "[[test]]\nname = \"wrong\"\ngraph = \"(A, needs, A)\"\nstatus = \"consistent\"\n",
+    );
     assert!(inside(&["pack", "test", "site-work"]).exits(1).stdout.contains("expected consistent, got conflict"));
 }
