@@ -39,7 +39,7 @@ fn an_article_means_exactly_one_only_where_the_question_needs_that() {
 
 #[test]
 fn an_open_question_does_not_overturn_a_clear_choice() {
-    let problem = "Leo took Ed and his son Max fishing. How is Leo related to Max?";
+    let problem = "Leo and Ed are men. Leo took Ed and his son Max fishing. How is Leo related to Max?";
     let server = answering(&[("male or female?", "male"), ("Max is the son of whom?", "Ed")]);
     assert_eq!(solve(&server, problem, &[])["status"], "abstained");
 }
