@@ -3,6 +3,7 @@
 mod compile;
 mod counts;
 mod declare;
+mod definitions;
 mod hints;
 mod introduce;
 pub(crate) mod ir;

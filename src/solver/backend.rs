@@ -78,7 +78,9 @@ impl Terms {
             }
             if has_inputs {
                 let node = match &circuit.gates[index] {
-                    Gate::And(inputs) if circuit.gates.len() > LARGE_CIRCUIT => Node::Bool(self.define(index, inputs)),
+                    Gate::And(inputs) if circuit.gates.len() > LARGE_CIRCUIT || circuit.kept_whole.contains(&index) => {
+                        Node::Bool(self.define(index, inputs))
+                    }
                     gate => self.node(index, gate),
                 };
                 self.has_integers |= matches!(node, Node::Int(_));
@@ -136,6 +138,7 @@ impl Terms {
         while let Some(literal) = pending.pop() {
             let options = match &circuit.gates[literal.gate()] {
                 _ if !seen.insert(literal) => continue,
+                _ if circuit.kept_whole.contains(&literal.gate()) => vec![literal],
                 Gate::And(inputs) if literal.is_negated() => inputs.iter().map(|&input| !input).collect(),
                 Gate::And(inputs) => {
                     pending.extend(inputs.iter().rev());

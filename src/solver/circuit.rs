@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::Halt;
 
@@ -127,13 +127,21 @@ pub(super) struct Circuit {
     shared: FxHashMap<Gate, usize>,
     /// What holds in every world.
     pub laws: Vec<Lit>,
+    /// Gates that Z3 must keep whole, as one variable, because a lemma has to see when they hold.
+    pub kept_whole: FxHashSet<usize>,
     /// Work done so far, to hold against the size limit.
     pub size: usize,
 }
 
 impl Circuit {
     pub fn new() -> Self {
-        Self { gates: vec![Gate::True], shared: FxHashMap::default(), laws: Vec::new(), size: 0 }
+        Self {
+            gates: vec![Gate::True],
+            shared: FxHashMap::default(),
+            laws: Vec::new(),
+            kept_whole: FxHashSet::default(),
+            size: 0,
+        }
     }
 
     fn push(&mut self, gate: Gate) -> usize {

@@ -11,6 +11,9 @@ use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 
+/// With this many subjects or fewer, search finds the pigeonhole principle quickly without help.
+const EASY_PIGEONHOLE: usize = 8;
+
 impl Number {
     fn symbolic(self) -> Symbolic {
         Symbolic::Sum(self.present, Linear::int(self.value))
@@ -188,6 +191,9 @@ impl Grounder<'_> {
         // The pigeonhole principle, which a solver would take exponential time to find for itself.
         if rows.len() >= columns.len() {
             let all_placed: Vec<Lit> = rows.values().map(|row| self.circuit.or(row.iter().copied())).collect();
+            if rows.len() > EASY_PIGEONHOLE {
+                self.circuit.kept_whole.extend(all_placed.iter().chain([&distinct]).map(|premise| premise.gate()));
+            }
             let all_placed = self.circuit.and(all_placed);
             let all_taken: Vec<Lit> = columns.values().map(|column| self.circuit.or(column.iter().copied())).collect();
             let follows = if rows.len() > columns.len() { Lit::FALSE } else { self.circuit.and(all_taken) };
