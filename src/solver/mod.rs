@@ -8,7 +8,9 @@ mod minimal;
 mod modal;
 mod paths;
 mod relations;
+mod sat;
 mod session;
+mod smt;
 mod smt2;
 mod symbolic;
 mod units;
@@ -16,11 +18,11 @@ mod world;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::backend::z3_version;
 pub(crate) use self::minimal::{Minimiser, minimal_subset};
 pub(crate) use self::modal::Bound;
 pub(crate) use self::paths::{Rivalry, bind_paths};
 pub(crate) use self::session::{Premises, Session};
+pub(crate) use self::smt::z3_version;
 pub(crate) use self::units::Bindings;
 pub(crate) use self::world::World;
 use crate::graph::ir::{Modal, Slot};

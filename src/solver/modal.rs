@@ -130,7 +130,7 @@ impl Session<'_> {
                 return Err(Halt::Internal("the solver gave one world twice, or one that was not asked for".into()));
             }
             let changes = self.changes(relations, &assignment)?;
-            self.backend.require_any(goals[1], &changes, &self.grounder.circuit);
+            self.backend.require_any(goals[1], changes);
             visit(world);
         }
         Ok(seen.len())

@@ -94,8 +94,6 @@ pub(crate) struct Session<'g> {
     premises: Vec<(usize, &'g Formula)>,
     lawful: bool,
     witnesses: Vec<Witness>,
-    /// Goals to hand to Z3 with its first call.
-    expected: Vec<Lit>,
     pub breaches: Vec<Breach>,
     /// Formulas that every world found must satisfy too, for now.
     pub suppositions: Vec<Rc<Formula>>,
@@ -145,7 +143,6 @@ impl<'g> Session<'g> {
             premises: claims,
             lawful: premises.lawful,
             witnesses: vec![default],
-            expected: Vec::new(),
             breaches: Vec::new(),
             suppositions: Vec::new(),
         };
@@ -202,11 +199,11 @@ impl<'g> Session<'g> {
     /// Announces a goal that will be asked soon.
     pub fn expect(&mut self, goal: &Formula) -> Result<(), Halt> {
         let goal = self.grounder.formula(goal)?;
-        self.expected.push(goal);
+        self.backend.expect(goal);
         Ok(())
     }
 
-    /// The index of a witness to these goals: a known one if any will do, else a new one from Z3.
+    /// The index of a witness to these goals: a known one if any will do, else a new one from the solver.
     fn witness(&mut self, goals: &[Lit]) -> Result<Option<usize>, Halt> {
         let Grounder { circuit, budget, .. } = &self.grounder;
         if goals.contains(&Lit::FALSE) || circuit.laws.contains(&Lit::FALSE) {
@@ -222,7 +219,6 @@ impl<'g> Session<'g> {
         {
             return Ok(Some(known));
         }
-        self.expected.drain(..).filter(|goal| goal.gate() > 0).for_each(|goal| _ = self.backend.switch(goal, circuit));
         let goals: Vec<Lit> = goals.iter().copied().filter(|&goal| goal != Lit::TRUE).collect();
         let Some(assignment) = self.backend.solve(&goals, circuit, budget)? else { return Ok(None) };
         self.witnesses.truncate(WORLDS_KEPT - 1);

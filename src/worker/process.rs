@@ -35,6 +35,10 @@ impl Worker {
         command.env("MALLOC_ARENA_MAX", "1");
         command.env("MALLOC_MMAP_THRESHOLD_", (32 << 20).to_string());
         command.env("MALLOC_TRIM_THRESHOLD_", (128 << 20).to_string());
+        // Z3's context fills 20 MB as it starts, which takes a third less time in huge pages.
+        if std::env::var_os("GLIBC_TUNABLES").is_none() {
+            command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+        }
         // Ctrl-C is for the parent to handle. A worker that died of it would look like a fault of the graph.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
