@@ -46,6 +46,11 @@ pub(crate) fn without_thinking(text: &str) -> String {
     visible + from.map_or("", |start| &text[start..])
 }
 
+/// Over documents it never does: the answer is a span of their text, units and all.
+pub(super) fn asks_for_count(problem: &Problem, words: &Words) -> bool {
+    problem.documents.is_empty() && words.splitting.counting.occur_in(&lower_words(&problem.question))
+}
+
 /// The answer that a reply ends on: an option's label, a number if the question counts, or else a phrase.
 /// The error is [`AnswerStatus::CutOff`] or [`AnswerStatus::Unreadable`].
 pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> Result<String, AnswerStatus> {
@@ -53,8 +58,7 @@ pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> R
         return Err(AnswerStatus::CutOff);
     }
     let text = without_thinking(&reply.text);
-    // Over documents the answer is a span of their text, units and all.
-    let counts = problem.documents.is_empty() && words.splitting.counting.occur_in(&lower_words(&problem.question));
+    let counts = asks_for_count(problem, words);
     let read = |candidate: &str| match problem.options.as_slice() {
         [] if counts => number(&plain(candidate), words),
         [] => Some(plain(candidate)).filter(|phrase| phrase.chars().any(char::is_alphanumeric)),

@@ -48,7 +48,8 @@ impl<'a> Attempt<'a> {
             self.written += 1;
             let (graph, mut verdict) = match draft {
                 Draft::Graph(graph) => {
-                    let verdict = self.check(&graph).await;
+                    let mut verdict = self.check(&graph).await;
+                    add_findings(&mut verdict, self.translator.iter().flat_map(|own| own.findings(&graph)));
                     (graph, verdict)
                 }
                 Draft::CutOff(text) => {

@@ -3,6 +3,7 @@
 use minijinja::context;
 use serde_json::json;
 
+use super::answer::asks_for_count;
 use super::attempt::Attempt;
 use super::vote::{Election, elect};
 use super::{AnswerStatus, Call, Caller, Mode, Solution, SolveError, Task, final_answer, option_label};
@@ -60,12 +61,16 @@ async fn ask_model(
     is_guided: bool,
 ) -> Result<Result<String, AnswerStatus>, SolveError> {
     let Task { problem, prompts, .. } = *task;
-    let values = context! { problem, graph => attempt.graph(), holds => attempt.proof().is_some() };
+    let counts = asks_for_count(problem, prompts.words());
+    let values = context! { problem, counts, graph => attempt.graph(), holds => attempt.proof().is_some() };
     let reply = if is_guided {
         // A small model reads slowly and rambles, so it is held to the bare answer.
         let labels: Vec<String> = (0..problem.options.len()).map(option_label).collect();
-        let answer =
-            if labels.is_empty() { json!({ "type": "string" }) } else { json!({ "type": "string", "enum": labels }) };
+        let answer = match labels.is_empty() {
+            true if counts => json!({ "type": "number" }),
+            true => json!({ "type": "string" }),
+            false => json!({ "type": "string", "enum": labels }),
+        };
         let schema = json!({ "type": "object", "properties": { "answer": answer }, "required": ["answer"], "additionalProperties": false });
         let messages = vec![Message::new(Role::User, prompts.render("solve/answer-briefly.j2", values)?)];
         let request =

@@ -1,6 +1,7 @@
 //! The seam between the loop and the ways of writing a graph.
 
 use super::{Caller, Problem, Prompts, Round, Sentence, Settings, SolveError};
+use crate::verdict::Diagnostic;
 use crate::worker::Judge;
 
 /// One problem, with all that is needed to translate it.
@@ -31,6 +32,11 @@ pub(crate) trait Translator: Send {
 
     /// `last` has its verdict and its feedback. `None` means that there is nothing more to try.
     async fn revise(&mut self, caller: &mut Caller<'_>, last: &Round) -> Result<Option<Draft>, SolveError>;
+
+    /// What the translator itself knows to be amiss with a graph that it wrote.
+    fn findings(&self, _graph: &str) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 
     /// What the model was really told in the last revision, where that was not the loop's own feedback.
     fn last_feedback(&mut self) -> Option<String> {

@@ -17,7 +17,7 @@ pub(super) type Answers = FxHashMap<Query, Vec<f64>>;
 /// The option to take at some decisions, whatever the model prefers.
 pub(super) type Overrides = BTreeMap<Key, String>;
 
-/// What a decision is about. `query.j2` words each; `Reach` and `Article` are only ever the search's to decide.
+/// What a decision is about. `query.j2` words each; `Reach`, `Article` and `Total` are only ever the search's to decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Topic {
@@ -39,6 +39,8 @@ pub(super) enum Topic {
     Reach,
     /// Whether "a coach" means exactly one.
     Article,
+    /// Whether the parts or members that the text gives are all that there are.
+    Total,
 }
 
 /// A decision, by the token that it is about.

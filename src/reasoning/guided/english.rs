@@ -41,6 +41,9 @@ pub(super) struct English {
     pub units: WordSet,
     pub zeros: WordSet,
     pub openers: WordSet,
+    pub singles: WordSet,
+    pub wholes: WordSet,
+    pub amounts: IndexMap<String, String>,
     pub bounds: IndexMap<String, (String, i64)>,
     pub pronouns: IndexMap<String, PronounClass>,
     pub answers: FixedAnswers,
@@ -58,6 +61,8 @@ pub(super) struct PronounClass {
     #[serde(default)]
     pub plural: bool,
     pub name: Option<String>,
+    #[serde(default, rename = "narrator")]
+    pub is_narrator: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -106,6 +111,11 @@ impl English {
             stripped.into_iter().find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word)
         });
         stems.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The class of this word, if it is a pronoun for whoever tells the story.
+    pub fn narrator(&self, word: &str) -> Option<&PronounClass> {
+        Some(&self.pronouns[self.pronoun_class(word)?]).filter(|class| class.is_narrator)
     }
 
     /// The place in `pronouns` of the class that this word is a form of.

@@ -40,6 +40,10 @@ pub(super) struct Role {
     pub number: Option<usize>,
     /// Whether an adjective narrows it, so that its number is only a lower bound.
     pub narrowed: bool,
+    /// The token of the adjective, if there is just one.
+    pub adjective: Option<usize>,
+    /// Whether it is "only", as in "Ann's only pupil".
+    pub sole: bool,
     pub definite: bool,
     pub possessor: Option<usize>,
 }
@@ -69,7 +73,10 @@ pub(super) fn find(text: &Text, english: &English) -> Vec<Mention> {
         }
         let kind = match &token.tag {
             Tag::Name(name) => Kind::Name(name.clone()),
-            Tag::Pronoun(class) => english.pronouns[*class].name.clone().map_or(Kind::Pronoun(*class), Kind::Name),
+            Tag::Pronoun(class) => {
+                let narrator = text.narrator.clone().filter(|_| english.pronouns[*class].is_narrator);
+                narrator.or_else(|| english.pronouns[*class].name.clone()).map_or(Kind::Pronoun(*class), Kind::Name)
+            }
             Tag::Word if english.relatives.contains(&token.lower) && follows_noun(text, at, &mentions) => {
                 Kind::Relative
             }
@@ -128,9 +135,13 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
             Tag::Number { value, .. } if role.number.is_none() && (role.plural || *value <= 1) => {
                 role.number = Some(before);
             }
-            Tag::Word if english.fillers.contains(&token.lower) => continue,
+            Tag::Word if english.fillers.contains(&token.lower) => {
+                role.sole |= english.singles.contains(&token.lower) && adjectives == 0 && !role.plural;
+                continue;
+            }
             Tag::Word if !english.is_function_word(&token.lower) && role.number.is_none() => {
                 adjectives += 1;
+                role.adjective = (adjectives == 1).then_some(before);
                 if adjectives > MOST_ADJECTIVES {
                     break;
                 }
@@ -183,6 +194,12 @@ fn attach_later_possessors(text: &Text, english: &English, mentions: &mut [Menti
             || english.towards.contains(&link.lower) && copula_before(text, english, span.start).is_some();
         let possessor = mentions.iter().position(|other| other.inside.is_none() && other.span.start == head.end + 1);
         if let (true, Some(possessor)) = (links, possessor) {
+            // "A coach with three pupils" is not their coach.
+            let is_counted =
+                mentions[possessor].role().is_some_and(|role| role.number.is_some() && role.possessor.is_none());
+            if is_counted && !english.belonging.contains(&link.lower) {
+                continue;
+            }
             let end = mentions[possessor].span.end;
             if let Kind::Role(role @ Role { possessor: None, .. }) = &mut mentions[index].kind {
                 role.possessor = Some(possessor);

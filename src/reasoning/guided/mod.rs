@@ -12,8 +12,10 @@ mod passage;
 mod question;
 mod reader;
 mod referents;
+mod rewording;
 mod search;
 mod statements;
+mod tallies;
 mod tokens;
 mod vocabulary;
 
@@ -26,10 +28,10 @@ use self::choices::{Answers, Overrides};
 use self::english::{English, parse_versioned};
 use self::passage::Passage;
 use self::question::Question;
-use self::reader::Reading;
+use self::reader::{NOT_READ, Reading};
 use self::vocabulary::{Hints, Vocabulary};
 use super::{Caller, Draft, Round, SolveError, Task, Translator};
-use crate::verdict::Status;
+use crate::verdict::{Diagnostic, Status};
 
 pub(super) const TEMPLATES: &[(&str, &str)] =
     super::templates!["guided/system.j2", "guided/query.j2", "guided/examples.toml", "guided/english.toml"];
@@ -149,6 +151,14 @@ impl Translator for Guide<'_> {
         let Some(reading) = self.search(&first, verdict, caller).await? else { return Ok(None) };
         self.changes = Some(self.describe_changes(&reading)?);
         Ok(Some(Draft::Graph(reading.graph)))
+    }
+
+    fn findings(&self, graph: &str) -> Vec<Diagnostic> {
+        let unread = graph.lines().zip(1..).filter_map(|(line, number)| Some((line.strip_prefix(NOT_READ)?, number)));
+        let warn = |(rest, line)| {
+            Diagnostic::warning("not-read", format!("the graph leaves out this, {rest}")).on_lines([line])
+        };
+        unread.map(warn).collect()
     }
 
     fn last_feedback(&mut self) -> Option<String> {

@@ -102,6 +102,7 @@ fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
         party > 0
             && passage.stated_holder(party - 1) == Some(party)
             && mentions[party - 1].span.end == passage.head(party)
+            && counting_ends(passage, clause) != Some(mentions[party - 1].span.start)
     };
     let mut parties = passage.parties_in(clause.clone());
     parties.retain(|&party| !is_apposed(party));

@@ -7,16 +7,20 @@ use super::choices::{Answers, Choice, Chooser, Decision, Overrides, Query, Step,
 use super::mentions::Kind;
 use super::passage::Passage;
 use super::question::Question;
+use super::tallies::Parts;
+use super::tokens::Tag;
 use super::vocabulary::Vocabulary;
 use crate::syntax::quote;
 
+/// Opens a comment on a clause that the graph leaves out.
+pub(super) const NOT_READ: &str = "# Not read, ";
 /// The type of things that must be declared, where the pack gives none.
 const ANY_TYPE: &str = "thing";
 /// The doubt that someone with relations of their own is no person at all.
 const DOUBT_IN_NO_PERSON: f64 = 5.0;
 
 /// Someone by name, or by the path that leads to them from a name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Referent {
     pub root: String,
     pub path: Vec<usize>,
@@ -65,6 +69,7 @@ pub(super) struct Reader<'a> {
     pub referents: FxHashMap<usize, Option<Referent>>,
     pub owners: FxHashMap<usize, Vec<Referent>>,
     pub used_numbers: FxHashSet<usize>,
+    pub parts: Parts,
     /// The names whose type can change the answer.
     pub central: IndexSet<String>,
     /// Of the types that pronouns show, the one that the text gives each name.
@@ -89,6 +94,7 @@ pub(super) fn read(
         referents: FxHashMap::default(),
         owners: FxHashMap::default(),
         used_numbers: FxHashSet::default(),
+        parts: Parts::default(),
         central: IndexSet::new(),
         stated: FxHashMap::default(),
         guessed: IndexMap::new(),
@@ -97,6 +103,7 @@ pub(super) fn read(
     };
     reader.note_stated_types();
     reader.read_statements()?;
+    reader.add_up_parts()?;
     let ask = reader.read_question()?;
     reader.add_guessed_types()?;
     Ok(reader.finish(ask))
@@ -124,7 +131,7 @@ impl Reader<'_> {
         let text = &self.passage.text;
         let sentence = text.tokens[at].sentence;
         let label = &self.passage.sentences[sentence].label;
-        self.lines.entry(format!("# Not read, in {label}: {}", text.quote(text.clause_of(at)))).or_insert(sentence);
+        self.lines.entry(format!("{NOT_READ}in {label}: {}", text.quote(text.clause_of(at)))).or_insert(sentence);
     }
 
     pub fn term(&mut self, referent: &Referent) -> String {
@@ -218,7 +225,13 @@ impl Reader<'_> {
         let kinds: Vec<&str> = vocabulary.pronoun_types.iter().flatten().map(String::as_str).collect();
         let mut own_mentions = mentions.iter().filter(|mention| mention.name() == Some(name));
         let Some(first) = own_mentions.clone().next() else { return Ok(()) };
-        if is_pronoun || kinds.is_empty() || self.stated.contains_key(name) || self.guessed.contains_key(name) {
+        let is_makeshift = self.passage.text.makeshift_names.iter().any(|own| own == name);
+        if is_pronoun
+            || is_makeshift
+            || kinds.is_empty()
+            || self.stated.contains_key(name)
+            || self.guessed.contains_key(name)
+        {
             return Ok(());
         }
         let is_person = self.central.contains(name)
@@ -258,12 +271,36 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn finish(mut self, ask: Option<String>) -> Reading {
-        let text = &self.passage.text;
-        let roles = self.passage.mentions.iter().filter_map(|mention| mention.role()?.number);
-        for number in roles.filter(|number| !self.used_numbers.contains(number)).collect::<Vec<_>>() {
+    /// Marks the numbers that no line has. Under a question that counts, any silent sentence may matter too.
+    fn note_unread(&mut self) {
+        let passage = self.passage;
+        let Passage { text, mentions, .. } = passage;
+        let asked_in = text.tokens[self.question.clause.start].sentence;
+        let is_unused = |at: usize| match text.tokens[at].tag {
+            Tag::Number { value, .. } if !self.used_numbers.contains(&at) => {
+                mentions.iter().any(|mention| mention.role().is_some_and(|role| role.number == Some(at)))
+                    || value > 1 && self.question.counts() && text.tokens[at].sentence < asked_in
+            }
+            _ => false,
+        };
+        for number in (0..text.tokens.len()).filter(|&at| is_unused(at)).collect::<Vec<_>>() {
             self.leave_unread(number);
         }
+        for (index, sentence) in text.sentences[..asked_in].iter().enumerate().filter(|_| self.question.counts()) {
+            let gives_type = text.tokens[sentence.clone()].iter().any(|token| matches!(token.tag, Tag::Known(_)))
+                && sentence.clone().any(|at| passage.is_in(at, &passage.english.copulas));
+            let says_something =
+                |(line, &own): (&String, &usize)| own == index && (gives_type || !line.contains(", is_a, "));
+            if !sentence.is_empty() && !self.lines.iter().any(says_something) {
+                let label = &passage.sentences[index].label;
+                self.lines.insert(format!("{NOT_READ}in {label}: {}", text.quote(sentence.clone())), index);
+            }
+        }
+    }
+
+    fn finish(mut self, ask: Option<String>) -> Reading {
+        let text = &self.passage.text;
+        self.note_unread();
         self.lines.sort_by(|_, first, _, second| first.cmp(second));
         let uses = self.passage.packs.iter().map(|pack| (format!("use {pack}"), None));
         let statements = self.lines.into_iter().map(|(line, sentence)| (line, Some(sentence)));

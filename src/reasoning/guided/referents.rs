@@ -238,7 +238,9 @@ impl Reader<'_> {
         let is_same = |earlier: &usize| {
             self.passage.mentions[*earlier].role().is_some_and(|other| other.relations == role.relations)
         };
-        (0..mention).rfind(is_same).filter(|_| role.definite && role.possessor.is_none())
+        (0..mention)
+            .rfind(is_same)
+            .filter(|_| role.definite && role.possessor.is_none() && !self.passage.is_lacked(mention))
     }
 
     /// The names that share a role, as in "Ann and Bo have a coach", "…met their coach" or "the coach of Ann and Bo".
@@ -262,6 +264,14 @@ impl Reader<'_> {
         is_joint.then(|| names(&group))
     }
 
+    /// In "Ann's only helper is a pupil", the pupil is Ann's too.
+    fn owners_of_subject(&self, mention: usize, role: &Role) -> Option<Vec<Referent>> {
+        let passage = self.passage;
+        let subject =
+            passage.stated_holder(mention).filter(|_| role.possessor.is_none() && passage.is_predicate(mention))?;
+        self.owners.get(&subject).filter(|_| passage.mentions[subject].role().is_some_and(|role| role.sole)).cloned()
+    }
+
     /// Whose role it is.
     pub fn owners(&mut self, mention: usize, role: &Role, holder: Option<&Referent>) -> Step<Vec<Referent>> {
         if let Some(known) = self.owners.get(&mention) {
@@ -273,6 +283,8 @@ impl Reader<'_> {
             joint
         } else if let Some(earlier) = self.first_of_kind(mention, role).and_then(|earlier| self.owners.get(&earlier)) {
             earlier.clone()
+        } else if let Some(subject_owners) = self.owners_of_subject(mention, role) {
+            subject_owners
         } else if let Some(possessor) = role.possessor {
             let is_new_pronoun = matches!(passage.mentions[possessor].kind, Kind::Pronoun(_))
                 && !self.referents.contains_key(&possessor);
@@ -323,15 +335,19 @@ impl Reader<'_> {
             if let Some(holder) = &holder {
                 let edge = self.edge(at, [Some(owner), Some(holder)], relation);
                 self.say(at, if is_denied { format!("not {edge}") } else { edge });
-            } else if is_claim && role.number.is_none() && !role.plural && spec.counts_unnamed() {
-                let mut amounts = vec![Choice::new("at least 1", "at least 1")];
-                if self.question.counts() && !role.narrowed && role.types.is_empty() {
-                    amounts.push(Choice::new("exactly 1", "1").in_reserve(DOUBT_IN_REACH));
-                }
-                let query = Query::new(Topic::Article, String::new(), &[&passage.vocabulary.word(relation)]);
-                let amount = self.chooser.decide(at, query, amounts)?.unwrap_or_default();
-                let statement = format!("({}, has, {amount} {})", self.term(owner), spec.name);
+            }
+            if role.number.is_some() || role.plural || !spec.counts_unnamed() || is_denied {
+                continue;
+            }
+            let is_had = role.possessor.is_none() && !role.definite && !is_predicate && !is_asked;
+            if role.sole && role.possessor.is_some() && !passage.is_hedged(at) {
+                let statement = format!("({}, has, 1 {})", self.term(owner), self.counted(role, false));
                 self.say(at, statement);
+            } else if (holder.is_none() && is_claim || is_had && self.question.counts())
+                && !self.keep_part(at, owner, role, 1)
+            {
+                let may_be_all = !role.narrowed && role.types.is_empty();
+                self.say_at_least((at, Topic::Article), (owner, relation), 1, may_be_all)?;
             }
         }
         let referent = holder.or_else(|| Some(owners.first()?.then(relation))).filter(|_| !is_denied);
@@ -358,10 +374,16 @@ impl Reader<'_> {
         let owners = if has_rivals { Vec::new() } else { self.owners(mention, role, None)? };
         let noun = text.quote(passage.mentions[mention].head.clone());
         let is_free = |name: &&str| owners.iter().all(|owner| owner.root != *name);
+        // In "her coach has two pupils, Ann and Bo", neither of those is the coach.
+        let is_list =
+            |&other: &usize| passage.mentions[other].role().is_some_and(|role| role.plural && role.number.is_some());
+        let lists = (mention + 1..passage.mentions_in(text.clause_of(at)).end).filter(is_list);
+        let listed: Vec<usize> =
+            lists.filter_map(|list| passage.stated_holder(list)).flat_map(|first| passage.group(first)).collect();
         let names_of = |mentions: Vec<usize>| -> Vec<(usize, &str)> {
             let named = mentions.into_iter().filter_map(|other| Some((other, passage.mentions[other].name()?)));
             let is_denied = |other: usize| passage.is_predicate(other) && passage.is_negated(passage.head(other));
-            named.filter(|(other, name)| is_free(name) && !is_denied(*other)).collect()
+            named.filter(|(other, name)| is_free(name) && !is_denied(*other) && !listed.contains(other)).collect()
         };
 
         let (clause, sentence) = (text.clause_of(at), text.tokens[at].sentence);

@@ -30,7 +30,7 @@ fn doubt(reading: &Reading) -> f64 {
 }
 
 impl Guide<'_> {
-    /// Tries readings in order of doubt. A conflict casts doubt on the sentences that clash.
+    /// Tries readings in order of doubt. A conflict casts doubt on the sentences that clash, and on guesses from names.
     pub(super) async fn search(
         &mut self,
         start: &Reading,
@@ -75,20 +75,22 @@ impl Guide<'_> {
         let is_located = self.task.settings.feedback == Feedback::Full && !clashing.is_empty();
         self.alternatives(reading, overrides, |decision| {
             let sentence = self.passage.text.tokens[decision.key.0].sentence;
-            verdict.status == Status::Conflict && (!is_located || clashing.contains(&sentence))
+            let is_involved = decision.key.1 == Topic::Type || !is_located || clashing.contains(&sentence);
+            verdict.status == Status::Conflict && is_involved
         })
     }
 
-    /// Every change of one more decision. Only a decision that `clashes`, left a gap or went by a name is in real doubt:
-    /// an open question is no evidence against the others.
+    /// Every change of one more decision. Only a decision that `clashes` or left a gap is in real doubt: an open
+    /// question is no evidence against the others.
     fn alternatives(&self, reading: &Reading, overrides: &Overrides, clashes: impl Fn(&Decision) -> bool) -> Vec<Lead> {
         let so_far = doubt(reading);
         let mut leads = Vec::new();
         for decision in reading.decisions.iter().filter(|decision| !overrides.contains_key(&decision.key)) {
             let topic = decision.key.1;
-            let left_gap = decision.options[decision.taken].0 == self.passage.english.answers.unnamed;
+            let answers = &self.passage.english.answers;
+            let left_gap = [&answers.unnamed, &answers.neither].contains(&&decision.options[decision.taken].0);
             let is_given = topic == Topic::Number || self.question.decides(decision.key);
-            let is_suspect = !is_given && (topic == Topic::Type || left_gap || clashes(decision));
+            let is_suspect = !is_given && (left_gap || clashes(decision));
             for (index, (label, doubt)) in decision.options.iter().enumerate() {
                 if index != decision.taken && so_far + doubt <= MOST_DOUBT && (is_suspect || *doubt <= CLOSE_CALL) {
                     let mut overrides = overrides.clone();

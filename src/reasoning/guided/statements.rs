@@ -121,6 +121,9 @@ impl Reader<'_> {
         };
         for owner in owners {
             self.central.insert(owner.root.clone());
+            if self.keep_part(at, &owner, role, value) {
+                continue;
+            }
             let statement = format!("({}, has, {amount} {})", self.term(&owner), self.counted(role, value != 1));
             self.say(at, statement);
         }
@@ -164,6 +167,10 @@ impl Reader<'_> {
                 let edge = self.edge(at, [Some(owner), Some(member)], relation);
                 self.say(at, edge);
                 self.note_type(member, passage.vocabulary.ends(relation)[1]);
+            }
+            let is_whole_list = !is_mutual && !role.narrowed && role.number.is_none() && members.len() > 1;
+            if is_whole_list && self.question.counts() && passage.vocabulary.relations[relation].counts_unnamed() {
+                self.say_at_least((at, Topic::Total), (owner, relation), members.len() as i64, true)?;
             }
         }
         Ok(())

@@ -6,14 +6,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::english::{English, WordSet};
-use super::vocabulary::{Entry, Vocabulary};
+use super::rewording::Reworder;
+use super::vocabulary::{ANY_NUMBER, Entry, Vocabulary};
 use crate::fidelity::Words;
 use crate::reasoning::Sentence;
 use crate::reasoning::sentences::pattern;
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+\.[0-9]+|\p{L}+n't\b|'s\b|(?:[OD]')?[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*|\S",
+        r"(?i)[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+\.[0-9]+|\p{L}+n't\b|'(?:s|m|ve|re)\b|(?:[OD]')?[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*|\S",
     )
 });
 /// The most words that a relation, a number or a paraphrase may take.
@@ -51,24 +52,34 @@ pub(super) struct Token {
 }
 
 /// The tokens of a whole problem.
+#[derive(Default)]
 pub(super) struct Text {
     pub tokens: Vec<Token>,
     pub clauses: Vec<Range<usize>>,
     pub sentences: Vec<Range<usize>>,
     /// Those whom the text knows only by their type, as "a nurse" and then "the nurse": their name, and that type.
     pub nameless: Vec<(String, String)>,
+    /// Names that are only a noun of the text, and so suggest no type.
+    pub makeshift_names: Vec<String>,
+    /// The name of whoever says "I", if the text gives it.
+    pub narrator: Option<String>,
 }
 
 impl Text {
     pub fn new(sentences: &[Sentence], english: &English, words: &Words, vocabulary: &Vocabulary) -> Self {
-        let mut text = Self { tokens: Vec::new(), clauses: Vec::new(), sentences: Vec::new(), nameless: Vec::new() };
+        let mut text = Self::default();
         for (index, sentence) in sentences.iter().enumerate() {
             let start = text.tokens.len();
-            let pieces = paraphrase(split(&sentence.text, index), english, vocabulary);
+            let pieces = paraphrase(split(&sentence.text, index), english, words, vocabulary);
             text.tokens.extend(tag(&pieces, english, words, vocabulary));
             text.sentences.push(start..text.tokens.len());
         }
         text.find_names(english);
+        let tokenise = |phrase: &str, sentence: usize| tag(&split(phrase, sentence), english, words, vocabulary);
+        let reworder = Reworder { english, vocabulary, tokenise: &tokenise };
+        text.replace_tokens(reworder.spell_out(&text.tokens));
+        text.makeshift_names = reworder.name_owners(&mut text.tokens);
+        text.narrator = reworder.narrator(&text.tokens);
         text.name_the_nameless(english);
         text.find_clauses(english);
         text
@@ -162,7 +173,11 @@ impl Text {
                 _ => joined.push(token.clone()),
             }
         }
-        self.tokens = joined;
+        self.replace_tokens(joined);
+    }
+
+    fn replace_tokens(&mut self, tokens: Vec<Token>) {
+        self.tokens = tokens;
         for (index, range) in self.sentences.iter_mut().enumerate() {
             let start_of = |sentence| self.tokens.partition_point(|token| token.sentence < sentence);
             *range = start_of(index)..start_of(index + 1);
@@ -179,7 +194,8 @@ impl Text {
         let is_introduced = |at: usize| match &self.tokens[self.sentence_of(at).start..at] {
             [article] => english.articles.contains(&article.lower),
             [.., link, article] => {
-                english.articles.contains(&article.lower) && english.conjunctions.contains(&link.lower)
+                let opens = [&english.conjunctions, &english.openers, &english.connectives];
+                english.articles.contains(&article.lower) && opens.iter().any(|list| list.contains(&link.lower))
             }
             [] => false,
         };
@@ -310,16 +326,25 @@ fn longest<T>(tokens: &[Token], find: impl Fn(&str) -> Option<T>) -> Option<(T, 
     (1..=words.len()).rev().find_map(|length| Some((find(&words[..length].join(" "))?, length)))
 }
 
-fn paraphrase(tokens: Vec<Token>, english: &English, vocabulary: &Vocabulary) -> Vec<Token> {
+fn paraphrase(tokens: Vec<Token>, english: &English, words: &Words, vocabulary: &Vocabulary) -> Vec<Token> {
     let mut plain = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
         let find = |phrase: &str| vocabulary.paraphrases.get(phrase).or_else(|| english.paraphrases.get(phrase));
-        match longest(&tokens[at..], find) {
+        let ahead = &tokens[at..tokens.len().min(at + LONGEST_PHRASE)];
+        let mut numbers = (0..ahead.len()).filter(|&slot| words.number_at(&[ahead[slot].lower.clone()]).is_some());
+        let with_slot = |slot: usize| {
+            let mut pattern = ahead.to_vec();
+            pattern[slot].lower = ANY_NUMBER.to_owned();
+            let (replacement, length) = longest(&pattern, find).filter(|&(_, length)| length > slot)?;
+            Some((replacement.replace(ANY_NUMBER, &ahead[slot].text), length))
+        };
+        let exact = || longest(ahead, find).map(|(replacement, length)| (replacement.clone(), length));
+        match numbers.find_map(with_slot).or_else(exact) {
             Some((replacement, length)) => {
                 let start = plain.len();
-                plain.extend(split(replacement, tokens[at].sentence));
-                if let Some(first) = plain.get_mut(start) {
+                plain.extend(split(&replacement, tokens[at].sentence));
+                if let Some(first) = plain.get_mut(start).filter(|_| !tokens[at].text.starts_with('\'')) {
                     first.gap = tokens[at].gap;
                 }
                 at += length;

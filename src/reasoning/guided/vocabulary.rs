@@ -11,6 +11,9 @@ use crate::fidelity::tokens::lower_words;
 use crate::graph::names::plural;
 use crate::packs::schema::{RelationSpec, Schema};
 
+/// In a paraphrase, this stands for a number of one word.
+pub(super) const ANY_NUMBER: &str = "#";
+
 /// A `guided.toml`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,6 +21,8 @@ pub(super) struct Hints {
     /// Questions and their answers, shown before every query.
     pub examples: Vec<(String, String)>,
     paraphrases: IndexMap<String, String>,
+    had: IndexMap<String, String>,
+    parts: Vec<Vec<String>>,
 }
 
 /// What a word or phrase of the text names.
@@ -48,6 +53,10 @@ pub(super) struct Vocabulary {
     /// The type that each class of pronouns implies.
     pub pronoun_types: Vec<Option<String>>,
     pub paraphrases: IndexMap<String, String>,
+    /// The noun that a word stands for where someone has it.
+    pub had: IndexMap<String, String>,
+    /// Adjectives that divide a count into parts which do not overlap. Those in one list mean the same.
+    pub parts: Vec<Vec<String>>,
     pub examples: Vec<(String, String)>,
 }
 
@@ -68,6 +77,8 @@ impl Vocabulary {
             phrases: FxHashMap::default(),
             pronoun_types: english.pronouns.values().map(|class| type_with(&class.subject)).collect(),
             paraphrases: IndexMap::new(),
+            had: IndexMap::new(),
+            parts: Vec::new(),
             examples: Vec::new(),
         };
         for (_, spec) in schema.types() {
@@ -90,9 +101,13 @@ impl Vocabulary {
                 .map(parse_versioned)
                 .transpose()
                 .map_err(|problem| format!("cannot use {}/guided.toml: {problem}", pack.source.folder))?;
-            let Hints { examples, paraphrases } = hints.unwrap_or_default();
+            let Hints { examples, paraphrases, had, parts } = hints.unwrap_or_default();
+            vocabulary.had.extend(had.into_iter().map(|(word, noun)| (spoken(&word), noun)));
+            vocabulary.parts.extend(parts.iter().map(|part| part.iter().map(|word| spoken(word)).collect()));
             vocabulary.examples.extend(examples);
-            vocabulary.paraphrases.extend(paraphrases.into_iter().map(|(phrase, plain)| (spoken(&phrase), plain)));
+            let with_slots =
+                |phrase: &str| phrase.split(ANY_NUMBER).map(spoken).collect::<Vec<_>>().join(" # ").trim().to_owned();
+            vocabulary.paraphrases.extend(paraphrases.into_iter().map(|(phrase, plain)| (with_slots(&phrase), plain)));
         }
         Ok(vocabulary)
     }

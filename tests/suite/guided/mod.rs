@@ -4,6 +4,7 @@
 mod protocol;
 mod readings;
 mod search;
+mod wordings;
 
 use serde_json::{Value, json};
 

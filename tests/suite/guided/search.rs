@@ -39,9 +39,12 @@ fn an_article_means_exactly_one_only_where_the_question_needs_that() {
 
 #[test]
 fn an_open_question_does_not_overturn_a_clear_choice() {
-    let problem = "Leo and Ed are men. Leo took Ed and his son Max fishing. How is Leo related to Max?";
     let server = answering(&[("male or female?", "male"), ("Max is the son of whom?", "Ed")]);
-    assert_eq!(solve(&server, problem, &[])["status"], "abstained");
+    // Were Ed a woman, "his" would be Leo's, and the question would have an answer.
+    for opening in ["", "Leo and Ed are men. "] {
+        let problem = format!("{opening}Leo took Ed and his son Max fishing. How is Leo related to Max?");
+        assert_eq!(solve(&server, &problem, &[])["status"], "abstained", "{problem}");
+    }
 }
 
 #[test]

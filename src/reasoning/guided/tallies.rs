@@ -1,0 +1,59 @@
+//! Counts that the text implies without giving them: "a coach", "her pupils Ann and Bo", "2 new and 3 old pupils".
+
+use indexmap::IndexMap;
+
+use super::choices::{Choice, Query, Step, Topic};
+use super::mentions::Role;
+use super::reader::{Reader, Referent};
+use crate::syntax::quote;
+
+/// The doubt that those whom the text mentions are all that there are.
+const DOUBT_IN_COMPLETENESS: f64 = 0.7;
+
+/// For an owner and a relation: the last token that added to it, and the size of each part.
+pub(super) type Parts = IndexMap<(Referent, usize), (usize, IndexMap<usize, i64>)>;
+
+impl Reader<'_> {
+    /// States a lower bound, which the search may make exact if it `may_be_all` and the question counts.
+    pub fn say_at_least(
+        &mut self,
+        key: (usize, Topic),
+        counted: (&Referent, usize),
+        amount: i64,
+        may_be_all: bool,
+    ) -> Step<()> {
+        let ((at, topic), (owner, relation)) = (key, counted);
+        let vocabulary = &self.passage.vocabulary;
+        let spec = &vocabulary.relations[relation];
+        let mut amounts = vec![Choice::new(format!("at least {amount}"), "at least ")];
+        if may_be_all && self.question.counts() {
+            amounts.push(Choice::new(format!("exactly {amount}"), "").in_reserve(DOUBT_IN_COMPLETENESS));
+        }
+        let word = if topic == Topic::Article { vocabulary.word(relation) } else { spec.plural.replace('_', " ") };
+        let bound = self.chooser.decide(at, Query::new(topic, String::new(), &[&word]), amounts)?.unwrap_or_default();
+        let noun = quote(if amount == 1 { &spec.name } else { &spec.plural });
+        let statement = format!("({}, has, {bound}{amount} {noun})", self.term(owner));
+        self.say(at, statement);
+        Ok(())
+    }
+
+    /// Keeps a count for later if its adjective makes it one of the pack's parts of a whole, and says whether it did.
+    pub fn keep_part(&mut self, at: usize, owner: &Referent, role: &Role, amount: i64) -> bool {
+        let passage = self.passage;
+        let adjective = role.adjective.map(|at| &passage.text.tokens[at].lower).filter(|_| role.narrowed);
+        let part = adjective.and_then(|word| passage.vocabulary.parts.iter().position(|part| part.contains(word)));
+        let (Some(part), &[relation], true) = (part, &role.relations[..], role.types.is_empty()) else { return false };
+        let (last, sizes) = self.parts.entry((owner.clone(), relation)).or_default();
+        *last = at;
+        sizes.entry(part).and_modify(|size| *size = amount.max(*size)).or_insert(amount);
+        true
+    }
+
+    pub fn add_up_parts(&mut self) -> Step<()> {
+        for ((owner, relation), (at, sizes)) in std::mem::take(&mut self.parts) {
+            let total = sizes.values().fold(0, |total: i64, &size| total.saturating_add(size));
+            self.say_at_least((at, Topic::Total), (&owner, relation), total, true)?;
+        }
+        Ok(())
+    }
+}
