@@ -17,8 +17,8 @@ pub(super) struct CheckerArgs {
     /// Time for one check [default: 20]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = HEADING)]
     time_limit: Option<f64>,
-    /// Memory for one check [default: 2048]
-    #[arg(long, value_name = "MB", help_heading = HEADING)]
+    /// Memory for one check, from 64 [default: 2048]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(64..), help_heading = HEADING)]
     memory_limit: Option<u64>,
     /// Another limit: input_bytes, nesting, range_size, grounded_size, derived_edges or worlds_counted
     #[arg(long = "set-limit", value_name = "NAME=NUMBER", help_heading = HEADING)]

@@ -183,6 +183,10 @@ impl Compiler<'_> {
                             "if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"
                         ),
                     ),
+                    _ if self.in_pack_rule => (
+                        format!("`{name}` may have several values"),
+                        format!("give it `properties = [\"single-valued\"]`, or bind a variable with (x, {name}, y)"),
+                    ),
                     _ => (
                         format!("`{name}` may have several values"),
                         format!("write the triple (x, {name}, y), or count with (x, has, 1 {name})"),

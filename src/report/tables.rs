@@ -4,6 +4,7 @@ use super::comparison::{Comparison, Difference, Side};
 use super::summary::method_label;
 use super::{Cell, Format, Rate, Slice, Summary, Table};
 use crate::eval::{Method, Outcome, Record, Spend};
+use crate::text::counted;
 
 const MOST_FLIPS_SHOWN: usize = 20;
 const SPEND_HEADER: [&str; 5] = ["calls", "input tokens", "output tokens", "cost", "seconds"];
@@ -101,8 +102,8 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
 fn title(summary: &Summary) -> String {
     let Summary { dataset, model, items, planned, clusters, .. } = summary;
     let size =
-        if items < planned { format!("{items} of {planned} items (unfinished)") } else { format!("{items} items") };
-    let clustered = if clusters < items { format!(" in {clusters} clusters") } else { String::new() };
+        if items < planned { format!("{items} of {planned} items (unfinished)") } else { counted(*items, "item") };
+    let clustered = if clusters < items { format!(" in {}", counted(*clusters, "cluster")) } else { String::new() };
     format!("{dataset}, {}, {model}: {size}{clustered}", method_label(&summary.method, summary.samples))
 }
 

@@ -34,7 +34,9 @@ impl<'g> Grounder<'g> {
     }
 
     pub fn note_gap(&mut self, gap: Gap) {
-        if self.graph.reads_documents() && !self.gaps.contains(&gap) {
+        let is_mirrored =
+            matches!(gap, Gap::Incomparable(left, right) if self.gaps.contains(&Gap::Incomparable(right, left)));
+        if self.graph.reads_documents() && !self.gaps.contains(&gap) && !is_mirrored {
             self.gaps.push(gap);
         }
     }

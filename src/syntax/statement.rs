@@ -28,8 +28,19 @@ const MODALITIES: [(&str, bool, bool); 12] = [
 /// Whether a leading dash can only be a bullet, since what follows cannot be negated.
 pub(super) fn starts_with_sure_bullet(lexemes: &[Located<Lexeme>]) -> bool {
     let items: Vec<&Lexeme> = lexemes.iter().map(|lexeme| &lexeme.item).collect();
+    let stands_apart = matches!(lexemes, [dash, next, ..] if dash.end < next.start);
+    let mut before_brackets = items.iter().take_while(|item| !matches!(item, Lexeme::OpenRound | Lexeme::OpenList));
     match items.as_slice() {
         [Lexeme::Minus, Lexeme::Word(_), Lexeme::Colon, ..] => true,
+        [Lexeme::Minus, Lexeme::OpenList, ..] => stands_apart,
+        // A triple without its brackets.
+        [Lexeme::Minus, first, ..]
+            if stands_apart
+                && !matches!(first, Lexeme::Number(_))
+                && before_brackets.any(|item| **item == Lexeme::Comma) =>
+        {
+            true
+        }
         [Lexeme::Minus, Lexeme::Word(word), rest @ ..] => {
             let quantifies = ["all", "some", "none"].iter().any(|name| name.eq_ignore_ascii_case(word));
             reserved(word).is_some() || (quantifies && rest.first() == Some(&&Lexeme::OpenRound))

@@ -1,8 +1,9 @@
 //! Decides what answers a question, given that there is a world.
 
 use super::inquiry::Inquiry;
+use super::wording::Wording;
 use crate::graph::Graph;
-use crate::graph::ir::{Formula, Offer, Query, Question, Set, Term};
+use crate::graph::ir::{Formula, Offer, Query, Question, Set, Tally, Term};
 use crate::graph::names::fold;
 use crate::graph::value::{Step, Value};
 use crate::limits::Halt;
@@ -143,6 +144,19 @@ pub(super) fn certain_members(session: &mut Session, set: &Set) -> Result<Vec<Va
         members.extend((is_certain || session.must(&is_member(candidate, set))?).then_some(candidate));
     }
     Ok(members)
+}
+
+/// The named individuals that a count includes in every world.
+pub(super) fn named_among(session: &mut Session, wording: &Wording, term: &Term) -> Result<Vec<String>, Halt> {
+    let Term::Tally(Tally { subjects, nouns }) = term else { return Ok(Vec::new()) };
+    let mut names = Vec::new();
+    for noun in nouns.iter().filter(|_| subjects.len() == 1) {
+        for member in certain_members(session, &Set::Neighbours(subjects[0].clone().into(), noun.step))? {
+            let fits = Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
+            names.extend(session.must(&fits)?.then(|| wording.name(member)));
+        }
+    }
+    Ok(names)
 }
 
 /// The most specific of the relations that hold in every world.

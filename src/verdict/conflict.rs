@@ -1,23 +1,27 @@
 //! Says which lines clash, and why.
 
+use std::rc::Rc;
+
 use petgraph::algo::astar;
 use petgraph::graphmap::DiGraphMap;
 
-use super::answer::{Settled, certain_members, certain_relations, settle, without_lines};
+use super::answer::without_lines;
+use super::contrast::Witness;
 use super::inquiry::Inquiry;
 use super::wording::Wording;
 use super::{Diagnostic, Severity};
-use crate::graph::ir::{Formula, Query, Set, Tally, Term};
-use crate::graph::value::{Edge, RelationId, Step, Value};
+use crate::graph::ir::{Formula, Part, Set, Term};
+use crate::graph::value::Value;
 use crate::limits::Halt;
+use crate::packs::schema::Meaning;
 use crate::packs::template;
-use crate::solver::{Bound, Minimiser, Premises, Session, minimal_subset};
+use crate::solver::{Minimiser, Premises, Session, minimal_subset};
 use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::text::join_words;
 
 /// How many of a pack's violations are reported at once.
 const MOST_BREACHES: usize = 20;
 const MOST_LINES_QUOTED: usize = 30;
+const MOST_SUBJECTS_NAMED: usize = 8;
 const ADVICE: &str = "compare each of these lines with its sentence, and correct the one that says something else";
 
 impl Inquiry<'_> {
@@ -126,10 +130,47 @@ impl Inquiry<'_> {
                 Some(cycle) => (Some(cycle), true),
                 None => self.contrast(&lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
             };
+            let why = why.or_else(|| self.closed_relation(&lines));
             let why: Vec<String> = why.into_iter().chain(conventions.filter(|_| !is_plain)).collect();
             self.verdict.diagnostics[0].message = self.conflict_message(&why.join(" "), &lines);
         }
         self.report_breaches()
+    }
+
+    /// A line that fails by itself may take a type or a relation for open, though it holds only where it is stated.
+    fn closed_relation(&self, lines: &[usize]) -> Option<String> {
+        let (graph, &[line]) = (self.graph, lines) else { return None };
+        let mut closed = None;
+        Part::Formula(&graph.claim(line)?.formula).walk(&mut |part| {
+            let id = match part {
+                Part::Formula(Formula::Edge(_, relation, _)) => *relation,
+                Part::Term(Term::Path(_, step)) => step.relation,
+                Part::Formula(Formula::In { set: Set::Values(members), .. }) => {
+                    let Some(id) = graph.relations.iter().position(|own| Rc::ptr_eq(&own.members, members)) else {
+                        return;
+                    };
+                    id
+                }
+                _ => return,
+            };
+            let (spec, is_chosen) = (graph.spec(id), !graph.relations[id].rows.is_empty());
+            if matches!(spec.meaning, Meaning::Listed) && !(is_chosen || spec.open || spec.has_rules) {
+                closed.get_or_insert(id);
+            }
+        });
+        let (id, spec) = closed.map(|id| (id, graph.spec(id)))?;
+        let facts = graph.facts.iter().filter(|fact| fact.declares && fact.edge.relation == id);
+        let subjects: indexmap::IndexSet<Value> =
+            facts.map(|fact| fact.edge.subject).chain(graph.relations[id].members.iter().copied()).collect();
+        let listed = if (1..=MOST_SUBJECTS_NAMED).contains(&subjects.len()) {
+            format!(": {}", graph.list_names(subjects, "and"))
+        } else {
+            String::new()
+        };
+        Some(match spec.is_type {
+            true => format!("The type `{}` has only the members that an `is_a` line declares{listed}.", spec.name),
+            false => format!("With no `one of` line, only those for whom `{}` is stated have one{listed}.", spec.name),
+        })
     }
 
     fn conjuncts(&self, lines: &[usize]) -> Vec<(usize, &Formula)> {
@@ -214,162 +255,5 @@ impl Inquiry<'_> {
             }
         }
         Ok(None)
-    }
-}
-
-/// What one line says, and what the others say instead.
-type Contrast = Option<(String, String)>;
-
-/// The other lines of a conflict, which can be asked what they imply.
-struct Witness<'a, 'g> {
-    session: Session<'g>,
-    wording: &'a Wording<'g>,
-}
-
-impl Witness<'_, '_> {
-    /// The named individuals that a count includes in every world.
-    fn named_among(&mut self, term: &Term) -> Result<Vec<String>, Halt> {
-        let Term::Tally(Tally { subjects, nouns }) = term else { return Ok(Vec::new()) };
-        let mut names = Vec::new();
-        for noun in nouns.iter().filter(|_| subjects.len() == 1) {
-            for member in certain_members(&mut self.session, &Set::Neighbours(subjects[0].clone().into(), noun.step))? {
-                let fits =
-                    Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
-                names.extend(self.session.must(&fits)?.then(|| self.wording.name(member)));
-            }
-        }
-        Ok(names)
-    }
-
-    fn against_amount(&mut self, bound: Comparison, term: &Term, amount: Value) -> Result<Contrast, Halt> {
-        let (graph, wording) = (self.wording.graph, self.wording);
-        let Some(phrase) = wording.term(term) else { return Ok(None) };
-        let exactly = if bound == Comparison::Equal { "exactly " } else { bound.as_bound() };
-        let said = match term {
-            Term::Tally(Tally { subjects, nouns }) if subjects.len() == 1 => {
-                format!(
-                    "{} has {exactly}{} {}",
-                    wording.term(&subjects[0]).unwrap_or_default(),
-                    graph.name(amount),
-                    graph.noun_phrase(nouns, amount == Value::Number(1))
-                )
-            }
-            _ => format!(
-                "{phrase} is {}{}",
-                if bound == Comparison::NotEqual { "not " } else { bound.as_bound() },
-                graph.name(amount)
-            ),
-        };
-        let reached = |bound: Bound| if let Bound::Reached(value) = bound { Some(value) } else { None };
-        let (least, most) = (
-            reached(self.session.bound(Comparison::Less, term)?),
-            reached(self.session.bound(Comparison::Greater, term)?),
-        );
-        let is_past =
-            |value: Option<Value>, side| value.filter(|&value| graph.compare(side, value, amount) == Some(true));
-        let range = match (is_past(least, Comparison::AtLeast), is_past(most, Comparison::AtMost)) {
-            _ if least.is_some() && least == most => wording.value(least),
-            (Some(least), _) => format!("at least {}", graph.name(least)),
-            (_, Some(most)) => format!("at most {}", graph.name(most)),
-            _ => return Ok(None),
-        };
-        let named = self.named_among(term)?;
-        let but = match term {
-            Term::Tally(tally) if amount.number().is_some_and(|amount| named.len() as i64 > amount) => {
-                let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)]
-                    [if named.len() > 2 { 0 } else { named.len() }];
-                let nouns = if is_one {
-                    String::new()
-                } else {
-                    format!(
-                        " {}'s {}",
-                        wording.term(&tally.subjects[0]).unwrap_or_default(),
-                        graph.noun_phrase(&tally.nouns, false)
-                    )
-                };
-                format!("{} {verb}{nouns}", join_words(&named, "and"))
-            }
-            _ if named.is_empty() => format!("the other lines make it {range}"),
-            _ => format!("the other lines make it {range}, counting {}", join_words(&named, "and")),
-        };
-        Ok(Some((said, but)))
-    }
-
-    fn against_distinct(&mut self, relation: RelationId) -> Result<Contrast, Halt> {
-        let graph = self.wording.graph;
-        let (name, rows) = (&graph.spec(relation).name, &graph.relations[relation].rows);
-        let said = format!("no two have the same {name}");
-        let values = graph.possible_ends(Step::forwards(relation)).unwrap_or_default();
-        for &value in values.iter().take(200) {
-            let holders = certain_members(
-                &mut self.session,
-                &Set::Neighbours(Term::Constant(value).into(), Step::forwards(relation).reversed()),
-            )?;
-            if holders.len() > 1 {
-                return Ok(Some((
-                    said,
-                    format!(
-                        "the other lines give {name} {} to {}",
-                        graph.name(value),
-                        graph.list_names(holders, "and")
-                    ),
-                )));
-            }
-        }
-        let is_crowded = !values.is_empty() && rows.len() > values.len();
-        Ok(is_crowded.then(|| (said, format!("{} things have only {} values to share", rows.len(), values.len()))))
-    }
-
-    fn against_edge(&mut self, subject: &Term, relation: RelationId, object: &Term) -> Result<Contrast, Halt> {
-        let (graph, wording) = (self.wording.graph, self.wording);
-        let Some((owner, value)) = wording.term(subject).zip(wording.term(object)) else { return Ok(None) };
-        let (spec, step) = (graph.spec(relation), Step::forwards(relation));
-        let said = spec.read(&owner, &value);
-        let instead = |text: String| Ok(Some((said.clone(), format!("by the other lines {text}"))));
-
-        let (typed, wanted) = if spec.is_type { (subject, Some(relation)) } else { (object, spec.range) };
-        let partitions = graph
-            .schema
-            .partitions
-            .iter()
-            .filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
-        for &other in partitions.flat_map(|partition| &partition.parts).filter(|&&other| Some(other) != wanted) {
-            if self.session.must(&Formula::is_a(typed.clone(), other))? {
-                return instead(graph.spec(other).read(if spec.is_type { &owner } else { &value }, ""));
-            }
-        }
-        if !spec.chains().is_empty() {
-            if owner == value {
-                return Ok(Some((said, "that is one and the same individual".to_owned())));
-            }
-            let chained = graph.schema.vocabulary().filter(|(_, spec)| !spec.chains().is_empty());
-            let candidates: Vec<_> = chained
-                .map(|(id, _)| (Step::forwards(id), Formula::Edge(subject.clone(), id, object.clone())))
-                .collect();
-            if let Some(other) = certain_relations(&mut self.session, &candidates)?.first() {
-                return instead(graph.spec(other.relation).read(&owner, &value));
-            }
-        }
-        let others = Query::Fillers { set: Set::Neighbours(subject.clone().into(), step), among_unnamed: true };
-        let is_listable = !spec.is_type && !matches!(spec.meaning, crate::packs::schema::Meaning::Attribute { .. });
-        if let Some(Settled::Members(others)) = if is_listable { settle(&mut self.session, &others)? } else { None } {
-            let stated = graph.facts.iter().filter(|fact| {
-                fact.declares
-                    && others
-                        .iter()
-                        .any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge))
-            });
-            let text = join_words(
-                &others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(),
-                "and",
-            );
-            return match stated.map(|fact| fact.line).next() {
-                Some(line) => Ok(Some((said, format!("line {line} declares that {text}")))),
-                None => instead(text),
-            };
-        }
-        let row = subject.constant().and_then(|subject| graph.relations[relation].rows.get(&subject));
-        let outside = row.filter(|row| object.constant().is_some_and(|value| !row.domain.contains(value)));
-        Ok(outside.map(|row| (said, format!("line {} allows only {}", row.line, graph.describe_domain(&row.domain)))))
     }
 }

@@ -17,6 +17,7 @@ use crate::limits::Halt;
 use crate::syntax::ast::{Expr, ExprKind, Statement};
 
 const MOST_NODES: usize = 400;
+const MOST_EDGES: usize = 4 * MOST_NODES;
 const MOST_DERIVED: usize = 24;
 
 /// A picture under way.
@@ -152,7 +153,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn edge(&mut self, from: &str, relation: &str, to: &str, lines: &[usize], derived: bool) {
-        if self.nodes.contains_key(from) && self.nodes.contains_key(to) && self.edges.len() < 4 * MOST_NODES {
+        if self.nodes.contains_key(from) && self.nodes.contains_key(to) && self.edges.len() < MOST_EDGES {
             let (from, relation, to) = (from.to_owned(), relation.replace('_', " "), to.to_owned());
             let key = (from.clone(), relation.clone(), to.clone());
             self.edges
@@ -388,6 +389,7 @@ impl<'a> Sketch<'a> {
                 })
                 .collect(),
             edges: self.edges.values().map(|edge| PictureEdge { lines: tidy(&edge.lines), ..edge.clone() }).collect(),
+            partial: self.nodes.len() >= MOST_NODES || self.edges.len() >= MOST_EDGES,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod conflict;
+mod contrast;
 mod defaults;
 mod derivation;
 mod difference;

@@ -10,6 +10,9 @@ pub struct Picture {
     pub nodes: Vec<PictureNode>,
     /// The edges.
     pub edges: Vec<PictureEdge>,
+    /// Whether it reached its limit of 400 nodes or 1,600 edges, so that the graph may have more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }
 
 /// What a node stands for.

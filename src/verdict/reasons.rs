@@ -1,10 +1,10 @@
 //! Explains an answer: how each option fared, and the lines and steps that force a value.
 
-use super::answer::{Decision, Settled, certain_members, without_lines};
+use super::answer::{Decision, Settled, named_among, without_lines};
 use super::inquiry::Inquiry;
 use super::wording::describe_world;
 use super::{OptionOutcome, Reason, World};
-use crate::graph::ir::{Alternative, Formula, Offer, Part, Query, Question, Set, Tally, Term};
+use crate::graph::ir::{Alternative, Formula, ModalKind, Offer, Part, Query, Question, Tally, Term};
 use crate::graph::value::{RelationId, Value};
 use crate::limits::Halt;
 use crate::solver::Session;
@@ -170,7 +170,11 @@ impl Inquiry<'_> {
             _ => format!("So the answer is {text} in every world."),
         };
         self.say(capitalised(&conclusion), vec![question.line]);
-        if !self.graph.reads_documents() {
+        if let (Query::Value(Term::Modal(modal)), Settled::Value(value)) = (&question.query, settled)
+            && let ModalKind::Bound(_, term) = &modal.kind
+        {
+            self.show_world(&[&Formula::has_value(term, Some(*value))], &format!("A world that reaches {text}"))?;
+        } else if !self.graph.reads_documents() {
             self.show_world(&[], "A world that fits every line")?;
         }
         Ok(())
@@ -191,15 +195,11 @@ impl Inquiry<'_> {
 
     /// ": Nadia and 5 who have no name", for a count that certainly includes someone named.
     fn breakdown(&mut self, term: &Term, total: Value) -> Result<String, Halt> {
-        let (Term::Tally(Tally { subjects, nouns }), Some(total)) = (term, total.number()) else {
+        let (Term::Tally(Tally { nouns, .. }), Some(total)) = (term, total.number()) else {
             return Ok(String::new());
         };
-        let ([subject], [noun]) = (subjects.as_slice(), nouns.as_slice()) else { return Ok(String::new()) };
-        let mut names = Vec::new();
-        for member in certain_members(&mut self.session, &Set::Neighbours(subject.clone().into(), noun.step))? {
-            let fits = Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
-            names.extend(self.session.must(&fits)?.then(|| self.wording.name(member)));
-        }
+        let mut names =
+            if nouns.len() == 1 { named_among(&mut self.session, &self.wording, term)? } else { Vec::new() };
         let others = total - names.len() as i64;
         if names.is_empty() || names.len() > 12 {
             return Ok(String::new());

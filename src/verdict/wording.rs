@@ -6,7 +6,7 @@ use super::World as ShownWorld;
 use super::inquiry::Inquiry;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
-use crate::graph::value::{Edge, Step, Value};
+use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::web::Referent;
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
@@ -128,6 +128,20 @@ impl Inquiry<'_> {
     }
 }
 
+/// Where the graph makes up its own types, those that it never mentions are beside the point.
+fn traits_shown(graph: &Graph) -> Vec<RelationId> {
+    let mut mentioned = rustc_hash::FxHashSet::default();
+    let claims = graph.claims.iter().map(|claim| Part::Formula(&claim.formula));
+    for part in claims.chain(graph.question.iter().flat_map(|question| question.parts()).map(|(_, part)| part)) {
+        part.walk(&mut |part| match part {
+            Part::Formula(Formula::Edge(_, relation, _)) => _ = mentioned.insert(*relation),
+            Part::Term(Term::Tally(tally)) => mentioned.extend(tally.nouns.iter().flat_map(|noun| noun.types.clone())),
+            _ => {}
+        });
+    }
+    graph.traits().filter(|own| !graph.schema.open_types || mentioned.contains(own)).collect()
+}
+
 /// A world's edges that no line states outright, with the counts in `topics`. If `narrowly`, only what they mention.
 pub(super) fn describe_world(
     session: &mut Session,
@@ -179,9 +193,10 @@ pub(super) fn describe_world(
             .into_iter()
             .collect();
     }
+    let traits = traits_shown(graph);
     let evaluator = session.evaluator(world);
     for (index, &subject) in individuals.iter().enumerate() {
-        let traits = graph.traits().map(|own| Edge::new(subject, own, Value::MEMBER));
+        let traits = traits.iter().map(|&own| Edge::new(subject, own, Value::MEMBER));
         let others = if narrowly { &individuals[..] } else { &individuals[index + 1..] };
         let links =
             others.iter().flat_map(|&object| hops.iter().map(move |&relation| Edge::new(subject, relation, object)));

@@ -23,9 +23,10 @@ pub(crate) fn json(verdict: &Verdict) -> String {
             fields
         })
         .collect();
+    let (status, nodes, partial) = (verdict.status, &picture.nodes, picture.partial);
     format!(
         "{:#}\n",
-        json!({"version": JSON_VERSION, "status": verdict.status, "nodes": picture.nodes, "edges": edges})
+        json!({"version": JSON_VERSION, "status": status, "nodes": nodes, "edges": edges, "partial": partial})
     )
 }
 
@@ -40,6 +41,7 @@ pub(crate) fn dot(verdict: &Verdict) -> String {
     let picture = &figure.picture;
     let mut lines =
         vec![r#"node [fontname="Helvetica", shape=box]"#.to_owned(), r#"edge [fontname="Helvetica"]"#.into()];
+    lines.extend(picture.partial.then(|| r#"label="The graph is too large to draw whole.""#.to_owned()));
     // Nodes go by number, so that no name can be read as syntax.
     let mut numbers = BTreeMap::new();
     let mut rows: BTreeMap<i64, Vec<String>> = BTreeMap::new();

@@ -71,7 +71,11 @@ pub(super) fn explain(args: &ExplainArgs) -> anyhow::Result<bool> {
         }
         Explanation::Fails { world, possible } => {
             let extent = if *possible { "holds in only some worlds" } else { "holds in no world" };
-            view::print(&format!("{} {extent}.\n{}", visible(&args.triple), view::world_table(world)))?;
+            view::print(&format!(
+                "{} {extent}. Here is one where it fails:\n{}",
+                visible(&args.triple),
+                view::world_table(world)
+            ))?;
         }
         Explanation::Undecided { verdict } => view::print(&view::verdict_text(&name, &text, verdict))?,
     }

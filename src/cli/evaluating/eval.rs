@@ -138,6 +138,9 @@ impl EvalArgs {
         let mut settings = self.solving.settings(checker.named_packs);
         settings.share_passage &= chosen.dataset.has_passages();
         let method = self.method.configure(&mut settings);
+        if let Some(flag) = self.solving.first_loop_flag().filter(|_| method.baseline().is_some()) {
+            note(format!("note: {flag} has no effect on the baseline {}", method.name()));
+        }
         ensure!(self.relations.is_empty() || method == Method::RwgRelation, "--relations applies only to rwg-relation");
         let relations = match method {
             Method::RwgRelation if self.relations.is_empty() => {
@@ -183,7 +186,8 @@ impl EvalArgs {
 }
 
 fn default_folder(settings: &Settings) -> PathBuf {
-    let hash = sha256([json!(settings).to_string()]);
+    // Prices change no result, so they must not start the run again in another folder.
+    let hash = sha256([json!(Settings { prices: None, ..settings.clone() }).to_string()]);
     PathBuf::from("runs").join(format!("{}-{}-{}", settings.dataset, settings.method, &hash[..8]))
 }
 

@@ -51,6 +51,18 @@ impl LoopArgs {
         }
     }
 
+    /// The first flag given that only the loop heeds.
+    pub fn first_loop_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--strict", self.strict),
+            ("--mode", self.mode != Mode::default()),
+            ("--feedback", self.feedback != Feedback::default()),
+            ("--model-answers", self.model_answers),
+            ("--review", self.review),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     pub fn prompts(&self) -> anyhow::Result<Prompts> {
         Ok(self.prompts.as_ref().map(Prompts::from_folder).transpose()?.unwrap_or_default())
     }

@@ -7,6 +7,7 @@ mod report;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 
@@ -15,7 +16,8 @@ use problems::ProblemArgs;
 
 use super::checker_args::CheckerArgs;
 use super::model_args::ModelArgs;
-use crate::reasoning::{AnswerStatus, Prompts, Settings, Solver};
+use crate::eval::Recording;
+use crate::reasoning::{AnswerStatus, Mode, Prompts, Settings, Solver};
 use crate::view;
 use crate::worker::Judge;
 
@@ -76,10 +78,13 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
     }
     let setup = args.checker.build(Some(&args.problem.folder()))?;
     let prompts = args.reasoning.prompts()?;
-    let mut solver = Solver::new(args.model.build().await?.model)
-        .with_judge(Judge::isolated(setup.checker))
-        .with_prompts(prompts)
-        .with_settings(Settings { seed: args.model.seed().into(), ..args.reasoning.settings(setup.named_packs) });
+    let settings = Settings { seed: args.model.seed().into(), ..args.reasoning.settings(setup.named_packs) };
+    let model = match settings.mode {
+        Mode::Random => Arc::new(Recording::default()),
+        _ => args.model.build().await?.model,
+    };
+    let mut solver =
+        Solver::new(model).with_judge(Judge::isolated(setup.checker)).with_prompts(prompts).with_settings(settings);
     if !args.quiet {
         solver = solver.with_observer(report::show_progress);
     }

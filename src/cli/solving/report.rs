@@ -16,7 +16,8 @@ pub(super) fn show_progress(event: Event<'_>) {
     let mut lines = Vec::new();
     match event {
         Event::Started { translates: false, .. } => lines.push(
-            "No pack can guide this model through the problem. Name one with --pack, or try --mode whole.".to_owned(),
+            "Guided mode cannot put this question into a graph. --mode whole has the model write one itself."
+                .to_owned(),
         ),
         Event::Started { sentences, packs, sample: 1, .. } => {
             lines.extend(
@@ -98,7 +99,8 @@ fn standing(status: AnswerStatus) -> &'static str {
 }
 
 fn reason(reason: &Reason) -> String {
-    format!("  - {}{}", visible(&reason.text), line_list(&reason.lines))
+    let quotes_its_line = matches!(reason.lines[..], [line] if reason.text.starts_with(&format!("line {line}")));
+    format!("  - {}{}", visible(&reason.text), line_list(if quotes_its_line { &[] } else { &reason.lines }))
 }
 
 fn findings(verdict: &Verdict, mildest: Severity) -> impl Iterator<Item = String> {

@@ -74,7 +74,7 @@ impl Dataset {
         let mut items = self.parse(&text, scoring).with_context(|| match self {
             Self::Custom => format!("cannot read {}", path.display()),
             _ => format!(
-                "cannot read {} in the format of {} (for a file of your own, name the data set `custom`)",
+                "cannot read {} in the format of {} (for a file of your own, give its path in place of the data set's name)",
                 path.display(),
                 self.name()
             ),

@@ -33,7 +33,15 @@ impl Writer {
         let has_results = |run: &Run| run.spent.calls > 0 || run.finished().next().is_some();
         let run = match earlier.filter(|run| has_results(run) || run.manifest.changes(manifest).is_empty()) {
             Some(run) => {
-                let changes = run.manifest.changes(manifest);
+                let (before, now) = (run.manifest.settings.prices, manifest.settings.prices);
+                ensure!(
+                    now.is_none() || now == before,
+                    "{0} holds a run with other prices; set the new ones with `triplecheck rescore {0} --input-price … --output-price …`",
+                    folder.display()
+                );
+                let mut manifest = manifest.clone();
+                manifest.settings.prices = before;
+                let changes = run.manifest.changes(&manifest);
                 ensure!(
                     changes.is_empty(),
                     "{} holds a run with other settings: {}. Use the same ones to resume it, or another --out",

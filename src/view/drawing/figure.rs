@@ -55,7 +55,7 @@ fn sketch(graph: &str) -> Picture {
         row: None,
         lines,
     };
-    Picture { nodes: nodes.into_iter().map(node).collect(), edges }
+    Picture { nodes: nodes.into_iter().map(node).collect(), edges, partial: false }
 }
 
 #[cfg(test)]

@@ -17,7 +17,10 @@ fn edge(from: usize, to: usize, relation: String, line: usize) -> PictureEdge {
 
 fn figure(nodes: Vec<PictureNode>, edges: Vec<PictureEdge>) -> Figure {
     let conflict = Diagnostic::error("conflict", "").on_lines([2]);
-    Figure::of(&Verdict { picture: Some(Picture { nodes, edges }), ..Verdict::new(Status::Conflict, vec![conflict]) })
+    Figure::of(&Verdict {
+        picture: Some(Picture { nodes, edges, partial: false }),
+        ..Verdict::new(Status::Conflict, vec![conflict])
+    })
 }
 
 /// With loops, parallel edges, lone nodes, and rows on all, some or none of the nodes.

@@ -7,6 +7,7 @@ use super::rounds::round_text;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint, quoted};
 use crate::eval::{Outcome, Record};
 use crate::reasoning::{AnswerStatus, Call, Problem, Sentence, Solution, Vote};
+use crate::text::counted;
 use crate::view::escape::one_line;
 use crate::view::listing::{Row, status_name};
 use crate::view::{PROOF_CAVEAT, problem};
@@ -148,7 +149,10 @@ fn result_text(record: &Record, samples: &[&Solution]) -> String {
         facts.push(("erratum", one_line(&format!("{}{corrected}", erratum.fault))));
     }
     facts.extend(record.error.as_deref().map(|error| ("error", one_line(error))));
-    facts.push(("spent", format!("{} calls, {} tokens, {:.1} s", spend.calls, spend.tokens(), spend.seconds)));
+    facts.push((
+        "spent",
+        format!("{}, {} tokens, {:.1} s", counted(spend.calls as usize, "call"), spend.tokens(), spend.seconds),
+    ));
 
     let mut text =
         heading("Result") + &facts.iter().map(|(name, value)| format!("  {name:8} {value}\n")).collect::<String>();

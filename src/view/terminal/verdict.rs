@@ -36,7 +36,7 @@ pub(crate) fn world_table(world: &World) -> String {
             lines.iter().map(|line| format!("  {line}\n")).collect()
         })
         .collect();
-    if tables.is_empty() { "  (no edges)\n".to_owned() } else { tables.join("\n") }
+    if tables.is_empty() { "  (nothing beyond the stated facts)\n".to_owned() } else { tables.join("\n") }
 }
 
 pub(super) fn status_line(verdict: &Verdict) -> String {

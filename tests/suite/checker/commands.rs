@@ -103,3 +103,16 @@ fn exported_smt2_gives_the_same_answers_and_keeps_names_in_comments() {
         z3::SatResult::Unsat
     );
 }
+
+#[test]
+fn a_greatest_value_comes_with_a_world_that_reaches_it() {
+    let verdict = run_with_input(["check", "-", "--json"], &format!("{SEATS}ask max(oak.plot - elm.plot)")).json();
+    assert_eq!(verdict["worlds"][0]["edges"], serde_json::json!([["oak", "plot", "3"], ["elm", "plot", "1"]]));
+}
+
+#[test]
+fn a_world_of_things_has_only_the_types_that_the_graph_mentions() {
+    let outcome = run_with_input(["check", "-", "--json"], "use groups\n(Fern, group, Shelf) and (Fern, is_a, green)");
+    let world = outcome.json()["worlds"][0].to_string();
+    assert!(world.contains("green") && !world.contains("male"), "{world}");
+}

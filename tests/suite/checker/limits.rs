@@ -50,11 +50,7 @@ fn a_huge_range_is_never_listed() {
 fn eight_nested_quantifiers() {
     let opening: String = (0..8).map(|level| format!("all(x{level} in item: ")).collect();
     let sizes: Vec<String> = (0..8).map(|level| format!("x{level}.size")).collect();
-    assert_stops_at(
-        "grounded_size",
-        &format!("{TEN_ITEMS}{opening}{} > 8{}", sizes.join(" + "), ")".repeat(8)),
-        &["--set-limit", "grounded_size=500000"],
-    );
+    assert_stops_at("grounded_size", &format!("{TEN_ITEMS}{opening}{} > 8{}", sizes.join(" + "), ")".repeat(8)), &[]);
 }
 
 #[test]
@@ -86,7 +82,7 @@ fn a_hard_non_linear_product() {
 #[test]
 fn ways_over_twenty_free_items() {
     let graph = "(1..20, is_a, item)\n(each item, place, one of 1..20)\n(place, is, distinct)\nask ways()";
-    assert_stops_at("worlds_counted", graph, &["--set-limit", "worlds_counted=200"]);
+    assert_stops_at("worlds_counted", graph, &[]);
     assert_stops_at("time_ms", graph, &["--set-limit", "worlds_counted=1000000000000", "--time-limit", "1"]);
 }
 
@@ -98,6 +94,7 @@ fn integer_overflow_is_an_error() {
         "ask abs(-9223372036854775807 - 1)",
         "ask sum(x in 1..3: 4611686018427387904)",
         "(A, size, one of [4000000000, 5000000000])\nask max(A.size * A.size)",
+        "(A, size, one of 1..9223372036854775807)\nA.size > 9000000000000000000\nask A.size + A.size",
         "use kinship\n(A, has, 9223372036854775807 sisters)\n(A, has, 9 brothers)\nask (A, has, ? siblings)",
     ] {
         let verdict = check(graph, &[]);

@@ -179,6 +179,17 @@ fn limits_on_tokens_and_cost_hold_over_sittings() {
 }
 
 #[test]
+fn a_run_resumes_with_the_prices_that_it_has() {
+    let (desk, server) = (Desk::with_boxes(4), Server::start(mostly_right));
+    let line = format!("{COT} --concurrency 1 --json --out run");
+    let prices = "--input-price 10000 --output-price 20000";
+    desk.eval(&server, &format!("{line} --max-total-tokens 15")).exits(1);
+    assert_says(&desk.eval(&server, &format!("{line} {prices}")).exits(2).stderr, "rescore");
+    desk.run(&format!("rescore run {prices}")).exits(0);
+    assert!((desk.eval(&server, &line).exits(0).json()["spend"]["cost"].as_f64().unwrap() - 0.8).abs() < 1e-9);
+}
+
+#[test]
 fn shards_merge_into_the_undivided_run() {
     let (desk, server) = (Desk::with_boxes(10), Server::start(mostly_right));
     desk.eval(&server, &format!("{COT} --out whole")).exits(0);

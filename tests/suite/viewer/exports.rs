@@ -45,3 +45,11 @@ fn a_denied_triple_is_not_drawn_as_a_stated_one() {
     let labels: Vec<_> = picture["edges"].as_array().unwrap().iter().map(|edge| edge["relation"].clone()).collect();
     assert_eq!(labels, ["before", "before", "not next to", "next to?", "next to?"]);
 }
+
+#[test]
+fn an_export_says_when_it_is_not_the_whole_graph() {
+    let chain = |length: usize| (0..length).map(|at| format!("(n{at}, link, n{})\n", at + 1)).collect::<String>();
+    assert_eq!(emit("json", &chain(10)).json()["partial"], false);
+    assert_eq!(emit("json", &chain(500)).json()["partial"], true);
+    assert!(emit("dot", &chain(500)).stdout.contains("too large"));
+}
