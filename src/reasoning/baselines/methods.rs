@@ -4,6 +4,7 @@ use minijinja::{Value, context};
 
 use super::replies::{approves, listed_questions, written_graph};
 use crate::model::{Model, Reply};
+use crate::reasoning::answer::asks_for_count;
 use crate::reasoning::{
     AnswerStatus, Caller, Problem, Prompts, Round, Solution, SolveError, final_answer, without_thinking,
 };
@@ -75,7 +76,8 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// Returns the reply without its thinking.
     async fn ask(&mut self, purpose: &str, template: &str, values: Value) -> Result<String, SolveError> {
-        let values = context! { problem => self.problem, relations => self.setup.relations, ..values };
+        let counts = asks_for_count(self.problem, self.setup.prompts.words());
+        let values = context! { problem => self.problem, counts, relations => self.setup.relations, ..values };
         let prompt = self.setup.prompts.render(&format!("baselines/{template}.j2"), values)?;
         let Reply { text, .. } = self.caller.ask_text(purpose, prompt).await?;
         Ok(without_thinking(&text).trim().to_owned())

@@ -106,7 +106,7 @@ fn exported_smt2_gives_the_same_answers_and_keeps_names_in_comments() {
 
 #[test]
 fn a_greatest_value_comes_with_a_world_that_reaches_it() {
-    let verdict = run_with_input(["check", "-", "--json"], &format!("{SEATS}ask max(oak.plot - elm.plot)")).json();
+    let verdict = run_with_input(["check", "-", "--json"], format!("{SEATS}ask max(oak.plot - elm.plot)")).json();
     assert_eq!(verdict["worlds"][0]["edges"], serde_json::json!([["oak", "plot", "3"], ["elm", "plot", "1"]]));
 }
 

@@ -63,6 +63,12 @@ fn parts_add_up_only_where_the_pack_says_that_they_do_not_overlap() {
 }
 
 #[test]
+fn the_longest_paraphrase_wins() {
+    assert_states("Ugo married Ida.", "(Ida, spouse, Ugo)");
+    assert_states("Ugo has 2 married sisters.", "(Ugo, has, at least 2 sisters)");
+}
+
+#[test]
 fn a_paraphrase_may_carry_a_number() {
     assert_proves("Ugo is one of six children. How many siblings does Ugo have?", "5");
 }
