@@ -33,7 +33,7 @@ impl Session<'_> {
             ModalKind::Could(formula) => Some(Value::Number(self.could(&[formula])?.into())),
             ModalKind::Known(term) => {
                 let first = self.sample(term, &[])?.and_then(|(_, value)| value);
-                Some(Value::Number(self.must(&Formula::has_value(term, first))?.into()))
+                Some(Value::Number((first.is_some() && self.must(&Formula::has_value(term, first))?).into()))
             }
             ModalKind::Bound(direction, term) => match self.bound(*direction, term)? {
                 Bound::Reached(value) => Some(value),
