@@ -1,6 +1,8 @@
 //! Makes a language model's reasoning checkable.
 
 #![warn(missing_docs)]
+// Parts of the checker serve only commands. The default build still reports what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod checker;
 #[cfg(feature = "cli")]
