@@ -130,6 +130,9 @@ impl Inquiry<'_> {
 
 /// Where the graph makes up its own types, those that it never mentions are beside the point.
 fn traits_shown(graph: &Graph) -> Vec<RelationId> {
+    if !graph.schema.open_types {
+        return graph.traits().collect();
+    }
     let mut mentioned = rustc_hash::FxHashSet::default();
     let claims = graph.claims.iter().map(|claim| Part::Formula(&claim.formula));
     for part in claims.chain(graph.question.iter().flat_map(|question| question.parts()).map(|(_, part)| part)) {
@@ -139,7 +142,7 @@ fn traits_shown(graph: &Graph) -> Vec<RelationId> {
             _ => {}
         });
     }
-    graph.traits().filter(|own| !graph.schema.open_types || mentioned.contains(own)).collect()
+    graph.traits().filter(|own| mentioned.contains(own)).collect()
 }
 
 /// A world's edges that no line states outright, with the counts in `topics`. If `narrowly`, only what they mention.

@@ -105,8 +105,15 @@ impl Vocabulary {
             vocabulary.had.extend(had.into_iter().map(|(word, noun)| (spoken(&word), noun)));
             vocabulary.parts.extend(parts.iter().map(|part| part.iter().map(|word| spoken(word)).collect()));
             vocabulary.examples.extend(examples);
-            let with_slots =
-                |phrase: &str| phrase.split(ANY_NUMBER).map(spoken).collect::<Vec<_>>().join(" # ").trim().to_owned();
+            let with_slots = |phrase: &str| {
+                phrase
+                    .split(ANY_NUMBER)
+                    .map(spoken)
+                    .collect::<Vec<_>>()
+                    .join(&format!(" {ANY_NUMBER} "))
+                    .trim()
+                    .to_owned()
+            };
             vocabulary.paraphrases.extend(paraphrases.into_iter().map(|(phrase, plain)| (with_slots(&phrase), plain)));
         }
         Ok(vocabulary)
