@@ -1,11 +1,13 @@
 //! The checker's entry points: pure functions from text to findings.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::graph::validate_pack;
 use crate::limits::Limits;
-use crate::packs::Packs;
+use crate::packs::{Catalog, PackError};
 pub(crate) use crate::solver::z3_version;
 use crate::verdict::{self, Difference, Explanation, ReadBack, Verdict};
 
@@ -23,10 +25,36 @@ pub enum Detail {
     Drawn,
 }
 
+/// The packs that a graph may `use`: the built-in ones, and any that you add.
+#[derive(Clone, Debug, Default)]
+pub struct Packs(pub(crate) Catalog);
+
+impl Packs {
+    /// The built-in packs.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the pack in a folder, or every pack in its subfolders, and returns their names.
+    /// A pack replaces an earlier one of the same name.
+    pub fn add_path(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>, PackError> {
+        let names = self.0.add_path(path.as_ref())?;
+        names.iter().try_for_each(|name| validate_pack(&self.0, name))?;
+        Ok(names)
+    }
+
+    /// Adds a pack from the text of its `pack.toml`, and returns its name.
+    pub fn add_text(&mut self, pack_toml: &str) -> Result<String, PackError> {
+        let name = self.0.add_text(pack_toml);
+        validate_pack(&self.0, &name)?;
+        Ok(name)
+    }
+}
+
 /// Checks graphs against a set of packs. Cheap to clone, and safe to share between threads.
 #[derive(Clone, Debug, Default)]
 pub struct Checker {
-    packs: Arc<Packs>,
+    packs: Arc<Catalog>,
     limits: Limits,
 }
 
@@ -38,7 +66,7 @@ impl Checker {
 
     /// Uses these packs.
     pub fn with_packs(mut self, packs: Packs) -> Self {
-        self.packs = Arc::new(packs);
+        self.packs = Arc::new(packs.0);
         self
     }
 
@@ -48,7 +76,7 @@ impl Checker {
         self
     }
 
-    pub(crate) fn packs(&self) -> &Packs {
+    pub(crate) fn packs(&self) -> &Catalog {
         &self.packs
     }
 

@@ -9,6 +9,9 @@ mod checker;
 #[doc(hidden)]
 pub mod cli;
 mod closure;
+mod diagnostic;
+#[cfg(feature = "reasoning")]
+mod english;
 #[cfg(feature = "cli")]
 mod eval;
 #[cfg(feature = "reasoning")]
@@ -19,25 +22,26 @@ mod limits;
 pub mod model;
 mod packs;
 #[cfg(feature = "reasoning")]
+mod problem;
+#[cfg(feature = "reasoning")]
 pub mod reasoning;
 #[cfg(feature = "cli")]
 mod report;
 mod solver;
 mod syntax;
 mod text;
+mod values;
 mod verdict;
 #[cfg(feature = "cli")]
 mod view;
 #[cfg(feature = "reasoning")]
 mod worker;
 
-pub use checker::{Checker, Detail};
+pub use checker::{Checker, Detail, Packs};
+pub use diagnostic::{Diagnostic, Severity, Span, Status};
 pub use limits::Limits;
-pub use packs::{PackError, Packs};
-pub use verdict::{
-    Diagnostic, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Severity, Span, Status, Verdict,
-    World,
-};
+pub use packs::PackError;
+pub use verdict::{NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Verdict, World};
 
 /// Entry points for the targets in `fuzz/`.
 #[cfg(fuzzing)]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::verdict::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// Bounds on one check. Past any of them the verdict is `unknown` and names the limit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl Limits {
     pub(crate) fn check_size(&self, size: usize) -> Result<(), Halt> {
         if size > self.grounded_size {
             return Err(Halt::Limit(
-                "limit-size",
+                Code::LimitSize,
                 format!("the graph expands past the limit `grounded_size`, {}", self.grounded_size),
             ));
         }
@@ -66,7 +66,7 @@ impl Limits {
     pub(crate) fn range(&self, low: i64, high: i64) -> Result<RangeInclusive<i64>, Halt> {
         if i128::from(high) - i128::from(low) >= self.range_size as i128 {
             return Err(Halt::Limit(
-                "limit-range",
+                Code::LimitRange,
                 format!("{low}..{high} has more members than the limit `range_size`, {}", self.range_size),
             ));
         }
@@ -78,7 +78,7 @@ impl Limits {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Halt {
     /// A diagnostic's code, and a message that names the limit.
-    Limit(&'static str, String),
+    Limit(Code, String),
     Overflow,
     /// The solver and the evaluator disagree, or the like: a bug of ours.
     Internal(String),
@@ -87,9 +87,9 @@ pub(crate) enum Halt {
 impl Halt {
     pub fn diagnostic(self) -> Diagnostic {
         match self {
-            Self::Limit(code, message) => Diagnostic::error(code, message),
-            Self::Overflow => Diagnostic::error("integer-overflow", "a calculation goes beyond 64-bit integers"),
-            Self::Internal(what) => Diagnostic::error("internal-error", format!("internal error: {what}"))
+            Self::Limit(code, message) => Diagnostic::new(code, message),
+            Self::Overflow => Diagnostic::new(Code::IntegerOverflow, "a calculation goes beyond 64-bit integers"),
+            Self::Internal(what) => Diagnostic::new(Code::InternalError, format!("internal error: {what}"))
                 .with_fix("please report it, with this graph"),
         }
     }
@@ -115,7 +115,7 @@ impl<'a> Budget<'a> {
     }
 
     pub fn out_of_time(&self) -> Halt {
-        Halt::Limit("limit-time", format!("the check took longer than the limit `time_ms`, {}", self.limits.time_ms))
+        Halt::Limit(Code::LimitTime, format!("the check took longer than the limit `time_ms`, {}", self.limits.time_ms))
     }
 
     /// Marks one small step of work, and looks at the clock now and then.

@@ -1,5 +1,7 @@
 //! Small helpers for text that several layers share.
 
+use std::borrow::Cow;
+
 /// Decodes UTF-8, or UTF-16 with a byte order mark, and removes the mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -57,4 +59,33 @@ pub(crate) fn capitalised(text: &str) -> String {
 #[cfg(feature = "cli")]
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(feature = "reasoning")]
+pub(crate) fn pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("built-in patterns are valid")
+}
+
+/// Replaces the characters that would steer a terminal or reorder text. Line breaks and tabs stay.
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            _ if !is_hidden(character) => shown.push(character),
+            // Unicode's Control Pictures block is in the order of the C0 controls.
+            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(character))),
+            '\x7f' => shown.push('␡'),
+            _ => shown.extend(character.escape_unicode()),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+fn is_hidden(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let illegal_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    reorders || illegal_in_xml || (character.is_control() && !matches!(character, '\n' | '\t'))
 }

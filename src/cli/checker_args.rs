@@ -5,6 +5,8 @@ use std::path::Path;
 use anyhow::{Context, bail};
 
 use super::model_args::user_file;
+use crate::graph::validate_pack;
+use crate::packs::Catalog;
 use crate::{Checker, Limits, Packs};
 
 const HEADING: &str = "Packs and limits";
@@ -38,7 +40,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 impl CheckerArgs {
     /// Later places win: the built-in packs, the user's folder, `graph_folder`, then `--pack`.
     pub fn build(&self, graph_folder: Option<&Path>) -> anyhow::Result<CheckerSetup> {
-        let mut packs = Packs::new();
+        let mut packs = Catalog::default();
         let beside = graph_folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
         let beside = beside.into_iter().flat_map(|folder| [folder.join("packs"), folder.to_owned()]);
         for folder in user_file("XDG_CONFIG_HOME", ".config", "packs").into_iter().chain(beside) {
@@ -50,13 +52,13 @@ impl CheckerArgs {
                 Path::new(pack).join("pack.toml").exists() || (Path::new(pack).exists() && !packs.contains(pack));
             match is_path {
                 true => named_packs.extend(
-                    Some(packs.add_unchecked(Path::new(pack))?).filter(|names| names.len() == 1).into_iter().flatten(),
+                    Some(packs.add_path(Path::new(pack))?).filter(|names| names.len() == 1).into_iter().flatten(),
                 ),
                 false => named_packs.push(pack.clone()),
             }
         }
-        named_packs.iter().try_for_each(|name| packs.validate(name))?;
-        Ok(CheckerSetup { checker: Checker::new().with_packs(packs).with_limits(self.limits()?), named_packs })
+        named_packs.iter().try_for_each(|name| validate_pack(&packs, name))?;
+        Ok(CheckerSetup { checker: Checker::new().with_packs(Packs(packs)).with_limits(self.limits()?), named_packs })
     }
 
     fn limits(&self) -> anyhow::Result<Limits> {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Closure, EdgeId};
-use crate::graph::value::{Edge, Step, Value};
 use crate::graph::{Graph, calculate};
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::{Argument, Atom, Calculation, Test};
+use crate::values::{Edge, Step, Value};
 
 /// One way of matching the atoms.
 pub(crate) struct Match {

@@ -11,10 +11,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::join::Join;
 pub(crate) use self::join::Match;
+use crate::diagnostic::Code;
 use crate::graph::Graph;
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::{Atom, Stratum, Test};
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// Edges are numbered as they are added, so "those new in the last round" is a range.
 pub(crate) type EdgeId = usize;
@@ -183,7 +184,7 @@ impl Closure {
                         "rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}",
                         at.file, at.line
                     );
-                    return Err(Halt::Limit("limit-derived", message));
+                    return Err(Halt::Limit(Code::LimitDerived, message));
                 }
                 Ok(())
             },

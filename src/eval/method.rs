@@ -5,10 +5,11 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
+use crate::eval::baselines::{Baseline, Baselines};
 use crate::model::Model;
-use crate::reasoning::baselines::{Baseline, Baselines};
-use crate::reasoning::{Feedback, Mode, Problem, Prompts, Settings, Solution, SolveError, Solver};
-use crate::worker::Judge;
+use crate::problem::Problem;
+use crate::reasoning::{Feedback, Mode, Prompts, Settings, Solution, SolveError, Solver};
+use crate::worker::CheckRunner;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Method {
@@ -100,7 +101,7 @@ pub(crate) struct Procedure {
     pub method: Method,
     pub parameters: Parameters,
     pub prompts: Prompts,
-    pub judge: Judge,
+    pub runner: CheckRunner,
 }
 
 impl Procedure {
@@ -118,7 +119,7 @@ impl Procedure {
                 |problem| try_join_all((0..).take(settings.samples).map(move |n| setup.solve(baseline, problem, n)));
             return try_join_all(problems.iter().map(samples)).await;
         }
-        let solver = Solver::new(model).with_judge(self.judge.clone());
+        let solver = Solver::new(model).with_judge(self.runner.clone());
         let solver = solver.with_prompts(self.prompts.clone()).with_settings(settings.clone());
         let solutions = match problems {
             [only] => vec![solver.solve(only).await?],
@@ -135,7 +136,7 @@ impl Procedure {
         let mut hashes =
             vec![("prompts".to_owned(), super::sha256(prompts.flat_map(|(name, text)| [name, "\0", text, "\0"])))];
         if !is_baseline {
-            let checker = self.judge.checker();
+            let checker = self.runner.checker();
             let packs = checker.packs().names().filter_map(|name| checker.packs().get(name).ok());
             let packs = packs.map(|pack| serde_json::json!(pack.source.files).to_string());
             hashes.push(("packs".to_owned(), super::sha256(packs)));

@@ -1,5 +1,6 @@
 //! Data sets, scoring and run folders.
 
+mod baselines;
 mod datasets;
 mod generate;
 mod item;

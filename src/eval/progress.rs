@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
 use super::{Outcome, Run, Spend};
-use crate::view::visible;
+use crate::text::visible;
 
 const LOG_EVERY: Duration = Duration::from_secs(30);
 

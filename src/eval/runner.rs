@@ -11,7 +11,8 @@ use super::meter::{Meter, locked};
 use super::scoring::score;
 use super::{Budget, Item, Outcome, Prices, Procedure, Progress, Record, Spend, Writer, sha256};
 use crate::model::{Model, ModelError};
-use crate::reasoning::{Problem, SolveError};
+use crate::problem::Problem;
+use crate::reasoning::SolveError;
 
 /// So many failures in a row mean that something is wrong with every request.
 const MOST_FAILURES_IN_A_ROW: usize = 20;

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Item, Key, Outcome, Record, Scoring};
-use crate::fidelity::Words;
-use crate::reasoning::{AnswerStatus, Solution, option_label};
+use crate::english::Words;
+use crate::problem::option_label;
+use crate::reasoning::{AnswerStatus, Solution};
 
 /// Takes the vote among a record's samples, and fills in its answer and scores.
 pub(crate) fn score(record: &mut Record, words: &Words) {
@@ -71,7 +72,7 @@ fn accepted(key: &Key) -> impl Iterator<Item = &String> {
 fn matches(answer: &str, key: &Key, words: &Words) -> bool {
     // The answer to "how many" arrives in digits, whichever way the model wrote it.
     let spells_it = |accepted: &str| {
-        let spelled = crate::fidelity::tokens::lower_words(accepted);
+        let spelled = crate::english::tokens::lower_words(accepted);
         let number = words.number_at(&spelled).filter(|&(_, length)| length == spelled.len());
         key.scoring == Scoring::Text && number.is_some_and(|(number, _)| number.to_string() == answer)
     };

@@ -7,8 +7,8 @@ use anyhow::{Context, bail, ensure};
 
 use super::scoring::score;
 use super::{Dataset, Errata, Manifest, Method, Outcome, Prices, Run, Shard, Writer};
+use crate::eval::baselines::read_answer;
 use crate::reasoning::Prompts;
-use crate::reasoning::baselines::read_answer;
 
 /// Joins all the shards of a run. The result resumes like a run that was never divided.
 pub(crate) fn merge(shards: &[Run], folder: &Path) -> anyhow::Result<Run> {

@@ -4,8 +4,8 @@ use super::line::{IS_A, Line, number_of};
 use super::pairing::Pairing;
 use super::source::Stated;
 use super::vocabulary::Found;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Comparison, Expr, ExprKind};
-use crate::verdict::Diagnostic;
 
 /// How many words may stand between a number and its noun, as in "3 younger half sisters".
 const MOST_ADJECTIVES: usize = 2;
@@ -72,11 +72,11 @@ impl<'a> Pairing<'a> {
                     let message =
                         format!("in {}, \"{quoted}\" belongs to someone else: \"{}\"", source.label, source.text);
                     findings.push(
-                        Diagnostic::warning("wrong-owner", message).on_lines([counts.remove(position).line.number]),
+                        Diagnostic::new(Code::WrongOwner, message).on_lines([counts.remove(position).line.number]),
                     );
                 } else if said.is_definite && !self.spells_out(index, said) {
                     let message = format!("{} says \"{quoted}\", but none of its lines has that count", source.label);
-                    findings.push(Diagnostic::warning("count-mismatch", message).on_lines(self.labelled_lines(index)));
+                    findings.push(Diagnostic::new(Code::CountMismatch, message).on_lines(self.labelled_lines(index)));
                 }
             }
             // What is left was not matched with any words of the sentence.
@@ -91,7 +91,7 @@ impl<'a> Pairing<'a> {
                 let is_worded_otherwise = !count.is_exact || source.numbers.iter().any(is_free);
                 if !(is_totalled || is_repeated || is_flagged || is_worded_otherwise) {
                     let message = format!("{} does not give this count: \"{}\"", source.label, source.text);
-                    findings.push(Diagnostic::warning("count-mismatch", message).on_lines([count.line.number]));
+                    findings.push(Diagnostic::new(Code::CountMismatch, message).on_lines([count.line.number]));
                 }
             }
         }
@@ -273,7 +273,7 @@ impl<'a> Pairing<'a> {
                     source.label
                 );
                 findings.push(
-                    Diagnostic::warning("reversed-rule", message)
+                    Diagnostic::new(Code::ReversedRule, message)
                         .on_lines([line.number])
                         .with_fix(format!("({object}, {relation}, {subject})")),
                 );
@@ -307,7 +307,7 @@ impl<'a> Pairing<'a> {
                     source.label,
                     source.quote(noun.words.clone())
                 );
-                findings.push(Diagnostic::warning("relation-not-in-sentence", message).on_lines([line.number]));
+                findings.push(Diagnostic::new(Code::RelationNotInSentence, message).on_lines([line.number]));
             }
         }
         findings
@@ -346,7 +346,7 @@ impl<'a> Pairing<'a> {
             {
                 let message =
                     format!("this line makes {thing} {kind}, but {} says \"{}\"", source.label, source.quote(found));
-                findings.push(Diagnostic::warning("type-mismatch", message).on_lines([line.number]));
+                findings.push(Diagnostic::new(Code::TypeAgainstText, message).on_lines([line.number]));
             }
         }
         findings

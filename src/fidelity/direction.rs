@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::line::{Line, contains, is_denial, number_of};
 use super::pairing::Pairing;
 use super::spelling::name_parts;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
-use crate::verdict::Diagnostic;
 
 /// A part of a formula, and the words that it translates.
 type Clause<'a> = (&'a Expr, Range<usize>);
@@ -28,15 +28,15 @@ impl<'a> Pairing<'a> {
                 .reversed_order(line, claim, index)
                 .or_else(|| self.reversed_bound(claim, index))
                 .or_else(|| self.reversed_condition(line, claim, index))
-                .map(|problem| ("reversed-rule", problem))
+                .map(|problem| (Code::ReversedRule, problem))
                 .or_else(|| {
                     let problem = self
                         .mismatched_negation(line, claim, index)
                         .or_else(|| self.undenied_part(line, claim, index))?;
-                    Some(("negation-mismatch", problem))
+                    Some((Code::NegationMismatch, problem))
                 })?;
             let message = format!("{problem} {}: \"{}\"", self.sources[index].label, self.sources[index].text);
-            Some(Diagnostic::warning(code, message).on_lines([line.number]))
+            Some(Diagnostic::new(code, message).on_lines([line.number]))
         };
         self.rules().filter_map(warn).collect()
     }
@@ -160,7 +160,7 @@ impl<'a> Pairing<'a> {
         // Whether the sentence bounds a number from below, or from above. "No more than" beats the "more than" in it.
         let says = |number: i64, from_below: bool| {
             source.numbers.iter().filter(|stated| stated.value == number).any(|stated| {
-                let start = |phrases: &super::tokens::Phrases| {
+                let start = |phrases: &crate::english::tokens::Phrases| {
                     phrases.find_in(&source.words).find(|cue| cue.end == stated.words.start).map(|cue| cue.start)
                 };
                 let (own, other) = if from_below {

@@ -12,21 +12,19 @@ mod pairing;
 mod question;
 mod source;
 mod spelling;
-pub(crate) mod tokens;
 mod vocabulary;
-mod words;
 
 use std::ops::Range;
 
+use crate::english::{Words, tokens};
 use pairing::Pairing;
 use source::Source;
 use vocabulary::Vocabulary;
-pub(crate) use words::Words;
 
 use crate::Checker;
-use crate::reasoning::{Problem, Sentence, option_label};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::problem::{Problem, Sentence, option_label};
 use crate::syntax;
-use crate::verdict::{Diagnostic, Severity};
 
 /// The checks compare lines with each other and with every word, so their cost is bounded by bounding these.
 const MOST_STATEMENTS: usize = 500;
@@ -108,7 +106,7 @@ pub(crate) fn compare(
 
 fn not_compared(limit: usize, unit: &str) -> Vec<Diagnostic> {
     let message = format!("the graph was not compared with the text, since that is limited to {limit} {unit}");
-    vec![Diagnostic::new(Severity::Note, "not-compared", message)]
+    vec![Diagnostic::new(Code::NotCompared, message)]
 }
 
 /// The sentence that asks, and the suppositions just before it. It is empty, at the end, if nothing is asked.

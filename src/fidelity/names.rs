@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::line::{IS_A, Line, is_denial};
 use super::pairing::{Pairing, SHORTEST_LIST};
 use super::spelling::name_parts;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Expr, ExprKind, StatementKind};
 use crate::text::{join_words, nearest};
-use crate::verdict::Diagnostic;
 
 impl Pairing<'_> {
     pub fn unknown_labels(&self) -> Vec<Diagnostic> {
@@ -18,7 +18,7 @@ impl Pairing<'_> {
         let warn = |line: &Line<'_>| {
             let label = line.statement.labels.iter().find(is_unknown)?;
             let message = format!("there is no sentence {label}; the last is s{}", self.sentence_count);
-            Some(Diagnostic::warning("no-such-sentence", message).on_lines([line.number]))
+            Some(Diagnostic::new(Code::NoSuchSentence, message).on_lines([line.number]))
         };
         self.lines.iter().filter_map(warn).collect()
     }
@@ -28,7 +28,7 @@ impl Pairing<'_> {
         uncited
             .map(|index| {
                 let (label, text) = (&self.sources[index].label, self.sources[index].text);
-                Diagnostic::warning("uncited-sentence", format!("no line cites {label}: \"{text}\""))
+                Diagnostic::new(Code::UncitedSentence, format!("no line cites {label}: \"{text}\""))
                     .with_fix(format!("if it bears on the question, translate it in a line that starts `{label}:`"))
             })
             .collect()
@@ -108,8 +108,7 @@ impl Pairing<'_> {
         };
         let warn = |thing: &&str| {
             let lines = self.lines.iter().filter(|line| line.mentions.things.contains(thing)).map(|line| line.number);
-            let warning =
-                Diagnostic::warning("name-not-in-text", format!("the text has no \"{thing}\"")).on_lines(lines);
+            let warning = Diagnostic::new(Code::NameNotInText, format!("the text has no \"{thing}\"")).on_lines(lines);
             match nearest(thing, self.sources.iter().flat_map(|source| source.written.iter().copied())) {
                 Some(word) => warning.with_fix(format!("the text has \"{word}\"")),
                 None => warning.with_fix("use the text's own names"),
@@ -137,7 +136,7 @@ impl Pairing<'_> {
                 Some(index) => format!("if the line translates {}, label it so", self.sources[index].label),
                 None => "state only what the sentence says, and leave conclusions to the checker".to_owned(),
             };
-            findings.push(Diagnostic::warning("name-not-in-sentence", message).on_lines([line.number]).with_fix(fix));
+            findings.push(Diagnostic::new(Code::NameNotInSentence, message).on_lines([line.number]).with_fix(fix));
         }
         findings
     }
@@ -222,8 +221,8 @@ impl Pairing<'_> {
                 repeated = repeated.or(names.find(|&name| !seen.insert(name)));
             });
             let warn = |name| {
-                Diagnostic::warning(
-                    "repeated-name",
+                Diagnostic::new(
+                    Code::RepeatedName,
                     format!("\"{name}\" stands twice where two things would be expected"),
                 )
             };
@@ -271,7 +270,7 @@ impl Pairing<'_> {
             if !missing.is_empty() {
                 let missing = join_words(&Vec::from_iter(missing), "and");
                 let message = format!("{} mentions {missing}, but its lines do not: \"{}\"", source.label, source.text);
-                findings.push(Diagnostic::warning("name-not-in-graph", message).on_lines(self.labelled_lines(index)));
+                findings.push(Diagnostic::new(Code::NameNotInGraph, message).on_lines(self.labelled_lines(index)));
             }
         }
         findings
@@ -348,7 +347,7 @@ impl Pairing<'_> {
             if !absent.is_empty() {
                 let message = format!("{} does not have {}", self.cited(line), join_words(&absent, "or"));
                 let fix = "copy names and values from the paragraph, and cite the one that states them";
-                findings.push(Diagnostic::warning("not-in-paragraph", message).on_lines([line.number]).with_fix(fix));
+                findings.push(Diagnostic::new(Code::NotInParagraph, message).on_lines([line.number]).with_fix(fix));
             }
         }
         findings

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::line::{Line, is_denial, number_of};
 use super::pairing::Pairing;
 use super::source::{Source, Stated};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
 use crate::text::join_words;
-use crate::verdict::Diagnostic;
 
 impl Pairing<'_> {
     pub fn stray_numbers(&self) -> Vec<Diagnostic> {
@@ -24,7 +24,7 @@ impl Pairing<'_> {
                 let message = format!("{} does not have the number {}", self.cited(line), join_words(&strays, "or"));
                 let fix = "state only what the sentence says, and leave conclusions to the checker";
                 findings
-                    .push(Diagnostic::warning("number-not-in-sentence", message).on_lines([line.number]).with_fix(fix));
+                    .push(Diagnostic::new(Code::NumberNotInSentence, message).on_lines([line.number]).with_fix(fix));
             }
         }
         findings
@@ -141,7 +141,7 @@ impl Pairing<'_> {
             if !missing.is_empty() {
                 let missing = join_words(&Vec::from_iter(missing), "and");
                 let message = format!("{} has {missing}, but its lines do not: \"{}\"", source.label, source.text);
-                findings.push(Diagnostic::warning("number-not-in-graph", message).on_lines(self.labelled_lines(index)));
+                findings.push(Diagnostic::new(Code::NumberNotInGraph, message).on_lines(self.labelled_lines(index)));
             }
         }
         findings

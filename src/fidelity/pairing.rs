@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Words;
 use super::line::{IS_A, Line};
 use super::source::Source;
 use super::spelling::{Place, Speller, Spelling};
 use super::vocabulary::Vocabulary;
+use crate::english::Words;
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 
 /// How far names that the graph made up are followed back to names of the text.

@@ -3,9 +3,9 @@
 use super::line::{Line, contains};
 use super::pairing::Pairing;
 use super::source::Source;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::ast::{Ask, Expr, ExprKind, Function, Modality, StatementKind};
 use crate::text::join_words;
-use crate::verdict::Diagnostic;
 
 impl<'a> Pairing<'a> {
     fn ask(&self) -> Option<(&Line<'a>, &'a Ask)> {
@@ -39,7 +39,7 @@ impl<'a> Pairing<'a> {
         if !absent.is_empty() {
             let message = format!("the graph has no line for {}", join_words(&absent, "or"));
             findings.push(
-                Diagnostic::warning("missing-option", message).with_fix("write every option, as in `option A: …`"),
+                Diagnostic::new(Code::MissingOption, message).with_fix("write every option, as in `option A: …`"),
             );
         }
         for (line, label, _) in self.options().filter(|(line, ..)| line.cites.is_empty()) {
@@ -48,7 +48,7 @@ impl<'a> Pairing<'a> {
             } else {
                 "remove it"
             };
-            let warning = Diagnostic::warning("invented-option", format!("the problem has no option {label}"));
+            let warning = Diagnostic::new(Code::InventedOption, format!("the problem has no option {label}"));
             findings.push(warning.on_lines([line.number]).with_fix(fix));
         }
         findings
@@ -70,8 +70,8 @@ impl<'a> Pairing<'a> {
                 && !is_about_options
         };
         let source = &self.sources[self.question.clone().find(supposes)?];
-        let warning = Diagnostic::warning(
-            "missing-assume",
+        let warning = Diagnostic::new(
+            Code::MissingAssume,
             format!("{} supposes something, but the graph has no `assume`: \"{}\"", source.label, source.text),
         );
         Some(
@@ -85,7 +85,7 @@ impl<'a> Pairing<'a> {
         let source = self.asking()?;
         let Some((line, ask)) = self.ask() else {
             let message = format!("{} asks a question, but the graph has no `ask`", source.label);
-            return Some(Diagnostic::warning("missing-ask", message));
+            return Some(Diagnostic::new(Code::MissingAsk, message));
         };
         // A supposition may have a "must" or a "cannot" of its own.
         let supposes =
@@ -98,7 +98,7 @@ impl<'a> Pairing<'a> {
             _ => self.wanted_form(ask, words),
         }?;
         let message = format!("this `ask` seems not to be what {} asks: \"{}\"", source.label, source.text);
-        Some(Diagnostic::warning("ask-mismatch", message).on_lines([line.number]).with_fix(fix))
+        Some(Diagnostic::new(Code::AskMismatch, message).on_lines([line.number]).with_fix(fix))
     }
 
     fn modality_of(&self, words: &[String]) -> Option<Modality> {

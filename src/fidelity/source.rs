@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Words;
-use super::tokens::{split_words, stem};
+use crate::english::Words;
+use crate::english::tokens::{split_words, stem};
 
 /// A number that the text states.
 #[derive(Clone, Debug)]

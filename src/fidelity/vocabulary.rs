@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Words;
 use super::source::Source;
 use super::spelling::name_parts;
-use super::tokens::{Phrases, lower_words};
 use crate::Checker;
+use crate::english::Words;
+use crate::english::tokens::{Phrases, lower_words};
 use crate::packs::schema::{Chain, RelationSpec};
 use crate::syntax::ast::{Statement, StatementKind};
 
@@ -52,7 +52,7 @@ impl Vocabulary {
         let mut vocabulary = Self { is_free_text: schema.documents.is_some(), ..Self::default() };
         for (_, spec) in schema.vocabulary().chain(schema.types()) {
             let prose = spec.words.iter().filter(|word| !english.names.pronouns.contains(word));
-            let plurals = spec.synonyms.iter().chain(prose.clone()).map(|word| crate::graph::names::plural(word));
+            let plurals = spec.synonyms.iter().chain(prose.clone()).map(|word| crate::values::names::plural(word));
             let spellings =
                 [&spec.name, &spec.plural].into_iter().chain(&spec.synonyms).chain(prose).cloned().chain(plurals);
             let is_noun = spec.is_type || (spec.reading.contains("{x}'s") && !spec.numeric);

@@ -8,16 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Formula, Slot, Term};
 use super::measure::Measure;
-use super::names::{Names, fold};
-use super::value::{RelationId, Step, Value};
 use super::web::{Usage, Web};
 use super::{Claim, Graph, Relation, Thing};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::limits::Limits;
 use crate::packs::schema::{RelationSpec, Schema};
-use crate::packs::{PackError, Packs};
+use crate::packs::{Catalog, PackError};
 use crate::syntax::ast::{Ask, Expr, Statement, StatementKind};
 use crate::syntax::{self, quote};
-use crate::verdict::{Diagnostic, Severity, Span};
+use crate::values::names::{Names, fold};
+use crate::values::{RelationId, Step, Value};
 
 /// As much of a graph as made sense, and what was wrong with the rest.
 pub(crate) struct Compiled {
@@ -47,12 +47,12 @@ pub(crate) struct Seeds {
 pub(super) type Outcome<T> = Result<T, Box<Diagnostic>>;
 
 pub(super) fn error<T>(
-    code: &str,
+    code: Code,
     span: Span,
     message: impl Into<String>,
     fix: impl Into<Option<String>>,
 ) -> Outcome<T> {
-    let mut diagnostic = Diagnostic::error(code, message).at(span);
+    let mut diagnostic = Diagnostic::new(code, message).at(span);
     diagnostic.fix = fix.into();
     Err(Box::new(diagnostic))
 }
@@ -60,7 +60,7 @@ pub(super) fn error<T>(
 /// The state of compilation. Its passes are in the modules beside this one.
 pub(super) struct Compiler<'a> {
     pub graph: Graph,
-    pub packs: &'a Packs,
+    pub packs: &'a Catalog,
     pub limits: &'a Limits,
     pub diagnostics: Vec<Diagnostic>,
     pub declaring_lines: FxHashSet<usize>,
@@ -82,17 +82,17 @@ pub(super) struct Compiler<'a> {
     pub spellings_compared: Cell<usize>,
 }
 
-pub(crate) fn compile(source: &str, packs: &Packs, limits: &Limits) -> Compiled {
+pub(crate) fn compile(source: &str, packs: &Catalog, limits: &Limits) -> Compiled {
     compile_seeded(source, packs, limits, &Seeds::default())
 }
 
-pub(crate) fn compile_seeded(source: &str, packs: &Packs, limits: &Limits, seeds: &Seeds) -> Compiled {
+pub(crate) fn compile_seeded(source: &str, packs: &Catalog, limits: &Limits, seeds: &Seeds) -> Compiled {
     let too_long = source.len() > limits.input_bytes;
     let parsed = syntax::parse_within(if too_long { "" } else { source }, limits.nesting_bound());
     let mut diagnostics = parsed.diagnostics;
     if too_long {
         let message = format!("the graph is longer than the limit `input_bytes`, {}", limits.input_bytes);
-        diagnostics.push(Diagnostic::error("limit-input", message));
+        diagnostics.push(Diagnostic::new(Code::LimitInput, message));
     }
     let mut statements = without_dropped(parsed.statements, &mut diagnostics);
     if let Some(question) = &seeds.question {
@@ -121,15 +121,15 @@ pub(crate) fn compile_seeded(source: &str, packs: &Packs, limits: &Limits, seeds
 }
 
 /// Finds the faults in a pack's formulas, which linking only parses.
-pub(crate) fn validate_pack(schema: Arc<Schema>, packs: &Packs) -> Result<(), PackError> {
+pub(crate) fn validate_pack(packs: &Catalog, name: &str) -> Result<(), PackError> {
     let limits = Limits::default();
-    let mut compiler = Compiler::new(schema, packs, &limits, &Seeds::default());
+    let mut compiler = Compiler::new(packs.schema(&[name])?, packs, &limits, &Seeds::default());
     compiler.check_pack_definitions()?;
     compiler.lower_pack_formulas()
 }
 
 fn bad_pack(fault: PackError) -> Diagnostic {
-    let mut diagnostic = Diagnostic::error("bad-pack", format!("{}:{}: {}", fault.file, fault.line, fault.message));
+    let mut diagnostic = Diagnostic::new(Code::BadPack, format!("{}:{}: {}", fault.file, fault.line, fault.message));
     diagnostic.fix = fault.fix;
     diagnostic
 }
@@ -143,7 +143,7 @@ pub(super) fn unknown_label(label: &str, span: Span, statements: &[Statement]) -
     } else {
         format!("the labels are {}", labels.join(", "))
     };
-    Diagnostic::error("unknown-label", format!("no line has the label `{label}`")).at(span).with_fix(fix)
+    Diagnostic::new(Code::UnknownLabel, format!("no line has the label `{label}`")).at(span).with_fix(fix)
 }
 
 fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
@@ -173,7 +173,7 @@ fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnos
 
 fn used_packs(
     statements: &[Statement],
-    packs: &Packs,
+    packs: &Catalog,
     seeds: &Seeds,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Arc<Schema>> {
@@ -182,7 +182,7 @@ fn used_packs(
         .flat_map(|statement| if let StatementKind::Use(names) = &statement.kind { &names[..] } else { &[] });
     let (known, unknown): (Vec<_>, Vec<_>) = uses.partition(|name| packs.contains(&name.text));
     for name in &unknown {
-        let diagnostic = Diagnostic::error("unknown-pack", format!("there is no pack `{}`", name.text));
+        let diagnostic = Diagnostic::new(Code::UnknownPack, format!("there is no pack `{}`", name.text));
         diagnostics.push(diagnostic.at(name.span).with_fix(packs.suggestion(&name.text)));
     }
     let names: Vec<&String> = known.iter().map(|name| &name.text).chain(&seeds.packs).collect();
@@ -197,7 +197,7 @@ fn one_entry_a_cause(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut merged = indexmap::IndexMap::<_, Diagnostic>::new();
     for diagnostic in diagnostics {
         // Two syntax errors that read alike still have separate causes.
-        let own_line = diagnostic.span.filter(|_| diagnostic.code == "syntax").map(|span| span.line);
+        let own_line = diagnostic.span.filter(|_| diagnostic.is(Code::Syntax)).map(|span| span.line);
         let key = (diagnostic.message.clone(), diagnostic.fix.clone(), own_line);
         merged.entry(key).and_modify(|first| first.lines.extend(&diagnostic.lines)).or_insert(diagnostic);
     }
@@ -207,7 +207,7 @@ fn one_entry_a_cause(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(schema: Arc<Schema>, packs: &'a Packs, limits: &'a Limits, seeds: &Seeds) -> Self {
+    fn new(schema: Arc<Schema>, packs: &'a Catalog, limits: &'a Limits, seeds: &Seeds) -> Self {
         // A pack's own variables are numbered from 0, so the graph's come after them.
         let pack_variables = schema
             .violations
@@ -304,9 +304,9 @@ impl<'a> Compiler<'a> {
         self.diagnostics.extend(outcome.err().map(|diagnostic| *diagnostic));
     }
 
-    pub fn warn(&mut self, code: &str, span: Span, message: impl Into<String>, fix: impl Into<String>) {
+    pub fn warn(&mut self, code: Code, span: Span, message: impl Into<String>, fix: impl Into<String>) {
         if !self.quiet {
-            self.diagnostics.push(Diagnostic::warning(code, message).at(span).with_fix(fix));
+            self.diagnostics.push(Diagnostic::new(code, message).at(span).with_fix(fix));
         }
     }
 

@@ -2,13 +2,13 @@
 
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Formula, Noun, Set, Tally, Term};
-use super::names::{fold, singulars};
-use super::value::{RelationId, Step};
 use super::web::{Referent, WrittenCount};
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Comparison, Expr, ExprKind, Word};
 use crate::text::join_words;
-use crate::verdict::Span;
+use crate::values::names::{fold, singulars};
+use crate::values::{RelationId, Step};
 
 /// Words after a noun that add nothing to a count.
 const IDLE_ENDINGS: [&[&str]; 4] = [&["in", "total"], &["in", "all"], &["altogether"], &["total"]];
@@ -45,7 +45,7 @@ impl Compiler<'_> {
         {
             let noun = joined(&nouns.concat());
             let fix = format!("write `1 {noun}` for exactly one, or `at least 1 {noun}` for one or more");
-            return error("ambiguous", amount.span, format!("`{word} {noun}` does not say how many"), fix);
+            return error(Code::Ambiguous, amount.span, format!("`{word} {noun}` does not say how many"), fix);
         }
         let amount = self.term(amount)?;
         let compare = |own: &mut Self, subjects: Vec<Term>| {
@@ -69,7 +69,7 @@ impl Compiler<'_> {
                 items.iter().map(|item| self.term(item)).collect::<Outcome<_>>().map(Some)
             }
             _ => error(
-                "type-mismatch",
+                Code::TypeMismatch,
                 subject.span,
                 "a count in common needs a list of subjects",
                 "write ([A, B], share, 2 NOUNS)".to_owned(),
@@ -107,7 +107,7 @@ impl Compiler<'_> {
         let kinds: Vec<Option<usize>> = nouns.iter().map(|noun| self.unit_kind(noun.step)).collect();
         if kinds.iter().any(|kind| *kind != kinds[0]) {
             return error(
-                "type-mismatch",
+                Code::TypeMismatch,
                 span,
                 "these nouns are counted in different ways, so one count cannot join them",
                 "count each in its own triple".to_owned(),
@@ -121,7 +121,7 @@ impl Compiler<'_> {
                 let message =
                     format!("nothing says whether unnamed individuals are `{}`", self.graph.spec(of_type).name);
                 return error(
-                    "type-mismatch",
+                    Code::TypeMismatch,
                     span,
                     message,
                     "count the named ones with count(x in TYPE: …)".to_owned(),
@@ -282,7 +282,7 @@ impl Compiler<'_> {
         match steps.as_slice() {
             [only] => Ok(*only),
             [] => error(
-                "unknown-relation",
+                Code::UnknownRelation,
                 span,
                 format!("no relation links this subject to a `{noun}`"),
                 "put a relation's name after the number".to_owned(),
@@ -290,7 +290,7 @@ impl Compiler<'_> {
             several => {
                 let names: Vec<String> = several.iter().map(|&step| format!("`{}`", graph.step_name(step))).collect();
                 error(
-                    "ambiguous",
+                    Code::Ambiguous,
                     span,
                     format!("several relations link this subject to a `{noun}`"),
                     format!("count {} instead", join_words(&names, "or")),

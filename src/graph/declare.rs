@@ -8,12 +8,13 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compile::{Compiler, Outcome, error};
-use super::names::fold;
-use super::value::{Edge, RelationId, Step, Value};
 use super::{Domain, Fact, Relation, Row};
+use crate::diagnostic::Code;
 use crate::packs::schema::{Definition, Meaning, RelationSpec};
 use crate::syntax::ast::{Choice, Expr, ExprKind, Statement, StatementKind, Word};
 use crate::syntax::numbers::cardinal;
+use crate::values::names::fold;
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// A range with more values than this becomes one integer for the solver, not a Boolean for each value.
 const LARGEST_LISTED_RANGE: i64 = 400;
@@ -107,7 +108,7 @@ impl Compiler<'_> {
                 .pack
                 .map_or("another line".to_owned(), |pack| format!("the pack `{}`", self.graph.schema.packs[pack].name));
             return error(
-                "redefined",
+                Code::Redefined,
                 head.span,
                 format!("`{name}` is already defined by {by}"),
                 "remove this line, or choose another name".to_owned(),
@@ -260,7 +261,7 @@ impl Compiler<'_> {
                 let message =
                     format!("`{name}` has different members in different worlds, so it cannot declare anything");
                 return error(
-                    "type-mismatch",
+                    Code::TypeMismatch,
                     expr.span,
                     message,
                     format!("declare over a plain type, then add all(x in {name}: …)"),
@@ -455,5 +456,5 @@ pub(super) fn definition_head(head: &Expr) -> Outcome<(&str, bool, Vec<String>)>
         }
     }
     let fix = "write `define (x, NAME, y) as …` or `define (x, is_a, NAME) as …`".to_owned();
-    error("syntax", head.span, "a definition names a new relation between two variables, or a new type", fix)
+    error(Code::Syntax, head.span, "a definition names a new relation between two variables, or a new type", fix)
 }

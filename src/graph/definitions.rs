@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::compile::{Compiler, Outcome, error};
 use super::declare::definition_head;
 use super::ir::{Formula, Part, Term};
-use super::value::RelationId;
 use super::web::Usage;
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::{Definition, Meaning};
 use crate::packs::{Origin, PackError};
 use crate::syntax::ast::Expr;
-use crate::verdict::Span;
+use crate::values::RelationId;
 
 /// The most parts in a term that is handed to a definition, whose body may repeat it.
 const LARGEST_ARGUMENT: usize = 1000;
@@ -22,7 +22,7 @@ impl Compiler<'_> {
         let Meaning::Defined(definitions) = &spec.meaning else { return Ok(Formula::Constant(false)) };
         if self.expanding.contains(&relation) {
             return error(
-                "redefined",
+                Code::Redefined,
                 span,
                 format!("`{}` is defined in terms of itself", spec.name),
                 "recursion needs a pack's rules".to_owned(),
@@ -30,7 +30,7 @@ impl Compiler<'_> {
         }
         if arguments.iter().any(|argument| Part::Term(argument).size() > LARGEST_ARGUMENT) {
             return error(
-                "limit-nesting",
+                Code::LimitNesting,
                 span,
                 format!("a term given to `{}` has over {LARGEST_ARGUMENT} parts", spec.name),
                 None,
@@ -125,6 +125,6 @@ impl Compiler<'_> {
     }
 }
 
-fn in_pack(fault: crate::verdict::Diagnostic, origin: &Origin) -> PackError {
+fn in_pack(fault: crate::diagnostic::Diagnostic, origin: &Origin) -> PackError {
     PackError { fix: fault.fix, ..origin.error(fault.message) }
 }

@@ -1,14 +1,14 @@
 //! Errors and warnings about names, with the likeliest fix.
 
 use super::compile::{Compiler, Outcome, error};
-use super::names::{Names, fold, singulars};
-use super::value::{RelationId, Step, Value};
 use super::{Domain, Graph};
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Expr, ExprKind, Word};
 use crate::syntax::quote;
 use crate::text::join_words;
-use crate::verdict::Span;
+use crate::values::names::{Names, fold, singulars};
+use crate::values::{RelationId, Step, Value};
 
 /// How many values a message lists before it says how many more there are.
 const LISTED_VALUES: usize = 12;
@@ -62,14 +62,14 @@ impl Compiler<'_> {
                 format!("declare it with (each TYPE, {}, one of SET), or name a formula with `define`", quote(name))
             }
         };
-        error("unknown-relation", span, format!("no line declares the relation `{name}`"), fix)
+        error(Code::UnknownRelation, span, format!("no line declares the relation `{name}`"), fix)
     }
 
     pub(super) fn unknown_name<T>(&self, name: &str, span: Span) -> Outcome<T> {
         if self.in_pack_rule {
             let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
             return error(
-                "unknown-name",
+                Code::UnknownName,
                 span,
                 message,
                 format!("add a triple such as ({name}, is_a, TYPE); read a solver's integer as x.relation"),
@@ -87,7 +87,7 @@ impl Compiler<'_> {
         } else {
             format!("declare it with ({}, is_a, TYPE)", quote(name))
         };
-        error("unknown-name", span, format!("no line declares `{name}`"), fix)
+        error(Code::UnknownName, span, format!("no line declares `{name}`"), fix)
     }
 
     /// Finds a type by its name or its plural.
@@ -110,7 +110,7 @@ impl Compiler<'_> {
             None if self.graph.thing_names.get(name).is_some() => format!("for the one thing, write [{}]", quote(name)),
             None => format!("declare its members with ([A, B], is_a, {})", quote(name)),
         };
-        error("unknown-type", span, format!("no line declares the type `{name}`"), fix)
+        error(Code::UnknownType, span, format!("no line declares the type `{name}`"), fix)
     }
 
     pub(super) fn warn_of_new_type(&mut self, name: &str, span: Span) {
@@ -119,7 +119,7 @@ impl Compiler<'_> {
         });
         if let Some(meant) = meant.map(|(_, spec)| spec.name.clone()) {
             self.warn(
-                "near-miss",
+                Code::NearMiss,
                 span,
                 format!("`{name}` is a new type, and says nothing about being {meant}"),
                 format!("write `{meant}`"),
@@ -138,7 +138,7 @@ impl Compiler<'_> {
         };
         if let Some(meant) = meant {
             self.warn(
-                "near-miss",
+                Code::NearMiss,
                 subject.span,
                 format!("this line declares one new thing, called `{name}`"),
                 format!("write `{meant}`"),
@@ -176,7 +176,12 @@ impl Compiler<'_> {
                 None => return,
             },
         };
-        self.warn("near-miss", name.span, format!("`{text}` becomes a new relation, which no other is tied to"), fix);
+        self.warn(
+            Code::NearMiss,
+            name.span,
+            format!("`{text}` becomes a new relation, which no other is tied to"),
+            fix,
+        );
     }
 
     /// Warns of an edge that is false in every world, only because of what was declared.
@@ -199,7 +204,7 @@ impl Compiler<'_> {
                 } else {
                     "correct the name, or widen the declaration"
                 };
-                return self.warn("out-of-range", span, message, fix);
+                return self.warn(Code::OutOfRange, span, message, fix);
             }
             (Some((subject, Some(row))), Some(object)) if !row.domain.contains(object) => {
                 (format!("{}'s {name} can never be {}", graph.name(subject), graph.name(object)), row)
@@ -210,6 +215,6 @@ impl Compiler<'_> {
             _ => return,
         };
         let message = format!("{message}: line {} allows {}", row.line, graph.describe_domain(&row.domain));
-        self.warn("out-of-range", span, message, "correct the value, or widen the declaration");
+        self.warn(Code::OutOfRange, span, message, "correct the value, or widen the declaration");
     }
 }

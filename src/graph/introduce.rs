@@ -4,12 +4,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::compile::Compiler;
-use super::names::{fold, singulars};
-use super::value::{RelationId, Step};
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind, Word};
 use crate::syntax::numbers::cardinal;
-use crate::verdict::Span;
+use crate::values::names::{fold, singulars};
+use crate::values::{RelationId, Step};
 
 /// One walk over the statements.
 struct Walk<'w> {
@@ -48,7 +48,7 @@ impl Compiler<'_> {
             let fix = nearest.map_or(format!("add the lines that say who or what {name} is"), |nearest| {
                 format!("write `{nearest}`")
             });
-            self.warn("name-only-in-question", *span, format!("only the question mentions `{name}`"), fix);
+            self.warn(Code::NameOnlyInQuestion, *span, format!("only the question mentions `{name}`"), fix);
         }
     }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::value::{RelationId, Step, Value};
 use crate::syntax::ast::{Arithmetic, Comparison, Modality};
+use crate::values::{RelationId, Step, Value};
 
 /// A variable's index in an environment.
 pub(crate) type Slot = usize;

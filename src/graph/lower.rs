@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Binder, Fold, Formula, Modal, ModalKind, Set, Term};
-use super::value::{RelationId, Value};
 use super::web::Usage;
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Function, Word};
-use crate::verdict::Span;
+use crate::values::{RelationId, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sort {
@@ -53,7 +53,7 @@ impl Compiler<'_> {
         self.spend(4, span)?;
         if self.depth > 2 * self.limits.nesting_bound() {
             return error(
-                "limit-nesting",
+                Code::LimitNesting,
                 span,
                 format!("definitions nest deeper than the limit `nesting`, {}", self.limits.nesting_bound()),
                 None,
@@ -164,7 +164,7 @@ impl Compiler<'_> {
                 ("one value", "compare it with something, put it in a triple, or write [value] for a set".to_owned())
             }
         };
-        error("type-mismatch", expr.span, format!("expected {wanted}, but `{}` is {found}", excerpt(expr)), fix)
+        error(Code::TypeMismatch, expr.span, format!("expected {wanted}, but `{}` is {found}", excerpt(expr)), fix)
     }
 
     fn warn_if_over_a_list(&mut self, negated: &Expr, span: Span) {
@@ -184,7 +184,7 @@ impl Compiler<'_> {
             (false, false) => return,
         };
         self.warn(
-            "not-over-list",
+            Code::NotOverList,
             span,
             "`not` over a list says only that the triple fails for at least one member",
             fix,
@@ -196,7 +196,7 @@ impl Compiler<'_> {
             let message =
                 format!("`{}` speaks of all worlds, so it stands only in `ask` and `option` lines", excerpt(expr));
             return error(
-                "misplaced-modal",
+                Code::MisplacedModal,
                 expr.span,
                 message,
                 "state the rule plainly, or move it to the `ask` line".to_owned(),
@@ -240,7 +240,7 @@ impl Compiler<'_> {
         let mut binders = Vec::new();
         for (variable, set) in written {
             if binders.len() >= self.limits.nesting_bound() {
-                return error("limit-nesting", variable.span, "more variables than the limit `nesting`", None);
+                return error(Code::LimitNesting, variable.span, "more variables than the limit `nesting`", None);
             }
             let set = self.set(set)?;
             let (binder, member) = self.binder(set);
@@ -394,7 +394,7 @@ pub(super) fn only_argument<'e>(call: &Expr, arguments: &'e [Expr]) -> Outcome<&
     match arguments {
         [only] => Ok(only),
         _ => error(
-            "type-mismatch",
+            Code::TypeMismatch,
             call.span,
             format!("`{}` takes one argument", excerpt(call)),
             "join several formulas with `and`".to_owned(),

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::names::singulars;
 use crate::packs::format::Documents;
+use crate::values::names::singulars;
 
 const DAYS_A_MONTH: f64 = 31.0;
 const DAYS_A_YEAR: f64 = 12.0 * DAYS_A_MONTH;

@@ -9,11 +9,9 @@ mod introduce;
 pub(crate) mod ir;
 mod lower;
 mod measure;
-pub(crate) mod names;
 mod question;
 mod terms;
 mod triples;
-pub(crate) mod value;
 pub(crate) mod web;
 
 use std::rc::Rc;
@@ -24,12 +22,12 @@ use indexmap::{IndexMap, IndexSet};
 pub(crate) use self::compile::{Compiled, Seeds, compile, compile_seeded, validate_pack};
 use self::ir::{Formula, Noun, Question, Set, Term};
 use self::measure::Measure;
-use self::names::Names;
-use self::value::{Edge, RelationId, Step, Value};
 use self::web::{Referent, Web};
 use crate::limits::Halt;
 use crate::packs::schema::{Meaning, RelationSpec, Schema};
 use crate::syntax::ast::{Arithmetic, Comparison, Statement};
+use crate::values::names::Names;
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// A graph whose names and types have been resolved.
 #[derive(Debug)]
@@ -289,7 +287,7 @@ impl Graph {
             let head = match (is_one, noun.step.backwards) {
                 (true, _) => self.step_name(noun.step),
                 (false, false) => self.spec(noun.step.relation).plural.clone(),
-                (false, true) => names::plural(&self.step_name(noun.step)),
+                (false, true) => crate::values::names::plural(&self.step_name(noun.step)),
             };
             noun.types.iter().map(|&own| format!("{} ", self.spec(own).name)).collect::<String>() + &head
         };

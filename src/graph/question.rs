@@ -3,12 +3,12 @@
 use super::compile::{Compiler, Outcome, error, unknown_label};
 use super::ir::{Alternative, Offer, Query, Question, Set, Term};
 use super::lower::{Sort, sort_of};
-use super::names::fold;
-use super::value::Step;
 use super::web::{Referent, Usage};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Ask, Comparison, Expr, ExprKind, Statement, StatementKind, Word};
-use crate::verdict::{Diagnostic, Span};
+use crate::values::Step;
+use crate::values::names::fold;
 
 impl Compiler<'_> {
     pub(super) fn lower_question(&mut self, statements: &[Statement]) {
@@ -27,10 +27,10 @@ impl Compiler<'_> {
             .collect();
         let Some((ask, span)) = asks.next() else {
             // An `ask` that did not parse has its own error.
-            let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.code == "syntax");
+            let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.is(Code::Syntax));
             for &(_, _, span) in options.iter().filter(|_| !has_errors) {
                 self.diagnostics.push(
-                    Diagnostic::error("bad-question", "there are options but no `ask`")
+                    Diagnostic::new(Code::BadQuestion, "there are options but no `ask`")
                         .at(span)
                         .with_fix("add a line such as `ask must be true`"),
                 );
@@ -39,7 +39,7 @@ impl Compiler<'_> {
         };
         for (_, span) in asks {
             self.diagnostics.push(
-                Diagnostic::error("bad-question", "a graph has at most one `ask`")
+                Diagnostic::new(Code::BadQuestion, "a graph has at most one `ask`")
                     .at(span)
                     .with_fix("keep the one that the problem asks"),
             );
@@ -49,10 +49,10 @@ impl Compiler<'_> {
         let query = self.query(ask, span, statements).map_err(|diagnostic| self.diagnostics.push(*diagnostic)).ok();
         if options.is_empty()
             && !matches!(ask, Ask::Value(_))
-            && !self.diagnostics.iter().any(|own| own.code == "syntax" && own.lines[0] > span.line)
+            && !self.diagnostics.iter().any(|own| own.is(Code::Syntax) && own.lines[0] > span.line)
         {
             self.diagnostics.push(
-                Diagnostic::error("bad-question", "this kind of question needs options")
+                Diagnostic::new(Code::BadQuestion, "this kind of question needs options")
                     .at(span)
                     .with_fix("add lines such as `option A: …`"),
             );
@@ -64,7 +64,7 @@ impl Compiler<'_> {
             let offer = match labels.insert(fold(label)) {
                 true => self.offer(ask, query.as_ref(), body),
                 false => error(
-                    "bad-question",
+                    Code::BadQuestion,
                     span,
                     format!("two options have the label {label}"),
                     "give each option one line; join its parts with `and`".to_owned(),
@@ -115,7 +115,7 @@ impl Compiler<'_> {
                     ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
                         let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
                         return error(
-                            "bad-question",
+                            Code::BadQuestion,
                             expr.span,
                             format!("`{name}` is no kind of question"),
                             fix.to_owned(),

@@ -3,13 +3,13 @@
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Fold, ModalKind, Part, Term};
 use super::lower::{count_of, only_argument};
-use super::names::fold;
-use super::value::{RelationId, Step};
 use super::web::Referent;
+use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
 use crate::syntax::numbers::{cardinal, ordinal};
-use crate::verdict::Span;
+use crate::values::names::fold;
+use crate::values::{RelationId, Step};
 
 impl Compiler<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Outcome<Term> {
@@ -97,7 +97,7 @@ impl Compiler<'_> {
         if has_unnamed || named.iter().any(|&relation| !is_viewable(&self.graph.spec(relation).meaning)) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
             return error(
-                "type-mismatch",
+                Code::TypeMismatch,
                 span,
                 message,
                 "name relations that `one of` or `any of` declares".to_owned(),
@@ -161,7 +161,7 @@ impl Compiler<'_> {
         let path = match (&self.graph.spec(step.relation).meaning, subject) {
             (Meaning::Chains(_), _) if self.in_pack_rule => {
                 return error(
-                    "many-valued-path",
+                    Code::ManyValuedPath,
                     span,
                     format!("a pack's rules cannot follow `{name}` as a path"),
                     format!("bind a variable with (x, {name}, y)"),
@@ -192,7 +192,7 @@ impl Compiler<'_> {
                         format!("write the triple (x, {name}, y), or count with (x, has, 1 {name})"),
                     ),
                 };
-                return error("many-valued-path", span, format!("a path needs one value, but {why}"), fix);
+                return error(Code::ManyValuedPath, span, format!("a path needs one value, but {why}"), fix);
             }
         };
         if let Some(referent) = Referent::of(&path).filter(|_| !self.quiet) {

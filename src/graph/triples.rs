@@ -4,14 +4,14 @@ use super::Domain;
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Formula, Noun, Set, Tally, Term};
 use super::lower::{excerpt, how_many};
-use super::names::fold;
-use super::value::{RelationId, Step, Value};
 use super::web::{Link, Usage};
+use crate::diagnostic::{Code, Span};
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
 use crate::syntax::numbers::cardinal;
-use crate::verdict::Span;
+use crate::values::names::fold;
+use crate::values::{RelationId, Step, Value};
 
 /// What `(x, is, …)` says.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Compiler<'_> {
             }
             ("has", ..) if !is_declared => self.not_a_count(subject, object),
             ("?", ..) => error(
-                "type-mismatch",
+                Code::TypeMismatch,
                 relation.span,
                 "a `?` stands only in the one triple after `ask`",
                 "name the relation".to_owned(),
@@ -71,7 +71,7 @@ impl Compiler<'_> {
         let fix = format!(
             "write ({subject}, has, 1 {noun}) for exactly one, ({subject}, has, at least 1 {noun}) for one or more, or ({subject}, RELATION, {noun}) for an edge"
         );
-        error("ambiguous", object.span, "`has` needs a number and a noun", fix)
+        error(Code::Ambiguous, object.span, "`has` needs a number and a noun", fix)
     }
 
     /// Refuses a number where a pack's relation links things, and the reverse.
@@ -88,10 +88,10 @@ impl Compiler<'_> {
         match (amount, object.as_name().and_then(|name| self.find_value(name))) {
             (Some(amount), _) if !spec.chains().is_empty() => {
                 let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
-                error("type-mismatch", object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
+                error(Code::TypeMismatch, object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
             }
             (None, Some(Term::Constant(Value::Thing(_)))) if spec.numeric => error(
-                "type-mismatch",
+                Code::TypeMismatch,
                 object.span,
                 format!("`{}` takes an integer, not `{object}`", spec.name),
                 "write a number".to_owned(),
@@ -164,7 +164,7 @@ impl Compiler<'_> {
             (Some(traits), _) => return Ok(Formula::Exhaustive(traits)),
             (None, Is::Complete) => {
                 return error(
-                    "type-mismatch",
+                    Code::TypeMismatch,
                     subject.span,
                     "only a list of types that counts filter by can be complete",
                     "add `use groups`".to_owned(),
@@ -179,7 +179,7 @@ impl Compiler<'_> {
                 || !matches!(own.graph.spec(step.relation).meaning, Meaning::Listed | Meaning::Attribute { .. })
             {
                 return error(
-                    "type-mismatch",
+                    Code::TypeMismatch,
                     item.span,
                     format!("`{name}` is not a declared relation, so it cannot be distinct"),
                     "count its edges instead".to_owned(),
@@ -292,7 +292,7 @@ impl Compiler<'_> {
                 "to limit only these, write count(v in SET: ({owner}, {name}, v)) {} 1",
                 if choice == Choice::One { "=" } else { "<=" }
             );
-            self.warn("excludes-other-values", span, message, fix);
+            self.warn(Code::ExcludesOtherValues, span, message, fix);
         }
         if self.usage != Usage::Stated || choice == Choice::None {
             stray.into_iter().for_each(|value| self.warn_if_outside(step, subject.constant(), Some(value), span));

@@ -4,8 +4,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::ir::{Noun, Term};
-use super::value::{RelationId, Step, Value};
 use crate::syntax::ast::Comparison;
+use crate::values::{RelationId, Step, Value};
 
 /// A value, or whatever a path from it leads to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

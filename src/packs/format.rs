@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::verdict::{Severity, Status};
+use crate::diagnostic::{Severity, Status};
 
 /// The newest format that this version reads.
 pub(super) const FORMAT: u32 = 1;

@@ -8,8 +8,8 @@ use super::format::{Property, RelationEntry, Text, TypeEntry, WidenEntry};
 use super::pack::{Origin, Pack, PackError};
 use super::schema::{Definition, Meaning, Partition, RelationSpec, Schema};
 use super::{strata, template};
-use crate::graph::value::{RelationId, Step};
 use crate::syntax::{self, ast::Expr};
+use crate::values::{RelationId, Step};
 
 /// Names that the language gives a meaning of its own in the middle of a triple.
 const BUILT_IN_RELATIONS: [&str; 6] = ["is", "is_a", "has", "in", "share", "ordered_by"];

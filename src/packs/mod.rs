@@ -24,7 +24,7 @@ pub use self::pack::PackError;
 pub(crate) use self::pack::{Origin, Pack, PackSource};
 pub(crate) use self::rules::COUNTED_TYPES;
 use self::schema::Schema;
-use crate::graph::names::fold;
+use crate::values::names::fold;
 
 /// Each pack in `rules/`, with its files.
 const BUILT_IN: &[(&str, &[(&str, &str)])] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -39,14 +39,14 @@ struct Entry {
     parsed: OnceLock<Result<Arc<Pack>, PackError>>,
 }
 
-/// The packs that a graph may `use`: the built-in ones, and any that you add.
+/// The packs that a graph may `use`: the built-in ones, and any that were added.
 #[derive(Debug)]
-pub struct Packs {
+pub(crate) struct Catalog {
     entries: IndexMap<String, Entry>,
     schemas: Mutex<FxHashMap<Vec<String>, Arc<Schema>>>,
 }
 
-impl Default for Packs {
+impl Default for Catalog {
     fn default() -> Self {
         let entry = |&(name, files): &(&str, &[(&str, &str)])| {
             let files = files.iter().map(|&(file, text)| (file.to_owned(), text.to_owned())).collect();
@@ -57,36 +57,21 @@ impl Default for Packs {
     }
 }
 
-impl Clone for Packs {
+impl Clone for Catalog {
     fn clone(&self) -> Self {
         Self { entries: self.entries.clone(), schemas: Mutex::default() }
     }
 }
 
-impl Packs {
-    /// The built-in packs.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds the pack in a folder, or every pack in its subfolders, and returns their names.
-    /// A pack replaces an earlier one of the same name.
-    pub fn add_path(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>, PackError> {
-        let names = self.add_unchecked(path.as_ref())?;
-        names.iter().try_for_each(|name| self.validate(name))?;
-        Ok(names)
-    }
-
+impl Catalog {
     /// Adds a pack from the text of its `pack.toml`, and returns its name.
-    pub fn add_text(&mut self, pack_toml: &str) -> Result<String, PackError> {
+    pub(crate) fn add_text(&mut self, pack_toml: &str) -> String {
         let files = [(pack::PACK_FILE.to_owned(), pack_toml.to_owned())].into();
-        let name = self.insert(PackSource { folder: "text".to_owned(), files });
-        self.validate(&name)?;
-        Ok(name)
+        self.insert(PackSource { folder: "text".to_owned(), files })
     }
 
-    /// Like `add_path`, but faults in a pack show only once it is used, when those that it builds on are all there.
-    pub(crate) fn add_unchecked(&mut self, path: &Path) -> Result<Vec<String>, PackError> {
+    /// Adds the packs at a path. Their faults show only once they are used, when those that they build on are all there.
+    pub(crate) fn add_path(&mut self, path: &Path) -> Result<Vec<String>, PackError> {
         let folders = files::pack_folders(path);
         if folders.is_empty() {
             return Err(files::none_found(path));
@@ -193,10 +178,5 @@ impl Packs {
         trail.pop();
         ordered.push(pack);
         Ok(())
-    }
-
-    /// Finds every fault that does not depend on a graph.
-    pub(crate) fn validate(&self, name: &str) -> Result<(), PackError> {
-        crate::graph::validate_pack(self.schema(&[name])?, self)
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::format::{FORMAT, Header, PackFile, Prompt, Tests};
-use crate::graph::names::fold;
+use crate::values::names::fold;
 
 pub(super) const PACK_FILE: &str = "pack.toml";
 pub(super) const FILES: [&str; 4] = [PACK_FILE, "prompt.toml", "guided.toml", "tests.toml"];

@@ -7,10 +7,10 @@ use super::schema::{
     Argument, Atom, Calculation, DefaultRule, Meaning, Pattern, RelationSpec, Rule, Test, Violation, Written,
 };
 use super::template;
-use crate::graph::names::singulars;
-use crate::graph::value::{RelationId, Value};
+use crate::diagnostic::Severity;
 use crate::syntax::ast::{Comparison, Expr, ExprKind};
-use crate::verdict::Severity;
+use crate::values::names::singulars;
+use crate::values::{RelationId, Value};
 
 /// Stands, in a default, for the graph's own types that filter some count.
 pub(crate) const COUNTED_TYPES: &str = "counted_types";

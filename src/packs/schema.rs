@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::format::{Documents, QuestionKind};
 use super::pack::{Origin, Pack};
 use super::template;
-use crate::graph::names::{Names, plural};
-use crate::graph::value::{RelationId, Step, Value};
+use crate::diagnostic::Severity;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr};
-use crate::verdict::Severity;
+use crate::values::names::{Names, plural};
+use crate::values::{RelationId, Step, Value};
 
 #[derive(Debug, Default)]
 pub(crate) struct Schema {

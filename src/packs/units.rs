@@ -6,7 +6,7 @@ use super::format::{OneOrMore, RelationEntry, Text, UnitsEntry};
 use super::link::Linker;
 use super::pack::{Origin, PackError};
 use super::schema::{Argument, Atom, Chain, Hop, Meaning, RelationSpec, Role, Rule, Units};
-use crate::graph::value::{RelationId, Value};
+use crate::values::{RelationId, Value};
 
 const LONGEST_CHAIN: usize = 8;
 const MOST_CHAINS: usize = 64;

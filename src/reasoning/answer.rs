@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::sentences::{pattern, split};
-use super::{AnswerStatus, Problem, option_label};
-use crate::fidelity::Words;
-use crate::fidelity::tokens::lower_words;
+use super::AnswerStatus;
+use crate::english::Words;
+use crate::english::tokens::lower_words;
 use crate::model::Reply;
+use crate::problem::sentences::split;
+use crate::problem::{Problem, option_label};
+use crate::text::pattern;
 
 static THINKING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<(/?)(?:think|thinking|reasoning|scratchpad)>"));
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,7 +49,7 @@ pub(crate) fn without_thinking(text: &str) -> String {
 }
 
 /// Over documents it never does: the answer is a span of their text, units and all.
-pub(super) fn asks_for_count(problem: &Problem, words: &Words) -> bool {
+pub(crate) fn asks_for_count(problem: &Problem, words: &Words) -> bool {
     problem.documents.is_empty() && words.splitting.counting.occur_in(&lower_words(&problem.question))
 }
 
@@ -227,7 +229,7 @@ mod tests {
     fn keeps_decimals_initials_and_a_documents_units() {
         assert_eq!(read("How many hours?", &[], "Answer: 2.5 hours").as_deref(), Ok("2.5"));
         assert_eq!(read("Who?", &[], "Answer: T. R. Oakes. He wrote it.").as_deref(), Ok("T. R. Oakes"));
-        let documents = vec![crate::reasoning::Document::default()];
+        let documents = vec![crate::problem::Document::default()];
         let problem = Problem { question: "How many miles?".to_owned(), documents, ..Problem::default() };
         assert_eq!(
             final_answer(&Reply::new("Answer: over 90 mi"), &problem, &Words::built_in()).as_deref(),

@@ -2,16 +2,15 @@
 
 use super::extract::essence;
 use super::feedback::Seen;
-use super::passage::BREAKS_OTHERS;
 use super::review::Reviewer;
-use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator, option_label};
+use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator};
 use crate::checker::Detail;
-use crate::fidelity::{self, tokens::lower_words};
+use crate::diagnostic::{Code, Diagnostic, Severity, Status};
+use crate::english::tokens::lower_words;
+use crate::fidelity;
 use crate::model::ModelError;
-use crate::verdict::{Diagnostic, Severity, Status, Verdict};
-
-const CUT_OFF: &str = "cut-off";
-const NO_GRAPH: &str = "no-graph";
+use crate::problem::option_label;
+use crate::verdict::Verdict;
 
 /// The rounds spent on a question so far. It can be resumed when another question casts doubt on its graph.
 pub(super) struct Attempt<'a> {
@@ -53,20 +52,22 @@ impl<'a> Attempt<'a> {
                     (graph, verdict)
                 }
                 Draft::CutOff(text) => {
-                    (text, unusable(CUT_OFF, "The reply hit its length limit, so it was not checked."))
+                    (text, unusable(Code::CutOff, "The reply hit its length limit, so it was not checked."))
                 }
-                Draft::Missing => (String::new(), unusable(NO_GRAPH, "The reply held no graph.")),
+                Draft::Missing => (String::new(), unusable(Code::NoGraph, "The reply held no graph.")),
             };
             let earlier = self.rounds.iter().rfind(|round| essence(&round.graph) == essence(&graph));
-            let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| finding.code != CUT_OFF);
+            let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| !finding.is(Code::CutOff));
             let earlier = earlier.and_then(|round| round.verdict.as_ref());
             let repeats = earlier.is_some_and(|old| was_checked(old) == was_checked(&verdict));
             // Repeating a graph does not answer what the passage's other questions hold against it.
-            let objections =
-                earlier.iter().flat_map(|old| &old.diagnostics).filter(|finding| finding.code == BREAKS_OTHERS);
+            let objections = earlier
+                .iter()
+                .flat_map(|old| &old.diagnostics)
+                .filter(|finding| finding.is(Code::BreaksOtherQuestions));
             add_findings(&mut verdict, objections.cloned());
             let lets_proof_stand =
-                verdict.diagnostics.iter().any(|finding| finding.code == NO_GRAPH) && self.proof().is_some();
+                verdict.diagnostics.iter().any(|finding| finding.is(Code::NoGraph)) && self.proof().is_some();
             self.is_stuck = repeats || lets_proof_stand;
             if self.task.settings.review && answer_of(&self.task, &verdict).is_some() {
                 let doubts = self.reviewer.review(&self.task, &mut self.caller, &graph).await?;
@@ -100,11 +101,11 @@ impl<'a> Attempt<'a> {
 
     /// The checker's verdict, with the warnings from comparing the graph with the text.
     pub async fn check(&self, graph: &str) -> Verdict {
-        let Task { problem, sentences, prompts, judge, .. } = self.task;
-        let mut verdict = judge.check(graph, Detail::Drawn).await;
+        let Task { problem, sentences, prompts, runner, .. } = self.task;
+        let mut verdict = runner.check(graph, Detail::Drawn).await;
         add_findings(
             &mut verdict,
-            fidelity::compare(graph, sentences, &problem.options, prompts.words(), judge.checker()),
+            fidelity::compare(graph, sentences, &problem.options, prompts.words(), runner.checker()),
         );
         verdict
     }
@@ -184,6 +185,6 @@ pub(super) fn add_findings(verdict: &mut Verdict, findings: impl IntoIterator<It
     verdict.diagnostics.sort_by_key(|finding| finding.severity);
 }
 
-fn unusable(code: &str, message: &str) -> Verdict {
-    Verdict::new(Status::Invalid, vec![Diagnostic::error(code, message)])
+fn unusable(code: Code, message: &str) -> Verdict {
+    Verdict::new(Status::Invalid, vec![Diagnostic::new(code, message)])
 }

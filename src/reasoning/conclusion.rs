@@ -6,9 +6,10 @@ use serde_json::json;
 use super::answer::asks_for_count;
 use super::attempt::Attempt;
 use super::vote::{Election, elect};
-use super::{AnswerStatus, Call, Caller, Mode, Solution, SolveError, Task, final_answer, option_label};
+use super::{AnswerStatus, Call, Caller, Mode, Solution, SolveError, Task, final_answer};
+use crate::diagnostic::Status;
 use crate::model::{Message, Model, Request, Role};
-use crate::verdict::Status;
+use crate::problem::option_label;
 
 /// Enough for a label, a number or a name.
 const BRIEF_ANSWER_TOKENS: u32 = 48;

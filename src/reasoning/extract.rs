@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::sentences::pattern;
 use super::{Draft, without_thinking};
 use crate::model::Reply;
+use crate::text::pattern;
 
 static FENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:`{3,}|~{3,})(?:[\w+-]*[ \t]*(?:\n|$))?|</?graph>"));
 static LEAD: LazyLock<Regex> =

@@ -8,9 +8,10 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::extract::essence;
-use super::sentences::pattern;
 use super::{Feedback, SolveError, Task};
-use crate::verdict::{Diagnostic, Severity, Status, Verdict};
+use crate::diagnostic::{Diagnostic, Severity, Status};
+use crate::text::pattern;
+use crate::verdict::Verdict;
 
 const MOST_FINDINGS: usize = 8;
 const MOST_QUOTED_LINES: usize = 12;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Problem, Sentence, SolveError};
+use super::SolveError;
 use crate::Checker;
-use crate::fidelity::Words;
-use crate::fidelity::tokens::{lower_words, stem};
+use crate::english::Words;
+use crate::english::tokens::{lower_words, stem};
 use crate::packs::Pack;
+use crate::problem::{Problem, Sentence};
 use crate::syntax::ast::StatementKind;
 
 /// The graph language, as models are taught it.

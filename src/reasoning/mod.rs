@@ -1,8 +1,7 @@
-//! The generate-check-revise loop, and the methods that it is compared with.
+//! The generate-check-revise loop.
 
 mod answer;
 mod attempt;
-pub(crate) mod baselines;
 mod caller;
 mod conclusion;
 mod extract;
@@ -13,29 +12,29 @@ mod passage;
 mod prompts;
 mod record;
 mod review;
-mod sentences;
 mod settings;
 mod solver;
 mod translator;
 mod vote;
 mod whole;
 
-pub(crate) use answer::{final_answer, without_thinking};
+pub(crate) use answer::{asks_for_count, final_answer, without_thinking};
 pub(crate) use caller::Caller;
 pub(crate) use guides::{LANGUAGE_GUIDE, pack_guide};
 pub use prompts::Prompts;
 pub(crate) use prompts::templates;
-pub use record::{AnswerStatus, Call, Document, Problem, Round, Sentence, Solution, Vote};
-pub(crate) use sentences::option_label;
+pub use record::{AnswerStatus, Call, Round, Solution, Vote};
 pub use settings::{Feedback, Mode, Settings};
 pub use solver::{Event, SolveError, Solver};
 pub(crate) use translator::{Draft, Task, Translator};
+
+pub use crate::problem::{Document, Problem, Sentence};
 
 /// Runs every reader of a model's reply on this text, for fuzzing.
 #[doc(hidden)]
 pub fn read_reply(text: &str) {
     let (reply, problem) = (crate::model::Reply::new(text), Problem::from_text(text));
-    let words = crate::fidelity::Words::built_in();
+    let words = crate::english::Words::built_in();
     let with_options = Problem { options: vec![String::new(); 5], ..Problem::default() };
     let _ = [&problem, &with_options].map(|problem| final_answer(&reply, problem, &words));
     if let Draft::Graph(graph) = extract::graph_in(&reply) {

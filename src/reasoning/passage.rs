@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::attempt::{Attempt, add_findings, answer_of};
 use super::extract::{essence, is_question_line, split_label};
 use super::whole::WholeGraphs;
-use super::{Sentence, SolveError, Solver, Task};
-use crate::verdict::{Diagnostic, Severity, Status, Verdict};
-
-pub(super) const BREAKS_OTHERS: &str = "breaks-other-questions";
+use super::{SolveError, Solver, Task};
+use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::problem::Sentence;
+use crate::verdict::Verdict;
 
 /// A graph's lines, divided between the passage and the question.
 pub(super) struct Parts {
@@ -115,7 +115,7 @@ impl Passage<'_> {
             );
             let fix =
                 "keep the change only if the text demands it; otherwise undo it and look at this question's lines";
-            self.attempts[source].warn(Diagnostic::warning(BREAKS_OTHERS, message).with_fix(fix));
+            self.attempts[source].warn(Diagnostic::new(Code::BreaksOtherQuestions, message).with_fix(fix));
             return vec![source];
         }
 
@@ -135,7 +135,7 @@ impl Passage<'_> {
         };
         let message =
             format!("The passage's lines were revised for another question, so this one was decided again.{outcome}");
-        add_findings(&mut verdict, [Diagnostic::new(Severity::Note, "passage-revised", message)]);
+        add_findings(&mut verdict, [Diagnostic::new(Code::PassageRevised, message)]);
         attempt.decide_again(graph, verdict);
         index
     }
@@ -145,7 +145,7 @@ impl Passage<'_> {
         for attempt in self.attempts.iter_mut().filter(|attempt| failed > 0 && attempt.proof().is_some()) {
             let message =
                 format!("{failed} of the passage's other questions got no proof, so its lines may be at fault.");
-            attempt.warn(Diagnostic::warning("passage-suspect", message));
+            attempt.warn(Diagnostic::new(Code::PassageSuspect, message));
         }
     }
 }

@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use super::{SolveError, baselines, guided};
-use crate::fidelity::Words;
+use super::{SolveError, guided};
+use crate::english::Words;
 use crate::text::{decode, nearest};
 
 /// Builds in files of `prompts/`, each named by its path there.
@@ -20,6 +20,18 @@ macro_rules! templates {
 pub(crate) use templates;
 
 const TEMPLATES: &[(&str, &str)] = templates![
+    "baselines/answer-line.j2",
+    "baselines/cot.j2",
+    "baselines/least-to-most-answer.j2",
+    "baselines/least-to-most-split.j2",
+    "baselines/least-to-most-step.j2",
+    "baselines/rwg-answer.j2",
+    "baselines/rwg-build.j2",
+    "baselines/rwg-verify.j2",
+    "baselines/structure-answer.j2",
+    "baselines/structure-extract.j2",
+    "baselines/structure-plan.j2",
+    "baselines/vanilla.j2",
     "language.md",
     "problem.j2",
     "solve/answer.j2",
@@ -82,7 +94,7 @@ impl Prompts {
         templates.set_keep_trailing_newline(true);
         templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         templates.set_auto_escape_callback(|_| AutoEscape::None);
-        templates.add_filter("option_label", super::option_label);
+        templates.add_filter("option_label", crate::problem::option_label);
         let mut words = Words::built_in();
         for (name, text) in &files {
             if name != WORDS_FILE {
@@ -97,7 +109,7 @@ impl Prompts {
 }
 
 fn built_in_files() -> BTreeMap<String, String> {
-    let tables = [TEMPLATES, guided::TEMPLATES, baselines::TEMPLATES, &[(WORDS_FILE, Words::BUILT_IN_TEXT)]];
+    let tables = [TEMPLATES, guided::TEMPLATES, &[(WORDS_FILE, Words::BUILT_IN_TEXT)]];
     tables.concat().into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
 }
 

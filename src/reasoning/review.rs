@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use minijinja::context;
 use regex::Regex;
 
-use super::sentences::pattern;
 use super::{Caller, SolveError, Task, without_thinking};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::model::ModelError;
-use crate::verdict::{Diagnostic, ReadBack, Severity};
+use crate::text::pattern;
+use crate::verdict::ReadBack;
 
 static OPINION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?im)^\W*(?:line\s*)?(\d+)\W+(?:(fits|yes)|differs|no|does not fit)\b[^\w\n]*(.*)$"));
@@ -28,7 +29,7 @@ impl Reviewer {
         graph: &str,
     ) -> Result<Vec<Diagnostic>, SolveError> {
         let key = |rule: &ReadBack| (rule.label.clone(), rule.english.clone());
-        let all_rules = task.judge.read_back(graph).await;
+        let all_rules = task.runner.read_back(graph).await;
         let rules: Vec<&ReadBack> = all_rules.iter().filter(|rule| !self.opinions.contains_key(&key(rule))).collect();
         if !rules.is_empty() {
             let values = context! { sentences => task.sentences, options => task.problem.options, rules };
@@ -53,7 +54,7 @@ impl Reviewer {
                     let english = rule.english.trim_end_matches('.');
                     let message =
                         format!("This line means \"{english}\", which a review found is not what {source} says. {why}");
-                    findings.push(Diagnostic::warning("review-mismatch", message.trim_end()).on_lines([rule.line]));
+                    findings.push(Diagnostic::new(Code::ReviewMismatch, message.trim_end()).on_lines([rule.line]));
                 }
                 Some(None) => {}
                 None => unreviewed.push(rule.line),
@@ -61,7 +62,7 @@ impl Reviewer {
         }
         if !unreviewed.is_empty() {
             let message = "The review gave no readable opinion on these lines.";
-            findings.push(Diagnostic::new(Severity::Note, "not-reviewed", message).on_lines(unreviewed));
+            findings.push(Diagnostic::new(Code::NotReviewed, message).on_lines(unreviewed));
         }
         Ok(findings)
     }

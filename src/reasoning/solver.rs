@@ -6,10 +6,11 @@ use super::attempt::Attempt;
 use super::conclusion::conclude;
 use super::passage::attempt_together;
 use super::whole::WholeGraphs;
-use super::{Mode, Problem, Prompts, Round, Sentence, Settings, Solution, Task, Translator, guided, guides};
+use super::{Mode, Prompts, Round, Settings, Solution, Task, Translator, guided, guides};
 use crate::Checker;
 use crate::model::{Model, ModelError};
-use crate::worker::Judge;
+use crate::problem::{Problem, Sentence};
+use crate::worker::CheckRunner;
 
 /// Why a problem got no [`Solution`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -55,7 +56,7 @@ type Observer = dyn Fn(Event<'_>) + Send + Sync;
 #[derive(Clone)]
 pub struct Solver {
     pub(super) model: Arc<dyn Model>,
-    pub(super) judge: Judge,
+    pub(super) runner: CheckRunner,
     pub(super) prompts: Prompts,
     pub(super) settings: Settings,
     pub(super) observer: Arc<Observer>,
@@ -66,7 +67,7 @@ impl Solver {
     pub fn new(model: Arc<dyn Model>) -> Self {
         Self {
             model,
-            judge: Judge::in_process(Checker::new()),
+            runner: CheckRunner::in_process(Checker::new()),
             prompts: Prompts::default(),
             settings: Settings::default(),
             observer: Arc::new(|_| {}),
@@ -75,11 +76,11 @@ impl Solver {
 
     /// Uses this checker, with its packs and limits.
     pub fn with_checker(self, checker: Checker) -> Self {
-        self.with_judge(Judge::in_process(checker))
+        self.with_judge(CheckRunner::in_process(checker))
     }
 
-    pub(crate) fn with_judge(self, judge: Judge) -> Self {
-        Self { judge, ..self }
+    pub(crate) fn with_judge(self, runner: CheckRunner) -> Self {
+        Self { runner, ..self }
     }
 
     /// Uses these prompts.
@@ -124,13 +125,13 @@ impl Solver {
     }
 
     async fn solve_together(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
-        let Self { prompts, judge, settings, .. } = self;
+        let Self { prompts, runner, settings, .. } = self;
         let sentences: Vec<Vec<Sentence>> = problems.iter().map(|problem| problem.sentences(prompts.words())).collect();
-        let packs = guides::choose(judge.checker(), &settings.packs, &problems[0])?;
+        let packs = guides::choose(runner.checker(), &settings.packs, &problems[0])?;
         let tasks: Vec<Task<'_>> = problems
             .iter()
             .zip(&sentences)
-            .map(|(problem, sentences)| Task { problem, sentences, packs: &packs, prompts, judge, settings })
+            .map(|(problem, sentences)| Task { problem, sentences, packs: &packs, prompts, runner, settings })
             .collect();
 
         let is_guided = self.is_guided().await;

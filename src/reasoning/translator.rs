@@ -1,8 +1,9 @@
 //! The seam between the loop and the ways of writing a graph.
 
-use super::{Caller, Problem, Prompts, Round, Sentence, Settings, SolveError};
-use crate::verdict::Diagnostic;
-use crate::worker::Judge;
+use super::{Caller, Prompts, Round, Settings, SolveError};
+use crate::diagnostic::Diagnostic;
+use crate::problem::{Problem, Sentence};
+use crate::worker::CheckRunner;
 
 /// One problem, with all that is needed to translate it.
 #[derive(Clone, Copy)]
@@ -12,7 +13,7 @@ pub(crate) struct Task<'a> {
     /// The names of the packs chosen for it, the best fit first.
     pub packs: &'a [String],
     pub prompts: &'a Prompts,
-    pub judge: &'a Judge,
+    pub runner: &'a CheckRunner,
     pub settings: &'a Settings,
 }
 

@@ -7,9 +7,10 @@ use minijinja::context;
 
 use super::attempt::Attempt;
 use super::extract::essence;
-use super::{Caller, Problem, SolveError, Task, Vote, final_answer};
-use crate::fidelity::tokens::lower_words;
+use super::{Caller, SolveError, Task, Vote, final_answer};
+use crate::english::tokens::lower_words;
 use crate::model::ModelError;
+use crate::problem::Problem;
 use crate::verdict::Difference;
 
 pub(super) struct Election {
@@ -37,7 +38,7 @@ pub(super) async fn elect(
         let lost = votes[loser].clone();
         for vote in votes.iter_mut().filter(|vote| vote.answer == lost.answer && !vote.refuted) {
             vote.refuted = essence(&vote.graph) == essence(&lost.graph)
-                || task.judge.diff(&vote.graph, &lost.graph).await == Difference::Equivalent;
+                || task.runner.diff(&vote.graph, &lost.graph).await == Difference::Equivalent;
         }
     }
     let winner = match camps(&votes).as_slice() {
@@ -67,7 +68,7 @@ async fn judge_between(
     votes: &[Vote],
     [first, second]: [usize; 2],
 ) -> Result<Option<usize>, SolveError> {
-    let difference = task.judge.diff(&votes[first].graph, &votes[second].graph).await;
+    let difference = task.runner.diff(&votes[first].graph, &votes[second].graph).await;
     let Difference::Different { allowed_by_first, world, broken_lines } = difference else { return Ok(None) };
     let (allowing, forbidding) = if allowed_by_first { (first, second) } else { (second, first) };
     let lines = votes[forbidding].graph.lines().enumerate().filter(|(index, _)| broken_lines.contains(&(index + 1)));

@@ -22,8 +22,8 @@ impl<'a> WholeGraphs<'a> {
 
     /// Only the latest graph is sent back, so the prompt keeps its prefix and does not grow with the rounds.
     fn request(&self, last: Option<&Round>) -> Result<Request, SolveError> {
-        let Task { problem, sentences, packs, prompts, judge, .. } = self.task;
-        let offer = guides::offer(judge.checker(), packs, last.map(|last| last.graph.as_str()), prompts.words());
+        let Task { problem, sentences, packs, prompts, runner, .. } = self.task;
+        let offer = guides::offer(runner.checker(), packs, last.map(|last| last.graph.as_str()), prompts.words());
         let system = prompts.render(
             "solve/system.j2",
             context! { with_examples => self.with_examples, ..minijinja::Value::from_serialize(offer) },

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::eval::{Erratum, Outcome, Record};
 use crate::reasoning::AnswerStatus;
+use crate::text::visible;
 use crate::verdict::World;
-use crate::view::visible;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Dispute {

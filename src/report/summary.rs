@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::statistics::{Rate, Tally};
+use crate::diagnostic::Severity;
 use crate::eval::{Outcome, Record, Run, Spend};
 use crate::reasoning::AnswerStatus;
-use crate::verdict::Severity;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {

@@ -6,10 +6,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::circuit::{Int, Linear, Lit};
 use super::ground::Grounder;
 use crate::closure::{Closure, EdgeId};
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
 use crate::packs::schema::{Meaning, Stratum};
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// A subject's value of a relation, where the solver chooses an integer.
 #[derive(Clone, Copy)]

@@ -5,11 +5,12 @@ use super::edges::Edges;
 use super::symbolic::{Cases, Symbolic};
 use super::units::Population;
 use super::{Environment, Gap};
+use crate::diagnostic::Code;
 use crate::graph::Graph;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
-use crate::graph::value::Value;
 use crate::limits::{Budget, Halt};
 use crate::syntax::ast::Comparison;
+use crate::values::Value;
 
 pub(super) struct Grounder<'g> {
     pub graph: &'g Graph,
@@ -308,7 +309,7 @@ impl<'g> Grounder<'g> {
     pub fn listed(&mut self, value: &Symbolic) -> Result<Cases, Halt> {
         let too_many = || {
             Halt::Limit(
-                "limit-range",
+                Code::LimitRange,
                 "a set is made from a number with too many possible values to list; compare the number instead".into(),
             )
         };

@@ -26,8 +26,8 @@ pub(crate) use self::smt::z3_version;
 pub(crate) use self::units::Bindings;
 pub(crate) use self::world::World;
 use crate::graph::ir::{Modal, Slot};
-use crate::graph::value::{Step, Value};
 use crate::limits::Halt;
+use crate::values::{Step, Value};
 
 /// Something that a question needs and the documents do not settle.
 #[derive(Clone, Debug, PartialEq)]

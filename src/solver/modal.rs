@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::circuit::{Assignment, Linear, Lit};
 use super::session::Session;
 use super::world::World;
+use crate::diagnostic::Code;
 use crate::graph::ir::{Binder, Formula, ModalKind, Part, Term};
-use crate::graph::value::{Edge, RelationId, Value};
 use crate::limits::Halt;
 use crate::syntax::ast::Comparison;
+use crate::values::{Edge, RelationId, Value};
 
 /// A search for a bound gives up once a value lies this far beyond the first one found.
 const HORIZON: i64 = 1 << 50;
@@ -40,7 +41,7 @@ impl Session<'_> {
                 Bound::Absent => None,
                 Bound::Endless => {
                     let message = "a least or greatest value is asked for, but the values run on for more than 2^50";
-                    return Err(Halt::Limit("limit-range", message.into()));
+                    return Err(Halt::Limit(Code::LimitRange, message.into()));
                 }
             },
             ModalKind::Ways(relations) => {
@@ -49,7 +50,7 @@ impl Session<'_> {
                     self.count_worlds(relations, &Formula::Constant(true), limit.saturating_add(1), &mut |_| {})?;
                 if count > limit {
                     return Err(Halt::Limit(
-                        "limit-worlds",
+                        Code::LimitWorlds,
                         format!("there are more worlds than the limit `worlds_counted`, {limit}"),
                     ));
                 }

@@ -4,9 +4,9 @@ use super::session::{Premises, Session};
 use super::units::{Bindings, PathKey};
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
-use crate::graph::value::{Step, Value};
 use crate::graph::web::Referent;
 use crate::limits::{Budget, Halt};
+use crate::values::{Step, Value};
 
 /// A path that several named things fit.
 pub(crate) struct Rivalry {

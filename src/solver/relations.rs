@@ -7,9 +7,9 @@ use super::circuit::{Linear, Lit};
 use super::edges::Number;
 use super::ground::Grounder;
 use super::symbolic::{Cases, Symbolic};
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// With this many subjects or fewer, search finds the pigeonhole principle quickly without help.
 const EASY_PIGEONHOLE: usize = 8;

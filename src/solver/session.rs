@@ -12,12 +12,12 @@ use super::units::{Bindings, Population, Survey};
 use super::world::{Evaluator, World};
 use super::{Environment, Gap};
 use crate::closure::{Closure, EdgeId};
+use crate::diagnostic::Severity;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
-use crate::graph::value::{Edge, Value};
 use crate::graph::web::Referent;
 use crate::limits::{Budget, Halt};
-use crate::verdict::Severity;
+use crate::values::{Edge, Value};
 
 /// How many worlds are kept to settle later goals without the solver.
 const WORLDS_KEPT: usize = 64;

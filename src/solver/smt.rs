@@ -9,6 +9,7 @@ use z3::ast::{Bool, Int as Integer};
 use z3::{Context, SatResult, Solver};
 
 use super::circuit::{Assignment, Circuit, Gate, Lit};
+use crate::diagnostic::Code;
 use crate::limits::{Budget, Halt};
 
 /// Z3 flattens nested conjunctions, which makes a long ladder quadratic. Above this size each gate gets a variable.
@@ -229,7 +230,7 @@ impl Smt {
                 return Err(if timed_out {
                     budget.out_of_time()
                 } else {
-                    Halt::Limit("limit-solver", format!("Z3 gave up: {reason}"))
+                    Halt::Limit(Code::LimitSolver, format!("Z3 gave up: {reason}"))
                 });
             }
         };

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::circuit::{Gate, Int, Lit};
 use super::session::Session;
 use crate::graph::ir::Formula;
-use crate::graph::value::Edge;
 use crate::limits::Halt;
+use crate::values::Edge;
 
 fn literal(literal: Lit) -> String {
     if literal.is_negated() { format!("(not g{})", literal.gate()) } else { format!("g{}", literal.gate()) }

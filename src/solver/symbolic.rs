@@ -8,9 +8,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::circuit::{Gate, Linear, Lit};
 use super::ground::Grounder;
 use crate::graph::calculate;
-use crate::graph::value::Value;
 use crate::limits::Halt;
 use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::values::Value;
 
 /// Up to this many combinations, arithmetic is done case by case, which keeps the problem Boolean.
 const MOST_COMBINATIONS: usize = 4_096;

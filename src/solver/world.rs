@@ -8,13 +8,13 @@ use super::edges::{rule_strata, unit_premises};
 use super::ground::Grounder;
 use super::units::Census;
 use crate::closure::Closure;
+use crate::diagnostic::Severity;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::{Graph, calculate};
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::verdict::Severity;
+use crate::values::{Edge, RelationId, Step, Value};
 
 pub(crate) struct World {
     /// The edges of every relation that is not over units.

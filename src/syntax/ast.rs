@@ -1,6 +1,6 @@
 //! The syntax tree. One expression type serves for terms, sets and formulas; `graph` tells them apart.
 
-use crate::verdict::Span;
+use crate::diagnostic::Span;
 
 /// One statement. Equality ignores where it stands.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use lalrpop_util::ParseError;
 use super::ast::{Comparison, Expr, ExprKind, Function, Word};
 use super::token::{Link, LinkKind, Token};
 use super::{Fault, Located};
-use crate::verdict::Span;
+use crate::diagnostic::{Code, Span};
 
 pub(super) type Built = Result<Expr, ParseError<usize, Token, Fault>>;
 
@@ -57,15 +57,19 @@ impl Builder {
     /// `a < b < c` is `a < b and b < c`.
     pub fn comparisons(&self, start: usize, first: Expr, rest: Vec<(Comparison, Expr)>, end: usize) -> Built {
         if rest.iter().filter(|(comparison, _)| *comparison == Comparison::NotEqual).count() > 1 {
-            let fault =
-                Fault::new("ambiguous", start, end, "a chain of `!=` may mean that neighbours differ, or that all do");
+            let fault = Fault::new(
+                Code::Ambiguous,
+                start,
+                end,
+                "a chain of `!=` may mean that neighbours differ, or that all do",
+            );
             return Err(fault.with_fix("write each pair, joined by `and`").into());
         }
         // A chain repeats its middle operands, so one inside another would double the tree at each level.
         let middle = &rest[..rest.len().saturating_sub(1)];
         if let Some((_, operand)) = middle.iter().find(|(_, operand)| holds_a_chain(operand)) {
             let fault = Fault::new(
-                "syntax",
+                Code::Syntax,
                 operand.span.start,
                 operand.span.end,
                 "the middle of a chain of comparisons holds another",
@@ -128,7 +132,7 @@ impl Builder {
             _ => format!("a triple has three parts, but this has {parts}"),
         };
         let fix = "write (subject, relation, object); put several things in [square brackets], and a name with a comma in \"quotes\"";
-        Err(Fault::new("syntax", start, end, message).with_fix(fix).into())
+        Err(Fault::new(Code::Syntax, start, end, message).with_fix(fix).into())
     }
 
     /// Rereads the expressions before a colon as `x in T`. In `x, y in T` both range over `T`.
@@ -146,7 +150,8 @@ impl Builder {
                 }
                 _ => None,
             };
-            let fault = || Fault::new("syntax", start, end, "before the colon, each part must be `variable in set`");
+            let fault =
+                || Fault::new(Code::Syntax, start, end, "before the colon, each part must be `variable in set`");
             binders.push(binder.ok_or_else(|| fault().with_fix(format!("write {}(x in TYPE: …)", function.name())))?);
         }
         binders.reverse();

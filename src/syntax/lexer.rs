@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::ast::Comparison;
 use super::{Fault, Located};
+use crate::diagnostic::Code;
 
 #[derive(Logos, Clone, Debug, PartialEq)]
 #[logos(skip r"[ \t\r\n\u{A0}\u{2000}-\u{200D}\u{202F}\u{2060}\u{3000}\u{FEFF}$`]+")]
@@ -104,14 +105,17 @@ pub(super) fn lex(text: &str, offset: usize) -> Result<Lexed, Fault> {
             }
             Ok(Lexeme::Quoted(_)) => match possessive_length(rest).filter(|_| follows_name) {
                 Some(length) => (Lexeme::Dot, length),
-                None => quoted(rest).ok_or_else(|| fault("syntax", matched, "this quote is never closed".into()))?,
+                None => {
+                    quoted(rest).ok_or_else(|| fault(Code::Syntax, matched, "this quote is never closed".into()))?
+                }
             },
             Err(()) if rest.starts_with(|first: char| first.is_ascii_digit()) => {
-                return Err(fault("integer-overflow", matched, "this number does not fit in 64 bits".into()));
+                return Err(fault(Code::IntegerOverflow, matched, "this number does not fit in 64 bits".into()));
             }
             Ok(Lexeme::Word(_)) | Err(()) => {
                 let stray = rest.chars().next().unwrap_or_default();
-                let fault = fault("syntax", stray.len_utf8(), format!("`{}` means nothing here", stray.escape_debug()));
+                let fault =
+                    fault(Code::Syntax, stray.len_utf8(), format!("`{}` means nothing here", stray.escape_debug()));
                 return Err(fault.with_fix(stray_advice(stray)));
             }
             Ok(other) => (other, matched),

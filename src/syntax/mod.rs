@@ -25,8 +25,8 @@ use self::builder::Builder;
 use self::lexer::{Lexed, Lexeme};
 use self::token::Token;
 use self::tree::Tree;
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::limits::Limits;
-use crate::verdict::{Diagnostic, Severity, Span};
 
 pub(crate) use self::print::quote;
 
@@ -81,19 +81,24 @@ struct Located<T> {
 struct Fault(Box<Diagnostic>);
 
 impl Fault {
-    fn new(code: &str, start: usize, end: usize, message: impl Into<String>) -> Self {
-        let mut diagnostic = Diagnostic::error(code, message);
+    fn new(code: Code, start: usize, end: usize, message: impl Into<String>) -> Self {
+        let mut diagnostic = Diagnostic::new(code, message);
         diagnostic.span = Some(Span { line: 0, start, end: end.max(start) });
         Self(Box::new(diagnostic))
     }
 
-    fn over(trees: &[Tree], code: &str, message: impl Into<String>) -> Self {
+    fn over(trees: &[Tree], code: Code, message: impl Into<String>) -> Self {
         let (start, end) = tree::extent(trees);
         Self::new(code, start, end, message)
     }
 
     fn too_deep(start: usize, end: usize, limit: usize) -> Self {
-        Self::new("limit-nesting", start, end, format!("this statement nests deeper than the limit `nesting`, {limit}"))
+        Self::new(
+            Code::LimitNesting,
+            start,
+            end,
+            format!("this statement nests deeper than the limit `nesting`, {limit}"),
+        )
     }
 
     fn with_fix(self, fix: impl Into<String>) -> Self {
@@ -166,14 +171,14 @@ pub(crate) fn parse_expr(source: &str, line: usize) -> Result<Expr, Box<Diagnost
     let statements = lexer::lex(source, 0).and_then(|lexed| parse_line(source, lexed.lexemes, &builder));
     match <[Statement; 1]>::try_from(statements.map_err(|fault| fault.on_line(line))?) {
         Ok([Statement { kind: StatementKind::Claim(expr), .. }]) => Ok(expr),
-        _ => Err(Box::new(Diagnostic::error("syntax", "expected one formula"))),
+        _ => Err(Box::new(Diagnostic::new(Code::Syntax, "expected one formula"))),
     }
 }
 
 fn doubtful_dash(lexemes: &[Located<Lexeme>], builder: &Builder) -> Option<Diagnostic> {
     let [dash, next, ..] = lexemes else { return None };
     (dash.item == Lexeme::Minus && dash.end < next.start).then(|| {
-        Diagnostic::warning("ambiguous", "this dash is read as a minus sign, but it may be a bullet")
+        Diagnostic::new(Code::AmbiguousDash, "this dash is read as a minus sign, but it may be a bullet")
             .at(builder.span(dash.start, dash.end))
             .with_fix("remove a bullet; write a minus sign with no space after it")
     })
@@ -206,9 +211,8 @@ fn parse_line(source: &str, mut lexemes: Vec<Located<Lexeme>>, builder: &Builder
     let (mut labels, rest) = statement::split_labels(&trees);
     let parts = statement::split_statements(rest);
     if parts.is_empty() && !labels.is_empty() {
-        return Err(
-            Fault::over(&trees, "syntax", "this label has no statement").with_fix("put the statement on the same line")
-        );
+        return Err(Fault::over(&trees, Code::Syntax, "this label has no statement")
+            .with_fix("put the statement on the same line"));
     }
     let mut statements = Vec::new();
     for part in parts {
@@ -237,17 +241,19 @@ fn describe(error: ParseError<usize, Token, Fault>, source: &str, statement_end:
         ParseError::UnrecognizedEof { expected, .. } => {
             let message = format!("the statement ends too soon: expected {}", expectation(&expected));
             return Fault::new(
-                "syntax",
+                Code::Syntax,
                 source.floor_char_boundary(statement_end.saturating_sub(1)),
                 statement_end,
                 message,
             );
         }
-        ParseError::InvalidToken { location } => return Fault::new("syntax", location, location, "unreadable text"),
+        ParseError::InvalidToken { location } => {
+            return Fault::new(Code::Syntax, location, location, "unreadable text");
+        }
     };
     let end = if end > start { end } else { source.ceil_char_boundary(start + 1) };
     let written: String = source.get(start..end).unwrap_or_default().chars().take(40).collect();
-    let fault = Fault::new("syntax", start, end, format!("expected {}, found `{written}`", expectation(&expected)));
+    let fault = Fault::new(Code::Syntax, start, end, format!("expected {}, found `{written}`", expectation(&expected)));
     match token {
         Token::If => fault.with_fix("put the inner `if … then …` in its own brackets"),
         Token::OpenRound => fault.with_fix("join two triples with `and`, `or` or `then`"),

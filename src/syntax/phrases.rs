@@ -6,6 +6,7 @@ use super::numbers::cardinal;
 use super::token::{Link, LinkKind, Token, reserved};
 use super::tree::{Branch, Tree, after_phrase, extent, group, split_at_commas};
 use super::{Fault, Located};
+use crate::diagnostic::Code;
 
 const PHRASES: [(&str, Token); 10] = [
     ("at most one of", Token::Choice(Choice::AtMostOne)),
@@ -93,7 +94,7 @@ impl<'s> Tokens<'s> {
             Branch::Leaf(Lexeme::Word(word)) => return self.words(word, trees),
             Branch::Leaf(Lexeme::Number(_)) if is_decimal(trees) => {
                 let written = self.written(&trees[..3]);
-                let fault = Fault::over(&trees[..3], "syntax", "numbers are integers");
+                let fault = Fault::over(&trees[..3], Code::Syntax, "numbers are integers");
                 return Err(fault.with_fix(format!("use a smaller unit, or write \"{written}\" as a name")));
             }
             Branch::Leaf(Lexeme::Comma) if trees.get(1).is_some_and(|next| next.is_any_word(&["then", "else"])) => {}
@@ -158,14 +159,14 @@ impl<'s> Tokens<'s> {
     }
 
     fn unknown_call(&self, word: &str, call: &[Tree], arguments: &[Tree]) -> Fault {
-        let ambiguous = |message: String, fix: String| Fault::over(call, "ambiguous", message).with_fix(fix);
+        let ambiguous = |message: String, fix: String| Fault::over(call, Code::Ambiguous, message).with_fix(fix);
         let parts: Vec<String> = split_at_commas(arguments).iter().map(|part| self.written(part)).collect();
         match (crate::text::nearest(word, Function::names()), parts.as_slice()) {
             _ if word.eq_ignore_ascii_case("either") => ambiguous(
                 "`either … or` may or may not allow both".into(),
                 "write `F or G` if both may hold, `F xor G` if exactly one does".into(),
             ),
-            (Some(function), _) => Fault::over(call, "syntax", format!("there is no function `{word}`"))
+            (Some(function), _) => Fault::over(call, Code::Syntax, format!("there is no function `{word}`"))
                 .with_fix(format!("write `{function}(…)`")),
             (None, [first, second]) => ambiguous(
                 format!("`{word}({first}, {second})` does not say whose {word} is meant"),
@@ -177,7 +178,7 @@ impl<'s> Tokens<'s> {
                 format!("`{word}({only})` may be a value or a type"),
                 format!("write {only}.{word} for a value, or ({only}, is_a, {word}) for a type"),
             ),
-            _ => Fault::over(call, "syntax", format!("`{word}` is neither a function nor an operator"))
+            _ => Fault::over(call, Code::Syntax, format!("`{word}` is neither a function nor an operator"))
                 .with_fix("join statements with and, or, xor, iff, or if … then"),
         }
     }
@@ -282,7 +283,7 @@ impl<'s> Tokens<'s> {
         let located = |tree: &Tree| Some(Located { start: tree.start, item: tree.text()?, end: tree.end });
         let words: Vec<Vec<_>> = alternatives.map(|noun| noun.iter().filter_map(located).collect()).collect();
         if words.iter().any(Vec::is_empty) {
-            return Err(Fault::over(nouns, "syntax", "a noun is missing from this count"));
+            return Err(Fault::over(nouns, Code::Syntax, "a noun is missing from this count"));
         }
         self.push(Token::Nouns(words), nouns);
         Ok(true)

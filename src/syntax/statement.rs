@@ -6,6 +6,7 @@ use super::phrases::{Tokens, triple_parts};
 use super::token::{Token, reserved};
 use super::tree::{Branch, Tree, after_phrase, bracketed};
 use super::{Fault, Located};
+use crate::diagnostic::Code;
 
 const OPENING_WORDS: [&str; 6] = ["use", "define", "assume", "drop", "ask", "option"];
 
@@ -213,7 +214,7 @@ fn option(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), F
         _ => first.text(),
     });
     let Some(label) = label else {
-        return Err(Fault::over(head, "syntax", "this option has no label").with_fix("write `option A: …`"));
+        return Err(Fault::over(head, Code::Syntax, "this option has no label").with_fix("write `option A: …`"));
     };
     tokens.push(Token::Option(label), &[head[0].clone(), rest[0].clone()]);
     let rest = skip(&rest[1..], &[Lexeme::Colon, Lexeme::Dot]);
@@ -247,7 +248,7 @@ fn body(trees: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Fault> {
     };
     if trees.iter().any(is_looser_than_and) {
         let message = "this comma may join two parts of one formula, or start a new statement";
-        let fault = Fault::over(&trees[first_separator..=first_separator], "ambiguous", message);
+        let fault = Fault::over(&trees[first_separator..=first_separator], Code::Ambiguous, message);
         return Err(fault.with_fix("write `and`, `or` or `then` in its place, or put each statement on its own line"));
     }
     let joined = (0..trees.len()).filter_map(|index| match (is_separator(index), trees.get(index + 1)) {

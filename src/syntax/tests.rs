@@ -8,7 +8,7 @@ use super::ast::{
     Arithmetic, Ask, Choice, Comparison, Expr, ExprKind, Function, Modality, Statement, StatementKind, Word,
 };
 use super::parse;
-use crate::verdict::Span;
+use crate::diagnostic::Span;
 
 /// Separated by `|`.
 const NAMES: &str = "Ann|x|s1|Zoë|new_jazz|Hidden Hills|O'Neil|5|007|3rd|-1|a-b|a.b|a, b|# no|(|]|say \"hi\"|“so” \"so\"|\

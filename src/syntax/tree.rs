@@ -2,6 +2,7 @@
 
 use super::lexer::Lexeme;
 use super::{Fault, Located};
+use crate::diagnostic::Code;
 
 #[derive(Clone, Debug)]
 pub(super) enum Branch {
@@ -104,7 +105,9 @@ pub(super) fn group(lexemes: Vec<Located<Lexeme>>, nesting_limit: usize) -> Resu
             Lexeme::OpenRound | Lexeme::OpenList => open.push((lexeme, std::mem::take(&mut level))),
             Lexeme::CloseRound | Lexeme::CloseList => {
                 let Some((opening, outer)) = open.pop() else {
-                    return Err(Fault::new("syntax", start, end, "this bracket closes nothing").with_fix("remove it"));
+                    return Err(
+                        Fault::new(Code::Syntax, start, end, "this bracket closes nothing").with_fix("remove it")
+                    );
                 };
                 let inside = std::mem::replace(&mut level, outer);
                 let item = match (&opening.item, &lexeme.item) {
@@ -122,6 +125,6 @@ pub(super) fn group(lexemes: Vec<Located<Lexeme>>, nesting_limit: usize) -> Resu
 
 fn unclosed(opening: &Located<Lexeme>) -> Fault {
     let closing = if opening.item == Lexeme::OpenRound { ')' } else { ']' };
-    Fault::new("syntax", opening.start, opening.end, "this bracket is never closed")
+    Fault::new(Code::Syntax, opening.start, opening.end, "this bracket is never closed")
         .with_fix(format!("add `{closing}`"))
 }

@@ -4,12 +4,12 @@ use super::inquiry::Inquiry;
 use super::wording::Wording;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Offer, Query, Question, Set, Tally, Term};
-use crate::graph::names::fold;
-use crate::graph::value::{Step, Value};
 use crate::limits::Halt;
 use crate::packs::schema::{Chain, Hop};
 use crate::solver::{Premises, Session};
 use crate::syntax::ast::{Comparison, Modality};
+use crate::values::names::fold;
+use crate::values::{Step, Value};
 
 /// What a question that asks for a value comes to in every world.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,14 +9,14 @@ use super::answer::without_lines;
 use super::contrast::Witness;
 use super::inquiry::Inquiry;
 use super::wording::Wording;
-use super::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::graph::ir::{Formula, Part, Set, Term};
-use crate::graph::value::Value;
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 use crate::packs::template;
 use crate::solver::{Minimiser, Premises, Session, minimal_subset};
 use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::values::Value;
 
 /// How many of a pack's violations are reported at once.
 const MOST_BREACHES: usize = 20;
@@ -39,11 +39,11 @@ impl Inquiry<'_> {
         let lines = self.minimiser()?.lines_against(&[])?;
         let (code, why) = self.broken_rule(&lines)?.unwrap_or_else(|| {
             (
-                "conflict".to_owned(),
+                Code::Conflict.as_str().to_owned(),
                 if lines.is_empty() { "What the graph declares cannot hold.".to_owned() } else { String::new() },
             )
         });
-        let diagnostic = Diagnostic::error(&code, self.conflict_message(&why, &lines));
+        let diagnostic = Diagnostic::of_pack(Severity::Error, &code, self.conflict_message(&why, &lines));
         self.verdict.diagnostics.push(diagnostic.on_lines(lines).with_fix(ADVICE));
         Ok(())
     }
@@ -115,7 +115,7 @@ impl Inquiry<'_> {
                     if violation.severity == Severity::Error { self.conflict_message(&why, &lines) } else { why };
                 self.verdict
                     .diagnostics
-                    .push(Diagnostic::new(violation.severity, &violation.code, message).on_lines(lines));
+                    .push(Diagnostic::of_pack(violation.severity, &violation.code, message).on_lines(lines));
                 reported += 1;
             }
         }
@@ -124,7 +124,7 @@ impl Inquiry<'_> {
 
     pub(super) fn explain_conflict(&mut self) -> Result<(), Halt> {
         let Diagnostic { code, lines, .. } = self.verdict.diagnostics[0].clone();
-        if code == "conflict" && !lines.is_empty() {
+        if code == Code::Conflict.as_str() && !lines.is_empty() {
             let conventions = self.graph.schema.packs.iter().filter_map(|pack| pack.file.conventions.clone());
             let (why, is_plain) = match self.cycle(&lines) {
                 Some(cycle) => (Some(cycle), true),

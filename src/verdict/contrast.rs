@@ -3,12 +3,12 @@
 use super::answer::{Settled, certain_members, certain_relations, named_among, settle};
 use super::wording::Wording;
 use crate::graph::ir::{Formula, Query, Set, Tally, Term};
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 use crate::solver::{Bound, Session};
 use crate::syntax::ast::Comparison;
 use crate::text::join_words;
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// What one line says, and what the others say instead.
 type Contrast = Option<(String, String)>;

@@ -7,14 +7,14 @@ use petgraph::graphmap::UnGraphMap;
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Reason;
 use super::answer::{Decision, decide};
 use super::english::English;
 use super::inquiry::Inquiry;
-use super::{Diagnostic, Reason, Severity};
 use crate::checker::Detail;
 use crate::closure::Closure;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::ir::{Formula, Noun, Part, Query, Question, Tally, Term};
-use crate::graph::value::{Edge, Value};
 use crate::graph::web::{Referent, Usage};
 use crate::limits::Halt;
 use crate::packs::format::QuestionKind;
@@ -22,6 +22,7 @@ use crate::packs::schema::{Argument, Atom, DefaultRule, Written};
 use crate::packs::template;
 use crate::solver::minimal_subset;
 use crate::syntax::ast::Comparison;
+use crate::values::{Edge, Value};
 
 /// The most equally near defaults whose clashes are explored. Beyond it the question stays open.
 const LARGEST_CLASH: usize = 12;
@@ -92,8 +93,7 @@ impl Inquiry<'_> {
         self.suppose(&instances, &used);
         self.verdict.defaults = used.iter().map(|&index| instances[index].reason.clone()).collect();
         let note = |reason: &Reason| {
-            Diagnostic::new(Severity::Note, "default-used", format!("assumed: {}", reason.text))
-                .on_lines(reason.lines.clone())
+            Diagnostic::new(Code::DefaultUsed, format!("assumed: {}", reason.text)).on_lines(reason.lines.clone())
         };
         self.verdict.diagnostics.extend(self.verdict.defaults.iter().map(note));
         Ok(Some(decision))

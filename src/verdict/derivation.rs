@@ -6,17 +6,18 @@ use rustc_hash::FxHashSet;
 
 use super::inquiry::{Inquiry, inquire_into};
 use super::wording::describe_world;
-use super::{Derivation, Diagnostic, Explanation, Reason, Status, Verdict, World};
+use super::{Derivation, Explanation, Reason, Verdict, World};
 use crate::checker::{Checker, Detail};
 use crate::closure::{Closure, EdgeId};
+use crate::diagnostic::{Code, Diagnostic, Status};
 use crate::graph::Seeds;
 use crate::graph::ir::{Formula, Part, Query, Term};
-use crate::graph::value::{Edge, Value};
 use crate::graph::web::Referent;
 use crate::limits::Halt;
 use crate::packs::schema::Argument;
 use crate::packs::template;
 use crate::syntax::{self, quote};
+use crate::values::{Edge, Value};
 
 /// The most steps shown. A derivation can be as long as the closure, and can repeat itself exponentially.
 const MOST_STEPS: usize = 400;
@@ -40,7 +41,7 @@ pub(crate) fn explain(checker: &Checker, source: &str, triple: &str) -> Explanat
         inquire_into(checker, source, &Seeds { question: Some(question), ..Seeds::default() }, |mut inquiry| {
             let Some(Query::Truth(claim)) = inquiry.graph.question.as_ref().map(|question| &question.query) else {
                 return Ok(refused(of_the_triple(
-                    Diagnostic::error("type-mismatch", "this is not a triple or a formula")
+                    Diagnostic::new(Code::TypeMismatch, "this is not a triple or a formula")
                         .with_fix("write it like (Ann, relation, Bo)"),
                 )));
             };

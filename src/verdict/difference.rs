@@ -7,11 +7,11 @@ use super::wording::describe_world;
 use super::{Difference, Verdict, World};
 use crate::checker::Checker;
 use crate::graph::ir::{Formula, Part};
-use crate::graph::names::fold;
 use crate::graph::{Graph, Seeds, compile, compile_seeded};
 use crate::limits::Budget;
 use crate::packs::schema::Meaning;
 use crate::text::join_words;
+use crate::values::names::fold;
 
 pub(crate) fn diff(checker: &Checker, first: &str, second: &str) -> Difference {
     compare(checker, [first, second]).unwrap_or_else(|reason| Difference::Undecided { reason })
@@ -99,7 +99,7 @@ fn declared_differently([first, second]: [&Graph; 2]) -> Option<String> {
         let covers_alike =
             left.rows.len() == right.rows.len() && left.rows.keys().all(|subject| right.rows.contains_key(subject));
         let values = first
-            .possible_ends(crate::graph::value::Step::forwards(id))
+            .possible_ends(crate::values::Step::forwards(id))
             .filter(|_| !left.rows.is_empty())
             .unwrap_or_default();
         let orders_alike = values.iter().all(|&value| first.number(value) == second.number(value));

@@ -10,11 +10,11 @@ use super::{NodeKind, Picture, PictureEdge, PictureNode};
 use crate::closure::Closure;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Term};
-use crate::graph::names::fold;
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::web::{Referent, Usage};
 use crate::limits::Halt;
 use crate::syntax::ast::{Expr, ExprKind, Statement};
+use crate::values::names::fold;
+use crate::values::{Edge, RelationId, Step, Value};
 
 const MOST_NODES: usize = 400;
 const MOST_EDGES: usize = 4 * MOST_NODES;

@@ -2,8 +2,9 @@
 
 use super::answer::decide;
 use super::wording::Wording;
-use super::{Diagnostic, Severity, Status, Verdict, drawing};
+use super::{Verdict, drawing};
 use crate::checker::{Checker, Detail};
+use crate::diagnostic::{Code, Diagnostic, Status};
 use crate::graph::ir::{Formula, Offer, Part, Query, Term};
 use crate::graph::{Compiled, Graph, Seeds, compile, compile_seeded};
 use crate::limits::{Budget, Halt};
@@ -30,7 +31,7 @@ impl From<Halt> for Box<Verdict> {
 
 /// Refuses a graph that has errors. If one of them is a limit, the graph may be sound, and the verdict is `unknown`.
 pub(super) fn accept(compiled: &Compiled) -> Result<&Graph, Box<Verdict>> {
-    let is_past_a_limit = compiled.diagnostics.iter().any(|diagnostic| diagnostic.code.starts_with("limit-"));
+    let is_past_a_limit = compiled.diagnostics.iter().any(|diagnostic| diagnostic.status() == Some(Status::Unknown));
     match compiled.has_errors() {
         true => Err(Verdict::new(
             if is_past_a_limit { Status::Unknown } else { Status::Invalid },
@@ -81,7 +82,7 @@ fn rival_names(graph: &Graph, rivalry: &Rivalry) -> Diagnostic {
         graph.referent_name(&rivalry.path),
         graph.list_names(rivalry.named.iter().copied(), "or")
     );
-    let diagnostic = Diagnostic::error("ambiguous-path", message).with_fix("write the name of the one that is meant");
+    let diagnostic = Diagnostic::new(Code::AmbiguousPath, message).with_fix("write the name of the one that is meant");
     let lines = graph.web.lines_of(&rivalry.path);
     let mut span = None;
     for expr in
@@ -176,14 +177,14 @@ impl<'g> Inquiry<'g> {
 
     /// Explanations are extras: a limit that cuts one short is noted, and the verdict stands.
     fn optionally(&mut self, detail: Detail, work: impl FnOnce(&mut Self) -> Result<(), Halt>) -> Result<(), Halt> {
-        if detail == Detail::Brief || self.verdict.diagnostics.iter().any(|own| own.code == "explanation-cut-short") {
+        if detail == Detail::Brief || self.verdict.diagnostics.iter().any(|own| own.is(Code::ExplanationCutShort)) {
             return Ok(());
         }
         self.budget.halve();
         match work(self) {
             Err(halt @ (Halt::Limit(..) | Halt::Overflow)) => {
                 let message = format!("the explanation is incomplete: {}", halt.diagnostic().message);
-                self.verdict.diagnostics.push(Diagnostic::new(Severity::Note, "explanation-cut-short", message));
+                self.verdict.diagnostics.push(Diagnostic::new(Code::ExplanationCutShort, message));
                 Ok(())
             }
             outcome => outcome,

@@ -22,53 +22,7 @@ pub(crate) use self::difference::diff;
 pub(crate) use self::english::read_back;
 pub(crate) use self::inquiry::{check, smt2};
 pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};
-
-/// The outcome of a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Status {
-    /// Exactly one option or value answers the question.
-    Proved,
-    /// The same, once a pack's defaults are added.
-    Assumed,
-    /// The statements can all hold, and nothing is asked.
-    Consistent,
-    /// No option, or several options or values, answer the question.
-    Open,
-    /// The statements cannot all hold.
-    Conflict,
-    /// A line does not parse or type-check.
-    Invalid,
-    /// A time or size limit was reached.
-    Unknown,
-}
-
-impl Status {
-    /// Whether the graph holds: `proved`, `assumed` or `consistent`.
-    pub fn holds(self) -> bool {
-        matches!(self, Self::Proved | Self::Assumed | Self::Consistent)
-    }
-
-    /// The status as it is written in JSON.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Proved => "proved",
-            Self::Assumed => "assumed",
-            Self::Consistent => "consistent",
-            Self::Open => "open",
-            Self::Conflict => "conflict",
-            Self::Invalid => "invalid",
-            Self::Unknown => "unknown",
-        }
-    }
-}
-
-impl std::fmt::Display for Status {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.pad(self.as_str())
-    }
-}
+use crate::diagnostic::{Diagnostic, Status};
 
 /// The result of checking one graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,81 +64,6 @@ impl Verdict {
             picture: None,
         }
     }
-}
-
-/// How much a diagnostic matters. Errors sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// The reason why the graph does not hold.
-    Error,
-    /// Legal, but probably not what was meant.
-    Warning,
-    /// Background.
-    Note,
-}
-
-/// One finding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Diagnostic {
-    /// A stable name such as `unknown-name`.
-    pub code: String,
-    /// How much it matters.
-    pub severity: Severity,
-    /// The finding in plain words. The wording may change between versions.
-    pub message: String,
-    /// The 1-based lines at fault.
-    pub lines: Vec<usize>,
-    /// The exact text at fault.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub span: Option<Span>,
-    /// What to write instead.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fix: Option<String>,
-}
-
-impl Diagnostic {
-    pub(crate) fn new(severity: Severity, code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), severity, message: message.into(), lines: Vec::new(), span: None, fix: None }
-    }
-
-    pub(crate) fn error(code: &str, message: impl Into<String>) -> Self {
-        Self::new(Severity::Error, code, message)
-    }
-
-    pub(crate) fn warning(code: &str, message: impl Into<String>) -> Self {
-        Self::new(Severity::Warning, code, message)
-    }
-
-    pub(crate) fn at(mut self, span: Span) -> Self {
-        self.span = Some(span);
-        self.on_lines([span.line])
-    }
-
-    pub(crate) fn on_lines(mut self, lines: impl IntoIterator<Item = usize>) -> Self {
-        self.lines.extend(lines);
-        self.lines.sort_unstable();
-        self.lines.dedup();
-        self
-    }
-
-    pub(crate) fn with_fix(mut self, fix: impl Into<String>) -> Self {
-        self.fix = Some(fix.into());
-        self
-    }
-}
-
-/// A stretch of one line of a graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Span {
-    /// The 1-based line.
-    pub line: usize,
-    /// The byte offset of its start in the whole text.
-    pub start: usize,
-    /// The byte offset just past its end.
-    pub end: usize,
 }
 
 /// One step of an explanation.

@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use super::Diagnostic;
 use super::answer::{Decision, certain_members, is_member, most_specific};
 use super::inquiry::Inquiry;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::ir::{Formula, Noun, Query, Question, Set, Tally, Term};
-use crate::graph::names::fold;
-use crate::graph::value::{Step, Value};
 use crate::graph::web::Referent;
 use crate::limits::Halt;
 use crate::solver::{Bound, Gap, minimal_subset};
 use crate::syntax::ast::Comparison;
 use crate::syntax::quote;
 use crate::text::join_words;
+use crate::values::names::fold;
+use crate::values::{Step, Value};
 
 /// The most details of a world that are tried as what the graph leaves unsaid.
 const MOST_DETAILS: usize = 80;
@@ -38,18 +38,18 @@ impl Inquiry<'_> {
         let asks_for_a_value =
             !matches!(question.query, Query::Modal(_) | Query::Determines(_) | Query::Replaces(_) | Query::Which);
         let diagnostic = match &decision.settled {
-            _ if !labels.is_empty() => Diagnostic::error(
-                "several-options",
+            _ if !labels.is_empty() => Diagnostic::new(
+                Code::SeveralOptions,
                 format!("Options {} all answer the question, but only one should.", join_words(&labels, "and")),
             ),
-            Some(settled) => Diagnostic::error(
-                "no-option",
+            Some(settled) => Diagnostic::new(
+                Code::NoOption,
                 format!("The graph gives [{}], which no option matches.", settled.text(self.graph)),
             ),
-            None if asks_for_a_value => Diagnostic::error("undetermined", "The lines do not settle the answer."),
-            None => Diagnostic::error("no-option", "No option answers the question."),
+            None if asks_for_a_value => Diagnostic::new(Code::Undetermined, "The lines do not settle the answer."),
+            None => Diagnostic::new(Code::NoOption, "No option answers the question."),
         };
-        let fix = if diagnostic.code == "undetermined" {
+        let fix = if diagnostic.is(Code::Undetermined) {
             ADVICE
         } else {
             "check that every rule of the text has a line that says just what it says, then the `ask` and each option"
@@ -102,7 +102,7 @@ impl Inquiry<'_> {
                         join_words(&own_relations[..own_relations.len().min(6)], "or")
                     ),
                 };
-                Diagnostic::error("missing-hop", format!("{known}nothing gives the {} of {name}", words(*step)))
+                Diagnostic::new(Code::MissingHop, format!("{known}nothing gives the {} of {name}", words(*step)))
                     .with_fix(fix)
             }
             Gap::Rivals(subject, step, values) => {
@@ -116,12 +116,12 @@ impl Inquiry<'_> {
                     graph.name(*subject),
                     graph.list_names(values.iter().copied(), "and")
                 );
-                Diagnostic::error("rival-values", message)
+                Diagnostic::new(Code::RivalValues, message)
                     .on_lines(rivals.map(|fact| fact.line))
                     .with_fix("keep the one that the question means, or join two names for one thing with `alias`")
             }
-            Gap::Incomparable(left, right) => Diagnostic::error(
-                "incomparable",
+            Gap::Incomparable(left, right) => Diagnostic::new(
+                Code::Incomparable,
                 format!("{} and {} cannot be put in order", graph.name(*left), graph.name(*right)),
             )
             .with_fix("give both as dates precise enough to differ, or as quantities of one kind"),

@@ -5,10 +5,10 @@ use super::inquiry::Inquiry;
 use super::wording::describe_world;
 use super::{OptionOutcome, Reason, World};
 use crate::graph::ir::{Alternative, Formula, ModalKind, Offer, Part, Query, Question, Tally, Term};
-use crate::graph::value::{RelationId, Value};
 use crate::limits::Halt;
 use crate::solver::Session;
 use crate::text::{capitalised, join_words};
+use crate::values::{RelationId, Value};
 
 const MOST_LINES_QUOTED: usize = 40;
 

@@ -1,7 +1,7 @@
 //! Warns of what is legal but probably not meant, where it takes the solver to tell.
 
-use super::Diagnostic;
 use super::inquiry::Inquiry;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::ir::{Alternative, Formula, Offer, Part, Query, Question, Set, Term};
 use crate::limits::Halt;
 
@@ -40,8 +40,8 @@ impl Inquiry<'_> {
         self.minimiser()?.can_hold(&declaring, &[goal])
     }
 
-    fn warn(&mut self, code: &str, lines: &[usize], message: String, fix: &str) {
-        self.verdict.diagnostics.push(Diagnostic::warning(code, message).on_lines(lines.iter().copied()).with_fix(fix));
+    fn warn(&mut self, code: Code, lines: &[usize], message: String, fix: &str) {
+        self.verdict.diagnostics.push(Diagnostic::new(code, message).on_lines(lines.iter().copied()).with_fix(fix));
     }
 
     fn report_idle_rules(&mut self) -> Result<(), Halt> {
@@ -61,7 +61,7 @@ impl Inquiry<'_> {
                     self.wording.quote(claim.line)
                 );
                 self.warn(
-                    "says-nothing",
+                    Code::SaysNothing,
                     &[claim.line],
                     message,
                     "compare the things' values, as in A.relation < B.relation",
@@ -72,7 +72,7 @@ impl Inquiry<'_> {
                     self.wording.quote(claim.line)
                 );
                 self.warn(
-                    "always-true",
+                    Code::AlwaysTrue,
                     &[claim.line],
                     message,
                     "check its names, its direction and each `or` and `not` against its sentence",
@@ -98,7 +98,7 @@ impl Inquiry<'_> {
                 _ => continue,
             };
             self.warn(
-                "vacuous-option",
+                Code::VacuousOption,
                 &[option.line],
                 format!("option {} is true only because {why}", option.label),
                 "check it against its text; a question's own \"if\" belongs in `assume`",
@@ -130,7 +130,12 @@ impl Inquiry<'_> {
             };
             if is_same {
                 let message = format!("options {} and {} say the same", first.label, second.label);
-                self.warn("equivalent-options", &[first.line, second.line], message, "check both against their texts");
+                self.warn(
+                    Code::EquivalentOptions,
+                    &[first.line, second.line],
+                    message,
+                    "check both against their texts",
+                );
             }
         }
         Ok(())

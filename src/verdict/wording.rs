@@ -6,12 +6,12 @@ use super::World as ShownWorld;
 use super::inquiry::Inquiry;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::graph::web::Referent;
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 use crate::solver::{Session, World};
 use crate::text::{join_words, shortened};
+use crate::values::{Edge, RelationId, Step, Value};
 
 const LONGEST_QUOTE: usize = 200;
 const MOST_EDGES_SHOWN: usize = 300;

@@ -6,8 +6,8 @@ use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
 use super::{graph_lines, shown_diagnostics};
+use crate::diagnostic::{Diagnostic, Severity, Status};
 use crate::reasoning::Round;
-use crate::verdict::{Diagnostic, Severity, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -133,7 +133,9 @@ mod tests {
     use crate::verdict::Verdict;
 
     fn round(graph: &str, status: Status, found: &[(&str, usize)]) -> Round {
-        let found = found.iter().map(|&(code, line)| Diagnostic::error(code, format!("see {line}")).on_lines([line]));
+        let found = found.iter().map(|&(code, line)| {
+            Diagnostic::of_pack(crate::Severity::Error, code, format!("see {line}")).on_lines([line])
+        });
         let verdict = Verdict::new(status, found.collect());
         serde_json::from_value(serde_json::json!({"graph": graph, "verdict": verdict})).unwrap()
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use crate::diagnostic::Status;
 use crate::eval::{Outcome, Record};
 use crate::reasoning::AnswerStatus;
-use crate::verdict::Status;
 
 /// `show --json` prints this, so fields are only ever added.
 #[derive(Debug, Serialize)]

@@ -10,8 +10,8 @@ mod page;
 mod problem;
 mod terminal;
 
-use crate::verdict::{Diagnostic, Verdict};
-pub(crate) use escape::visible;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::verdict::Verdict;
 pub(crate) use listing::{Filter, Row};
 pub(crate) use page::{graph_page, runs_page, solution_page, write_page};
 pub(crate) use terminal::{ItemParts, item_text, list_text, print, verdict_text, world_table};
@@ -21,7 +21,7 @@ const PROOF_CAVEAT: &str = "The answer follows from the graph. That the graph ma
 
 /// Every view lists defaults on their own, so the notes that repeat them are left out.
 fn shown_diagnostics(verdict: &Verdict) -> impl Iterator<Item = &Diagnostic> {
-    verdict.diagnostics.iter().filter(|found| found.code != "default-used")
+    verdict.diagnostics.iter().filter(|found| !found.is(Code::DefaultUsed))
 }
 
 /// A graph's lines as the checker numbers them.

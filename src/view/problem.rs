@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
-use crate::fidelity::Words;
-use crate::reasoning::{Problem, Sentence, option_label};
+use crate::english::Words;
+use crate::problem::{Problem, Sentence, option_label};
 
 /// How a line begins. The parser is no help here, since the lines that it refuses are those most worth tracing.
 static HEAD: LazyLock<Regex> = LazyLock::new(|| {

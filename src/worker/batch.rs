@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Judge;
+use super::CheckRunner;
 use super::lines::{Line, lines};
 use crate::checker::{Checker, Detail};
-use crate::verdict::{Diagnostic, Status, Verdict};
+use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::verdict::Verdict;
 
 /// How many verdicts may wait behind a slow one before the other workers pause too.
 const WINDOW: usize = 4096;
@@ -48,17 +49,17 @@ pub(crate) fn run_batch(
     detail: Detail,
 ) -> io::Result<BatchTotals> {
     let jobs = jobs.get().min(MOST_JOBS);
-    let judge = Judge::with_workers(checker.clone(), jobs);
+    let runner = CheckRunner::with_workers(checker.clone(), jobs);
     let (tasks, queue) = mpsc::sync_channel::<Task>(jobs);
     let (promises, promised) = mpsc::sync_channel(WINDOW);
 
     // No thread is joined after an error: the reader may be waiting for input that never comes.
     let queue = Arc::new(Mutex::new(queue));
     let start_checking = |_| {
-        let (judge, queue) = (judge.clone(), Arc::clone(&queue));
+        let (runner, queue) = (runner.clone(), Arc::clone(&queue));
         std::thread::Builder::new().spawn(move || {
             while let Some((line, promise)) = next_task(&queue) {
-                promise.send(answer(&judge, &line, detail)).ok();
+                promise.send(answer(&runner, &line, detail)).ok();
             }
         })
     };
@@ -95,15 +96,15 @@ fn next_task(queue: &Mutex<Receiver<Task>>) -> Option<Task> {
     queue.lock().ok()?.recv().ok()
 }
 
-fn answer(judge: &Judge, line: &Line, detail: Detail) -> Answer {
+fn answer(runner: &CheckRunner, line: &Line, detail: Detail) -> Answer {
     let refuse = |id, status, code, fault: &str| {
-        let diagnostic = Diagnostic::error(code, format!("line {} of the batch {fault}", line.number));
+        let diagnostic = Diagnostic::new(code, format!("line {} of the batch {fault}", line.number));
         Answer { id, input_line: Some(line.number), verdict: Verdict::new(status, vec![diagnostic]) }
     };
-    let bad = |id, fault: &str| refuse(id, Status::Invalid, "bad-batch-line", fault);
+    let bad = |id, fault: &str| refuse(id, Status::Invalid, Code::BadBatchLine, fault);
     if line.too_long {
-        let fault = format!("is past the input size limit of {} bytes", judge.checker().limits().input_bytes);
-        return refuse(leading_id(&line.bytes), Status::Unknown, "limit-input", &fault);
+        let fault = format!("is past the input size limit of {} bytes", runner.checker().limits().input_bytes);
+        return refuse(leading_id(&line.bytes), Status::Unknown, Code::LimitInput, &fault);
     }
     let mut fields: Map<String, Value> = match serde_json::from_slice(&line.bytes) {
         Ok(fields) => fields,
@@ -123,7 +124,7 @@ fn answer(judge: &Judge, line: &Line, detail: Detail) -> Answer {
     };
     match take(&mut fields, "graph") {
         Some(Value::String(graph)) => {
-            Answer { id, input_line: None, verdict: judge.check_against_blocking(&graph, problem.as_deref(), detail) }
+            Answer { id, input_line: None, verdict: runner.check_against_blocking(&graph, problem.as_deref(), detail) }
         }
         Some(_) => bad(id, "has a `graph` that is not a string"),
         None => bad(id, "has no `graph`"),

@@ -10,6 +10,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::job::{self, Job};
+use crate::packs::Catalog;
 use crate::packs::PackSource;
 use crate::{Checker, Limits, Packs};
 
@@ -35,7 +36,7 @@ impl Setup {
 
     fn checker(self) -> anyhow::Result<Checker> {
         anyhow::ensure!(self.version == env!("CARGO_PKG_VERSION"), "triplecheck was replaced by another version");
-        Ok(Checker::new().with_limits(self.limits).with_packs(Packs::from_sources(self.packs)))
+        Ok(Checker::new().with_limits(self.limits).with_packs(Packs(Catalog::from_sources(self.packs))))
     }
 }
 

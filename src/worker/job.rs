@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Detail};
-use crate::verdict::{Diagnostic, Difference, Explanation, ReadBack, Status, Verdict};
+use crate::diagnostic::{Diagnostic, Status};
+use crate::verdict::{Difference, Explanation, ReadBack, Verdict};
 
 pub(super) trait Job: Serialize + DeserializeOwned + Send + 'static {
     /// Names the job on the wire.

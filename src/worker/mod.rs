@@ -20,19 +20,20 @@ pub(crate) use self::{batch::run_batch, child::serve};
 
 use self::job::Job;
 use crate::checker::{Checker, Detail};
+use crate::diagnostic::{Code, Diagnostic};
 #[cfg(feature = "cli")]
 use crate::verdict::Explanation;
-use crate::verdict::{Diagnostic, Difference, ReadBack, Verdict};
+use crate::verdict::{Difference, ReadBack, Verdict};
 
 /// A checker that async code and many threads can call.
 #[derive(Clone, Debug)]
-pub(crate) struct Judge {
+pub(crate) struct CheckRunner {
     checker: Checker,
     #[cfg(feature = "cli")]
     workers: Option<Arc<pool::Pool>>,
 }
 
-impl Judge {
+impl CheckRunner {
     /// Checks in this process, with Z3's best-effort time limit.
     pub fn in_process(checker: Checker) -> Self {
         Self {
@@ -71,8 +72,8 @@ impl Judge {
     async fn run<J: Job>(&self, job: J) -> J::Output {
         // A library user's executor need not be tokio.
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return self.run_blocking(job) };
-        let judge = self.clone();
-        let outcome = runtime.spawn_blocking(move || judge.run_blocking(job)).await;
+        let runner = self.clone();
+        let outcome = runtime.spawn_blocking(move || runner.run_blocking(job)).await;
         outcome.unwrap_or_else(|error| J::stopped(internal_error(&error.to_string())))
     }
 
@@ -96,7 +97,7 @@ impl Judge {
 
 /// What only commands ask for. The `_blocking` methods need no runtime.
 #[cfg(feature = "cli")]
-impl Judge {
+impl CheckRunner {
     pub async fn explain(&self, graph: &str, triple: &str) -> Explanation {
         self.run(job::Explain { graph: graph.to_owned(), triple: triple.to_owned() }).await
     }
@@ -127,5 +128,5 @@ impl Judge {
 }
 
 fn internal_error(what: &str) -> Diagnostic {
-    Diagnostic::error("internal-error", format!("the checker failed: {what}"))
+    Diagnostic::new(Code::InternalError, format!("the checker failed: {what}"))
 }

@@ -7,7 +7,7 @@ use super::child::Setup;
 use super::internal_error;
 use super::job::Job;
 use super::process::{Stop, Worker};
-use crate::verdict::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::{Checker, Limits};
 
 /// Z3 never frees a name that it has seen, so only a fresh process keeps memory flat.
@@ -64,11 +64,11 @@ impl Pool {
         match stop {
             Stop::Deadline => {
                 let message = format!("the check was stopped at the time limit of {} ms", self.limits.time_ms);
-                Diagnostic::error("limit-time", message)
+                Diagnostic::new(Code::LimitTime, message)
             }
             Stop::Memory => {
                 let message = format!("the check ran out of memory; the memory limit is {} MB", self.limits.memory_mb);
-                Diagnostic::error("limit-memory", message)
+                Diagnostic::new(Code::LimitMemory, message)
             }
             Stop::Crash(words) => internal_error(&words),
         }

@@ -8,10 +8,10 @@ use anyhow::Context;
 use super::{GraphFile, print_json, print_plain, read_whole};
 use crate::Detail;
 use crate::cli::checker_args::CheckerArgs;
-use crate::fidelity::Words;
-use crate::reasoning::Problem;
+use crate::english::Words;
+use crate::problem::Problem;
 use crate::view::{self, export};
-use crate::worker::{Judge, run_batch};
+use crate::worker::{CheckRunner, run_batch};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     let GraphFile { name, text, checker } =
         GraphFile::open(args.file.as_deref().unwrap_or(Path::new("-")), &args.checker)?;
     let problem = args.problem.as_deref().map(|path| read_whole(path, checker.limits().input_bytes)).transpose()?;
-    let judge = Judge::isolated(checker);
+    let runner = CheckRunner::isolated(checker);
     let is_drawn = args.html.is_some() || args.emit.is_some_and(|format| format != Format::Smt2);
     let detail = if is_drawn {
         Detail::Drawn
@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     } else {
         Detail::Explained
     };
-    let verdict = judge.check_against_blocking(&text, problem.as_deref(), detail);
+    let verdict = runner.check_against_blocking(&text, problem.as_deref(), detail);
     if let Some(path) = &args.html {
         let sentences = problem.map(|text| Problem::from_text(&text).sentences(&Words::built_in())).unwrap_or_default();
         view::write_page(path, &view::graph_page(&name, &text, &verdict, &sentences))?;
@@ -85,7 +85,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
         Some(Format::Dot) => print_plain(&export::dot(&verdict))?,
         Some(Format::Svg) => print_plain(&export::svg(&verdict))?,
         Some(Format::Json) => print_plain(&export::json(&verdict))?,
-        Some(Format::Smt2) => match judge.smt2_blocking(&text) {
+        Some(Format::Smt2) => match runner.smt2_blocking(&text) {
             Ok(problem) => print_plain(&problem)?,
             Err(refusal) => {
                 anstream::eprint!("{}", view::verdict_text(&name, &text, &refusal));

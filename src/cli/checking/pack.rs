@@ -7,11 +7,12 @@ use anyhow::{Context, ensure};
 
 use super::print_json;
 use crate::cli::checker_args::CheckerArgs;
-use crate::graph::names::fold;
 use crate::packs::Pack;
 use crate::packs::format::TestCase;
-use crate::view::{self, visible};
-use crate::worker::Judge;
+use crate::text::visible;
+use crate::values::names::fold;
+use crate::view::{self};
+use crate::worker::CheckRunner;
 use crate::{Checker, Detail, Severity, Verdict, syntax};
 
 const STARTER: [(&str, &str); 3] = [
@@ -61,8 +62,8 @@ impl Chosen {
             self.which,
             packs.suggestion(&self.which)
         );
-        let names = if is_path { packs.add_unchecked(path)? } else { vec![fold(&self.which)] };
-        Ok((checker.with_packs(packs), names))
+        let names = if is_path { packs.add_path(path)? } else { vec![fold(&self.which)] };
+        Ok((checker.with_packs(crate::Packs(packs)), names))
     }
 }
 
@@ -74,7 +75,7 @@ pub(super) fn run(command: &Command) -> anyhow::Result<bool> {
         Command::Show(chosen) => {
             let (checker, names) = chosen.load()?;
             for name in names {
-                checker.packs().validate(&name)?;
+                crate::graph::validate_pack(checker.packs(), &name)?;
                 view::print(&visible(&crate::packs::outline(&*checker.packs().schema(&[name])?)))?;
             }
             Ok(true)
@@ -89,7 +90,7 @@ fn new(folder: &Path) -> anyhow::Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     let last = fold(&folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
     let mut name: String = last.chars().filter(|character| character.is_alphanumeric() || *character == '_').collect();
-    if syntax::quote(&name) != name || crate::Packs::new().contains(&name) {
+    if syntax::quote(&name) != name || crate::packs::Catalog::default().contains(&name) {
         name.insert_str(0, "my_");
     }
     for (file, text) in STARTER {
@@ -126,13 +127,11 @@ fn list(checker: &Checker, as_json: bool) -> anyhow::Result<()> {
 
 fn test(chosen: &Chosen) -> anyhow::Result<bool> {
     let (checker, names) = chosen.load()?;
-    let judge = Judge::isolated(checker.clone());
+    let runner = CheckRunner::isolated(checker.clone());
     let (mut passed, mut failed) = (0, 0);
     let mut text = String::new();
     for name in &names {
-        let loaded = checker
-            .packs()
-            .validate(name)
+        let loaded = crate::graph::validate_pack(checker.packs(), name)
             .and_then(|()| checker.packs().get(name))
             .and_then(|pack| Ok((pack.tests()?, pack)));
         let (tests, pack) = match loaded {
@@ -149,7 +148,7 @@ fn test(chosen: &Chosen) -> anyhow::Result<bool> {
             .map(|(number, example)| (format!("example {number} of the prompt"), &example.graph, None));
         for (title, graph, case) in cases.chain(examples) {
             let graph = with_use(graph, &pack);
-            let verdict = judge.check_blocking(&graph, Detail::Explained);
+            let verdict = runner.check_blocking(&graph, Detail::Explained);
             let fault = case.map_or_else(
                 || (!verdict.status.holds()).then(|| format!("it is {}", verdict.status)),
                 |case| mismatch(case, &verdict),

@@ -19,7 +19,7 @@ use crate::eval::{
 };
 use crate::model::Model;
 use crate::reasoning::Mode;
-use crate::worker::Judge;
+use crate::worker::CheckRunner;
 
 const UNFINISHED: u8 = 1;
 const INTERRUPTED: u8 = 130;
@@ -149,7 +149,12 @@ impl EvalArgs {
             _ => self.relations.iter().map(|name| name.trim().to_owned()).collect(),
         };
         let parameters = Parameters { settings, relations, ..Parameters::default() };
-        Ok(Procedure { method, parameters, prompts: self.solving.prompts()?, judge: Judge::isolated(checker.checker) })
+        Ok(Procedure {
+            method,
+            parameters,
+            prompts: self.solving.prompts()?,
+            runner: CheckRunner::isolated(checker.checker),
+        })
     }
 
     /// The positions of this shard's items. A passage stays in one shard, so that every method divides alike.
@@ -196,7 +201,7 @@ pub(super) fn conclude(run: &Run, ending: Ending, format: &FormatArgs) -> anyhow
     let (finished, planned) = (run.finished().count(), run.manifest.planned);
     let state = format!("{finished} of {planned} items are finished in {}", run.folder.display());
     let advice = match ending {
-        Ending::Fatal(cause) => bail!("{}\n{state}; the same command resumes.", crate::view::visible(&cause)),
+        Ending::Fatal(cause) => bail!("{}\n{state}; the same command resumes.", crate::text::visible(&cause)),
         Ending::Interrupted => {
             note(format!("Interrupted. {state}; the same command resumes."));
             return Ok(ExitCode::from(INTERRUPTED));

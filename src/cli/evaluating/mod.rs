@@ -45,5 +45,5 @@ pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
 /// Prints to standard error, which may be closed.
 fn note(text: impl AsRef<str>) {
     use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{}", crate::view::visible(text.as_ref()));
+    let _ = writeln!(std::io::stderr(), "{}", crate::text::visible(text.as_ref()));
 }

@@ -11,7 +11,7 @@ use super::reports::{FormatArgs, open_all};
 use crate::cli::checker_args::CheckerArgs;
 use crate::eval::{self, Budget, Manifest, Method, Parameters, Procedure, Progress, Run, Runner, Writer};
 use crate::reasoning::Prompts;
-use crate::worker::Judge;
+use crate::worker::CheckRunner;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct RescoreArgs {
@@ -64,8 +64,9 @@ pub(super) async fn replay(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     let method = Method::named(&settings.method).with_context(|| format!("unknown method {:?}", settings.method))?;
     let parameters: Parameters = serde_json::from_value(settings.method_parameters.clone())
         .context("the run's method_parameters are damaged")?;
-    let (prompts, judge) = (load_prompts(args.prompts.as_ref())?, Judge::isolated(args.checker.build(None)?.checker));
-    let procedure = Procedure { method, parameters, prompts, judge };
+    let (prompts, runner) =
+        (load_prompts(args.prompts.as_ref())?, CheckRunner::isolated(args.checker.build(None)?.checker));
+    let procedure = Procedure { method, parameters, prompts, runner };
     for (name, hash) in procedure.hashes() {
         if settings.hashes.insert(name.clone(), hash.clone()) != Some(hash) {
             note(format!(

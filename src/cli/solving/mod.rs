@@ -19,7 +19,7 @@ use super::model_args::ModelArgs;
 use crate::eval::Recording;
 use crate::reasoning::{AnswerStatus, Mode, Prompts, Settings, Solver};
 use crate::view;
-use crate::worker::Judge;
+use crate::worker::CheckRunner;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -83,8 +83,10 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         Mode::Random => Arc::new(Recording::default()),
         _ => args.model.build().await?.model,
     };
-    let mut solver =
-        Solver::new(model).with_judge(Judge::isolated(setup.checker)).with_prompts(prompts).with_settings(settings);
+    let mut solver = Solver::new(model)
+        .with_judge(CheckRunner::isolated(setup.checker))
+        .with_prompts(prompts)
+        .with_settings(settings);
     if !args.quiet {
         solver = solver.with_observer(report::show_progress);
     }
@@ -95,7 +97,8 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         if args.json {
             output += &format!("{}\n", serde_json::to_string(solution)?);
         } else if problems.len() > 1 {
-            output += &format!("{}\n{}\n", view::visible(&problem.question), report::answer_text(problem, solution));
+            output +=
+                &format!("{}\n{}\n", crate::text::visible(&problem.question), report::answer_text(problem, solution));
         } else {
             output += &report::answer_text(problem, solution);
         }
@@ -116,7 +119,7 @@ fn show_sentences(args: &ProblemArgs) -> anyhow::Result<ExitCode> {
     for problem in args.read()? {
         let values =
             minijinja::context! { sentences => problem.sentences(prompts.words()), options => problem.options };
-        writeln!(std::io::stdout(), "{}", view::visible(&prompts.render("solve/numbered.j2", values)?))?;
+        writeln!(std::io::stdout(), "{}", crate::text::visible(&prompts.render("solve/numbered.j2", values)?))?;
     }
     Ok(ExitCode::SUCCESS)
 }

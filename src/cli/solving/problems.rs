@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use serde::Deserialize;
 
 use crate::cli::input::{display_name, read_text};
-use crate::reasoning::{Document, Problem};
+use crate::problem::{Document, Problem};
 
 const MOST_BYTES: usize = 1 << 20;
 

@@ -4,10 +4,12 @@ use std::io::Write;
 
 use anstyle::Style;
 
-use crate::reasoning::{AnswerStatus, Event, Problem, Solution, option_label};
+use crate::diagnostic::Severity;
+use crate::problem::{Problem, option_label};
+use crate::reasoning::{AnswerStatus, Event, Solution};
 use crate::text::join_words;
-use crate::verdict::{Reason, Severity, Verdict};
-use crate::view::visible;
+use crate::text::visible;
+use crate::verdict::{Reason, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

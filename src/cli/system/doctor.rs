@@ -9,7 +9,7 @@ use crate::cli::checker_args::CheckerArgs;
 use crate::cli::model_args::{ModelArgs, config_path};
 use crate::model::{Client, Message, Model, Request, Role, Settings};
 use crate::text::join_words;
-use crate::worker::Judge;
+use crate::worker::CheckRunner;
 use crate::{Checker, Detail};
 
 /// A graph whose answer takes the solver to find.
@@ -38,7 +38,7 @@ pub(super) async fn examine(checker: &CheckerArgs, model: &ModelArgs) -> anyhow:
 }
 
 async fn try_checker() -> anyhow::Result<String> {
-    let verdict = Judge::isolated(Checker::new()).check(PROBE, Detail::Brief).await;
+    let verdict = CheckRunner::isolated(Checker::new()).check(PROBE, Detail::Brief).await;
     let z3 = crate::checker::z3_version();
     let why = verdict.diagnostics.first().map_or("", |diagnostic| &diagnostic.message);
     ensure!(
@@ -52,7 +52,7 @@ async fn try_checker() -> anyhow::Result<String> {
 fn try_packs(args: &CheckerArgs) -> anyhow::Result<String> {
     let checker = args.build(None)?.checker;
     let names: Vec<&str> = checker.packs().names().collect();
-    names.iter().try_for_each(|name| checker.packs().validate(name))?;
+    names.iter().try_for_each(|name| crate::graph::validate_pack(checker.packs(), name))?;
     Ok(join_words(&names, "and"))
 }
 

@@ -7,7 +7,7 @@ use rmcp::{ErrorData, ServerHandler, ServiceExt, schemars, tool, tool_handler, t
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::worker::Judge;
+use crate::worker::CheckRunner;
 use crate::{Checker, Detail};
 
 const INSTRUCTIONS: &str = "triplecheck proves the answer to a logic, ordering, counting or relationship problem from \
@@ -16,7 +16,7 @@ const INSTRUCTIONS: &str = "triplecheck proves the answer to a logic, ordering, 
     fit an option. `proved` means that the answer follows from your graph; that the graph matches the text is up to you.";
 
 pub(super) async fn serve(checker: Checker) -> anyhow::Result<()> {
-    match (Server { judge: Judge::isolated(checker) }).serve(rmcp::transport::stdio()).await {
+    match (Server { runner: CheckRunner::isolated(checker) }).serve(rmcp::transport::stdio()).await {
         Ok(service) => drop(service.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => return Err(error.into()),
@@ -64,7 +64,7 @@ struct DiffArguments {
 
 #[derive(Clone)]
 struct Server {
-    judge: Judge,
+    runner: CheckRunner,
 }
 
 type ToolOutcome = Result<CallToolResult, ErrorData>;
@@ -76,7 +76,7 @@ impl Server {
     fn guide(&self, Parameters(GuideArguments { pack }): Parameters<GuideArguments>) -> CallToolResult {
         let guide = match &pack {
             None => Some(crate::reasoning::LANGUAGE_GUIDE.to_owned()),
-            Some(name) => crate::reasoning::pack_guide(self.judge.checker(), name),
+            Some(name) => crate::reasoning::pack_guide(self.runner.checker(), name),
         };
         match guide {
             Some(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
@@ -91,7 +91,7 @@ impl Server {
     /// The rule packs that a graph can load with `use NAME`.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn packs(&self) -> ToolOutcome {
-        let packs = self.judge.checker().packs();
+        let packs = self.runner.checker().packs();
         let listed: Vec<_> = packs
             .names()
             .map(|name| match packs.get(name) {
@@ -106,19 +106,19 @@ impl Server {
     /// with its reasons, and diagnostics that name the lines at fault.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn check(&self, Parameters(CheckArguments { graph, problem }): Parameters<CheckArguments>) -> ToolOutcome {
-        structured(self.judge.check_against(&graph, problem.as_deref(), Detail::Explained).await)
+        structured(self.runner.check_against(&graph, problem.as_deref(), Detail::Explained).await)
     }
 
     /// Why a triple must hold in a graph, down to the graph's lines; or a world in which it fails.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn explain(&self, Parameters(arguments): Parameters<ExplainArguments>) -> ToolOutcome {
-        structured(self.judge.explain(&arguments.graph, &arguments.triple).await)
+        structured(self.runner.explain(&arguments.graph, &arguments.triple).await)
     }
 
     /// Whether two graphs allow the same worlds; if not, a world that only one allows.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn diff(&self, Parameters(DiffArguments { first, second }): Parameters<DiffArguments>) -> ToolOutcome {
-        structured(self.judge.diff(&first, &second).await)
+        structured(self.runner.diff(&first, &second).await)
     }
 }
 

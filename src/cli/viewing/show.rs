@@ -9,7 +9,8 @@ use anyhow::bail;
 use super::filter_args::FilterArgs;
 use crate::eval::Run;
 use crate::text::nearest;
-use crate::view::{self, Filter, ItemParts, Row, visible};
+use crate::text::visible;
+use crate::view::{self, Filter, ItemParts, Row};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Dataset, Errata, group_by_text, json_records, scalar};
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::Problem;
+use crate::problem::Problem;
 
 #[derive(Deserialize)]
 struct Prompt {

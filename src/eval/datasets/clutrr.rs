@@ -4,7 +4,7 @@ use anyhow::{Context, bail};
 
 use super::table::{self, Fields};
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::Problem;
+use crate::problem::Problem;
 
 pub(super) fn parse(text: &str) -> anyhow::Result<Vec<Item>> {
     let mut items = Vec::new();

@@ -12,7 +12,7 @@ use super::table::{self, Fields, field_name};
 use super::{for_each_json, group_by_passage, scalar};
 use crate::eval::scoring::parse_number;
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::{Document, Problem, option_label};
+use crate::problem::{Document, Problem, option_label};
 use crate::text::join_words;
 
 const QUESTION: &[&str] = &["question", "problem", "prompt", "input"];

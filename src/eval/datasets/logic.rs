@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{group_by_passage, json_records};
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::{Problem, option_label};
+use crate::problem::{Problem, option_label};
 
 #[derive(Deserialize)]
 struct Passage {

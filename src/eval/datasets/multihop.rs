@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 
 use super::json_records;
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::{Document, Problem};
+use crate::problem::{Document, Problem};
 
 /// HotpotQA's record, which 2WikiMultiHopQA extends.
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Writer;
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::Problem;
+use crate::problem::Problem;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Sex {

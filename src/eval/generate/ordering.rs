@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Writer;
 use crate::eval::{Item, Key, Scoring};
-use crate::reasoning::{Problem, option_label};
+use crate::problem::{Problem, option_label};
 
 #[derive(Deserialize)]
 pub(super) struct Scene {

@@ -7,8 +7,8 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use super::choices::Query;
-use crate::fidelity::Words;
-use crate::fidelity::tokens::lower_words;
+use crate::english::Words;
+use crate::english::tokens::lower_words;
 use crate::model::{Message, Reply, Request, Role, Token};
 use crate::reasoning::{Caller, Mode, SolveError, Task, without_thinking};
 

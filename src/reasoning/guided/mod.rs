@@ -31,7 +31,7 @@ use self::question::Question;
 use self::reader::{NOT_READ, Reading};
 use self::vocabulary::{Hints, Vocabulary};
 use super::{Caller, Draft, Round, SolveError, Task, Translator};
-use crate::verdict::{Diagnostic, Status};
+use crate::diagnostic::{Code, Diagnostic, Status};
 
 pub(super) const TEMPLATES: &[(&str, &str)] =
     super::templates!["guided/system.j2", "guided/query.j2", "guided/examples.toml", "guided/english.toml"];
@@ -51,7 +51,7 @@ pub(crate) fn translator<'a>(task: Task<'a>) -> Result<Option<Box<dyn Translator
     let mut best: Option<Passage<'a>> = None;
     for packs in task.packs.chunks(if is_users_choice { task.packs.len().max(1) } else { 1 }) {
         let schema =
-            task.judge.checker().packs().schema(packs).map_err(|error| SolveError::Setup(error.to_string()))?;
+            task.runner.checker().packs().schema(packs).map_err(|error| SolveError::Setup(error.to_string()))?;
         let vocabulary = Vocabulary::new(schema, &english).map_err(SolveError::Setup)?;
         let passage =
             Passage::new(task.sentences, task.prompts.words(), Arc::clone(&english), packs.to_vec(), vocabulary);
@@ -156,7 +156,7 @@ impl Translator for Guide<'_> {
     fn findings(&self, graph: &str) -> Vec<Diagnostic> {
         let unread = graph.lines().zip(1..).filter_map(|(line, number)| Some((line.strip_prefix(NOT_READ)?, number)));
         let warn = |(rest, line)| {
-            Diagnostic::warning("not-read", format!("the graph leaves out this, {rest}")).on_lines([line])
+            Diagnostic::new(Code::NotRead, format!("the graph leaves out this, {rest}")).on_lines([line])
         };
         unread.map(warn).collect()
     }

@@ -6,8 +6,8 @@ use super::english::{English, WordSet};
 use super::mentions::{self, Kind, Mention, copula_before};
 use super::tokens::{Tag, Text, Token};
 use super::vocabulary::Vocabulary;
-use crate::fidelity::Words;
-use crate::reasoning::Sentence;
+use crate::english::Words;
+use crate::problem::Sentence;
 
 /// The marks between a noun and the names that it stands for.
 const APPOSING: [&str; 6] = [",", ":", "(", "-", "–", "—"];

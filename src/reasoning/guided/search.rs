@@ -8,8 +8,9 @@ use super::choices::{Decision, Overrides, Topic};
 use super::reader::Reading;
 use super::{Guide, Outcome};
 use crate::checker::Detail;
+use crate::diagnostic::{Severity, Status};
 use crate::reasoning::{Caller, Feedback, SolveError};
-use crate::verdict::{Severity, Status, Verdict};
+use crate::verdict::Verdict;
 
 /// The most doubt that a reading may carry beyond the likeliest one: it is about 400 times less likely.
 const MOST_DOUBT: f64 = 6.0;
@@ -57,7 +58,7 @@ impl Guide<'_> {
                 leads.extend(self.alternatives(&reading, &overrides, |_| false));
                 continue;
             }
-            let verdict = self.task.judge.check(&reading.graph, Detail::Brief).await;
+            let verdict = self.task.runner.check(&reading.graph, Detail::Brief).await;
             match verdict.status {
                 Status::Proved | Status::Assumed => return Ok(Some(reading)),
                 // Each further check could take the whole time limit too.

@@ -8,9 +8,9 @@ use regex::Regex;
 use super::english::{English, WordSet};
 use super::rewording::Reworder;
 use super::vocabulary::{ANY_NUMBER, Entry, Vocabulary};
-use crate::fidelity::Words;
-use crate::reasoning::Sentence;
-use crate::reasoning::sentences::pattern;
+use crate::english::Words;
+use crate::problem::Sentence;
+use crate::text::pattern;
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::english::{English, parse_versioned};
-use crate::fidelity::tokens::lower_words;
-use crate::graph::names::plural;
+use crate::english::tokens::lower_words;
 use crate::packs::schema::{RelationSpec, Schema};
+use crate::values::names::plural;
 
 /// In a paraphrase, this stands for a number of one word.
 pub(super) const ANY_NUMBER: &str = "#";

@@ -8,10 +8,10 @@ use super::pools::Site;
 use super::{PathKey, Population, walks};
 use crate::graph::Graph;
 use crate::graph::ir::Noun;
-use crate::graph::value::{RelationId, Step, Value};
 use crate::limits::Halt;
 use crate::packs::schema::{Hop, Meaning, Role};
 use crate::solver::circuit::Assignment;
+use crate::values::{RelationId, Step, Value};
 
 /// One individual, or all the members of a pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

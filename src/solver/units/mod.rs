@@ -23,11 +23,12 @@ pub(super) use self::survey::Survey;
 pub(crate) use self::survey::{Bindings, PathKey};
 use super::circuit::{Circuit, Linear, Lit};
 use super::symbolic::Cases;
+use crate::diagnostic::Code;
 use crate::graph::Graph;
 use crate::graph::ir::Noun;
-use crate::graph::value::{Edge, RelationId, Step, Value};
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::{Chain, Hop, Meaning, Units};
+use crate::values::{Edge, RelationId, Step, Value};
 
 /// Individuals or units, each with the condition under which it is meant.
 type Reached = Vec<(usize, Lit)>;
@@ -166,7 +167,7 @@ impl<'g> Population<'g> {
         for length in 1..=steps.len() {
             let unsupported = || {
                 Halt::Limit(
-                    "limit-size",
+                    Code::LimitSize,
                     "a path starts at a variable that stands for someone unnamed; write the whole path from a name"
                         .into(),
                 )

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use super::{Population, walks};
+use crate::diagnostic::Code;
 use crate::graph::ir::Noun;
-use crate::graph::value::{RelationId, Value};
 use crate::limits::Halt;
 use crate::packs::schema::{Hop, Meaning};
 use crate::solver::circuit::{Circuit, Linear, Lit};
+use crate::values::{RelationId, Value};
 
 /// The most combinations of traits that pools are kept for.
 const MOST_CLASSES: usize = 1 << 10;
@@ -56,7 +57,7 @@ impl Population<'_> {
                 .collect();
             if classes.len() > MOST_CLASSES {
                 return Err(Halt::Limit(
-                    "limit-size",
+                    Code::LimitSize,
                     format!("the types that counts can filter by have more than {MOST_CLASSES} combinations"),
                 ));
             }

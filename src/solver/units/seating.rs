@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::{Bindings, Survey, intermediates};
 use crate::graph::Graph;
-use crate::graph::value::RelationId;
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::{Meaning, Role};
+use crate::values::RelationId;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Person {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Tally, Term};
-use crate::graph::value::RelationId;
 use crate::packs::schema::{Chain, Meaning};
+use crate::values::RelationId;
 
 /// A named thing, and the relations followed from it.
 pub(crate) type PathKey = (usize, Vec<RelationId>);

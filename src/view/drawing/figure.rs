@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
+use crate::diagnostic::{Severity, Status};
 use crate::reasoning::Round;
-use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Severity, Status, Verdict};
+use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
 
 /// A picture, and the lines of its graph that cannot all hold.
 #[derive(Default)]

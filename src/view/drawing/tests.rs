@@ -5,7 +5,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::layout::{Frame, arrange};
 use super::*;
-use crate::verdict::{Diagnostic, NodeKind, Picture, PictureEdge, PictureNode, Status, Verdict};
+use crate::diagnostic::{Diagnostic, Status};
+use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
 
 fn node(number: usize, label: String, row: Option<i64>) -> PictureNode {
     PictureNode { id: format!("n{number}"), label, kind: NodeKind::Named, types: Vec::new(), row, lines: vec![1] }
@@ -16,7 +17,7 @@ fn edge(from: usize, to: usize, relation: String, line: usize) -> PictureEdge {
 }
 
 fn figure(nodes: Vec<PictureNode>, edges: Vec<PictureEdge>) -> Figure {
-    let conflict = Diagnostic::error("conflict", "").on_lines([2]);
+    let conflict = Diagnostic::of_pack(crate::Severity::Error, "conflict", "").on_lines([2]);
     Figure::of(&Verdict {
         picture: Some(Picture { nodes, edges, partial: false }),
         ..Verdict::new(Status::Conflict, vec![conflict])

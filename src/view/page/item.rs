@@ -4,9 +4,11 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::embed;
+use crate::diagnostic::Diagnostic;
 use crate::eval::Record;
-use crate::reasoning::{Call, Problem, Round, Solution};
-use crate::verdict::{Diagnostic, Verdict};
+use crate::problem::Problem;
+use crate::reasoning::{Call, Round, Solution};
+use crate::verdict::Verdict;
 use crate::view::changes::{self, Fate};
 use crate::view::drawing::{self, Drawing, Figure};
 use crate::view::grid::grids;

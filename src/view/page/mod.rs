@@ -7,12 +7,14 @@ use std::path::Path;
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::escape::{markup, script_json, visible};
+use super::escape::{markup, script_json};
 use super::listing::{Filter, Row};
 use super::{PROOF_CAVEAT, drawing, problem};
 use crate::eval::Run;
-use crate::reasoning::{Problem, Round, Sentence, Solution};
+use crate::problem::{Problem, Sentence};
+use crate::reasoning::{Round, Solution};
 use crate::report::Summary;
+use crate::text::visible;
 use crate::verdict::Verdict;
 use item::Store;
 

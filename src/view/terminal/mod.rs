@@ -10,7 +10,8 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 
-use super::escape::{one_line, visible};
+use super::escape::one_line;
+use crate::text::visible;
 pub(crate) use item::{ItemParts, item_text, list_text};
 pub(crate) use verdict::{verdict_text, world_table};
 

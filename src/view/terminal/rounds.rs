@@ -6,8 +6,9 @@ use super::snippet::Source;
 use super::verdict::{explanation, status_line};
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, heading, paint, quoted};
 use crate::reasoning::Round;
+use crate::text::visible;
 use crate::view::changes::{self, Edit, Fate};
-use crate::view::escape::{one_line, visible};
+use crate::view::escape::one_line;
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;

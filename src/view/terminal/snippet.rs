@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::verdict::{Diagnostic, Severity, Span};
-use crate::view::escape::{one_line, visible};
+use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::text::visible;
+use crate::view::escape::one_line;
 
 /// A graph's text as it is shown, and where each line lies in it.
 pub(super) struct Source<'a> {
@@ -83,7 +84,9 @@ mod tests {
 
     #[test]
     fn the_mark_stays_under_its_word_after_a_control_character() {
-        let found = Diagnostic::error("unknown-name", "who?").at(Span { line: 2, start: 6, end: 9 }).with_fix("Bo");
+        let found = Diagnostic::new(crate::diagnostic::Code::UnknownName, "who?")
+            .at(Span { line: 2, start: 6, end: 9 })
+            .with_fix("Bo");
         let text = plain("a\r\n(\x1b Bob)", &found);
         assert!(text.contains("2 | (␛ Bob)\n  |    ^^^\n"), "{text}");
         assert!(text.contains("fix: Bo"), "{text}");
@@ -92,7 +95,10 @@ mod tests {
     #[test]
     fn places_outside_the_graph_do_not_panic() {
         for (line, start, end) in [(0, 0, 1), (9, 0, 1), (1, 1, 2), (1, 50, 40), (2, 0, 0)] {
-            assert!(plain("é\n\n", &Diagnostic::error("x", "found").at(Span { line, start, end })).contains("found"));
+            assert!(
+                plain("é\n\n", &Diagnostic::of_pack(Severity::Error, "x", "found").at(Span { line, start, end }))
+                    .contains("found")
+            );
         }
     }
 }

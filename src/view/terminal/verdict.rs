@@ -4,7 +4,8 @@ use anstyle::Style;
 
 use super::snippet::Source;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint};
-use crate::verdict::{OptionOutcome, Reason, Status, Verdict, World};
+use crate::diagnostic::Status;
+use crate::verdict::{OptionOutcome, Reason, Verdict, World};
 use crate::view::escape::one_line;
 use crate::view::grid::{Grid, grids};
 use crate::view::{PROOF_CAVEAT, shown_diagnostics};

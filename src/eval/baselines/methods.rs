@@ -4,10 +4,9 @@ use minijinja::{Value, context};
 
 use super::replies::{approves, listed_questions, written_graph};
 use crate::model::{Model, Reply};
-use crate::reasoning::answer::asks_for_count;
-use crate::reasoning::{
-    AnswerStatus, Caller, Problem, Prompts, Round, Solution, SolveError, final_answer, without_thinking,
-};
+use crate::problem::Problem;
+use crate::reasoning::asks_for_count;
+use crate::reasoning::{AnswerStatus, Caller, Prompts, Round, Solution, SolveError, final_answer, without_thinking};
 
 const MOST_SUBQUESTIONS: usize = 6;
 

@@ -1,5 +1,7 @@
 //! The values that edges connect, and the ids that stand for names.
 
+pub(crate) mod names;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {
     Number(i64),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::value::Step;
+use super::Step;
 
 const IRREGULAR_PLURALS: [(&str, &str); 4] =
     [("child", "children"), ("person", "people"), ("wife", "wives"), ("man", "men")];

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Problem, Sentence};
-use crate::fidelity::Words;
+use crate::english::Words;
+use crate::text::pattern;
 
 /// How many bytes before a mark decide whether it ends a sentence.
 const LOOK_BACK: usize = 80;
@@ -15,10 +16,6 @@ static TERMINAL_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*
 static OPTION_MARK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^[ \t]*(?:[-*•][ \t]+)?(?i:option[ \t]+)?\(?([A-Za-z])[.):][ \t]+|[ \t]\(?([A-Za-z])\)[ \t]*")
 });
-
-pub(super) fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("built-in patterns are valid")
-}
 
 /// The label of the option at this 0-based place: A to Z, then AA and so on.
 pub(crate) fn option_label(index: usize) -> String {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::reasoning::sentences::pattern;
+use crate::text::pattern;
 
 static LIST_ITEM: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[\s*#]*(?:(?i:step |q)?\d{1,2}[.):]|[-•]\s)\**\s*(\S.*)"));

@@ -1,0 +1,6 @@
+//! Words, numbers and sentences of English text.
+
+pub(crate) mod tokens;
+mod words;
+
+pub(crate) use words::Words;
