@@ -10,7 +10,6 @@ mod checker;
 pub mod cli;
 mod closure;
 mod diagnostic;
-#[cfg(feature = "reasoning")]
 mod english;
 #[cfg(feature = "cli")]
 mod eval;

@@ -1,6 +1,30 @@
-//! Words, numbers and sentences of English text.
+//! Words, numbers, clauses and sentences of English text. It knows nothing of graphs.
+//!
+//! The graph language, the comparison with the text, guided translation and scoring all read English through this
+//! module, so what is a number or a bound to one of them is so to all.
 
-pub(crate) mod tokens;
+mod bounds;
+mod inflection;
+mod numbers;
+#[cfg(feature = "reasoning")]
+mod sentences;
+#[cfg(all(test, feature = "reasoning"))]
+mod tests;
+#[cfg(feature = "reasoning")]
+mod tokens;
+#[cfg(feature = "reasoning")]
 mod words;
 
-pub(crate) use words::Words;
+pub(crate) use bounds::{BOUNDS, Bound};
+pub(crate) use inflection::{plural, singulars};
+pub(crate) use numbers::{cardinal, ordinal};
+#[cfg(feature = "reasoning")]
+#[allow(unused_imports)]
+pub(crate) use {bounds::bound_at, tokens::Break};
+#[cfg(feature = "reasoning")]
+pub(crate) use {
+    inflection::stem,
+    sentences::{is_question, sentences},
+    tokens::{Phrases, clause_break, lower_words, split_words, tokens},
+    words::Words,
+};

@@ -1,29 +1,74 @@
-//! English text as words and numbers.
+//! Text as words, numerals and marks, and where its clauses break.
 
 use std::ops::Range;
 
 use serde::Deserialize;
+use unicode_segmentation::UnicodeSegmentation;
 
-use super::Words;
+const APOSTROPHES: [char; 2] = ['\'', '’'];
+/// After an apostrophe, each of these is a word of its own.
+const CLITICS: [&str; 6] = ["s", "m", "ve", "re", "ll", "d"];
 
-/// The words and numerals of a text. `1,200` and `2.5` stay whole; hyphens and apostrophes divide.
-pub(crate) fn split_words(text: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    let mut start = None;
-    for (at, letter) in text.char_indices() {
-        let within_numeral = || {
-            let digits_after = text[at + 1..].bytes().take(4).take_while(u8::is_ascii_digit).count();
-            text[..at].ends_with(|c: char| c.is_ascii_digit())
-                && if letter == ',' { digits_after == 3 } else { digits_after > 0 }
-        };
-        if letter.is_alphanumeric() || (matches!(letter, ',' | '.') && within_numeral()) {
-            start.get_or_insert(at);
-        } else if let Some(start) = start.take() {
-            words.push(&text[start..at]);
+/// A word, a numeral or one mark.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub text: &'a str,
+    /// Its byte offset in the text.
+    pub start: usize,
+}
+
+/// Unicode's word segments without the spaces, so `1,200`, `2.5`, `don't` and `red_car` stay whole. Beyond those,
+/// "Kit's" is two tokens, and a mark with no space after it still divides words.
+pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens: Vec<Token<'_>> = Vec::new();
+    let mut push = |range: Range<usize>| match tokens.last_mut() {
+        _ if text[range.clone()].trim().is_empty() => {}
+        // Unicode makes a segment of each ideograph, which would take names apart.
+        Some(last)
+            if last.start + last.text.len() == range.start && is_word(last.text) && is_word(&text[range.clone()]) =>
+        {
+            last.text = &text[last.start..range.end];
         }
+        _ => tokens.push(Token { text: &text[range.clone()], start: range.start }),
+    };
+    for (offset, segment) in text.split_word_bound_indices() {
+        let mut start = offset;
+        for (at, mark) in segment.char_indices() {
+            let (before, after) = (&segment[..at], &segment[at + mark.len_utf8()..]);
+            if APOSTROPHES.contains(&mark) && CLITICS.iter().any(|clitic| clitic.eq_ignore_ascii_case(after)) {
+                push(start..offset + at);
+                start = offset + at;
+            } else if matches!(mark, '.' | ',' | ':' | ';') && !is_within_numeral(before, mark, after) {
+                push(start..offset + at);
+                start = offset + at + 1;
+                push(start - 1..start);
+            }
+        }
+        push(start..offset + segment.len());
     }
-    words.extend(start.map(|start| &text[start..]));
-    words
+    tokens
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphanumeric)
+}
+
+fn is_within_numeral(before: &str, mark: char, after: &str) -> bool {
+    let digits_after = after.bytes().take(4).take_while(u8::is_ascii_digit).count();
+    before.ends_with(|letter: char| letter.is_ascii_digit()) && matches!((mark, digits_after), (',', 3) | ('.', 1..))
+}
+
+impl<'a> Token<'a> {
+    /// Its words, which apostrophes and underscores divide. A mark has none.
+    pub fn words(self) -> impl Iterator<Item = &'a str> {
+        let parts = self.text.split(|letter| letter == '_' || APOSTROPHES.contains(&letter));
+        parts.filter(|part| is_word(part))
+    }
+}
+
+/// The words and numerals of a text.
+pub(crate) fn split_words(text: &str) -> Vec<&str> {
+    tokens(text).into_iter().flat_map(Token::words).collect()
 }
 
 /// The words of a text in lower case.
@@ -31,11 +76,22 @@ pub(crate) fn lower_words(text: &str) -> Vec<String> {
     split_words(text).into_iter().map(str::to_lowercase).collect()
 }
 
-/// A word without its plural ending, for comparing only: "city" and "cities" have the same stem.
-pub(crate) fn stem(word: &str) -> String {
-    let singular = word.strip_suffix('s').filter(|rest| rest.len() > 2 && !rest.ends_with('s')).unwrap_or(word);
-    let bare = singular.strip_suffix('e').filter(|rest| rest.len() > 2).unwrap_or(singular);
-    bare.strip_suffix('y').filter(|rest| rest.len() > 2).map_or_else(|| bare.to_owned(), |rest| format!("{rest}i"))
+/// How surely a token starts a clause.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Break {
+    Firm,
+    /// It may only join the items of a list, or enclose an aside.
+    Possible,
+}
+
+/// Whether a clause starts at this lower-case token. A hyphen inside a word is not to be asked about.
+pub(crate) fn clause_break(token: &str) -> Option<Break> {
+    match token {
+        ";" | ":" | "-" | "–" | "—" | "although" | "because" | "but" | "if" | "otherwise" | "since" | "so" | "then"
+        | "though" | "unless" | "when" | "whereas" | "while" => Some(Break::Firm),
+        "," | "(" | ")" | "and" => Some(Break::Possible),
+        _ => None,
+    }
 }
 
 /// Words and phrases to look for among lower-case words.
@@ -50,6 +106,10 @@ impl From<Vec<String>> for Phrases {
 }
 
 impl Phrases {
+    pub(super) fn add(&mut self, phrase: &str) {
+        self.0.push(lower_words(phrase));
+    }
+
     pub fn contains(&self, word: &str) -> bool {
         self.0.iter().any(|phrase| phrase == &[word])
     }
@@ -64,51 +124,5 @@ impl Phrases {
             let lengths = self.0.iter().filter(|phrase| words[start..].starts_with(phrase)).map(Vec::len);
             lengths.max().map(|length| start..start + length)
         })
-    }
-}
-
-impl Words {
-    /// The whole number that these lower-case words begin with, and how many words it takes.
-    pub fn number_at(&self, words: &[String]) -> Option<(i64, usize)> {
-        let first = words.first()?;
-        let numeral = first.replace(',', "").parse::<i64>().ok();
-        let mut group = numeral.or_else(|| self.numbers.get(first).or(self.scales.get(first)).copied())?;
-        let mut total = 0_i64;
-        let mut taken = 1;
-        // What may still be added: units after "twenty", anything smaller after "hundred".
-        let mut room = match (numeral, group) {
-            (None, 20..100) => 10,
-            (None, 100..) => group,
-            _ => 0,
-        };
-        while let Some(word) = words.get(taken) {
-            if let Some(&scale) = self.scales.get(word) {
-                group = group.checked_mul(scale)?;
-                if scale >= 1000 {
-                    total = total.checked_add(std::mem::take(&mut group))?;
-                }
-                room = scale;
-            } else if let Some(&small) = self.numbers.get(word).filter(|&&small| 0 < small && small < room) {
-                group = group.checked_add(small)?;
-                room = if small >= 20 { 10 } else { 0 };
-            } else {
-                break;
-            }
-            taken += 1;
-        }
-        Some((total.checked_add(group)?, taken))
-    }
-
-    /// The whole numbers of a text, in digits or in words, in order.
-    pub fn numbers_in(&self, text: &str) -> Vec<i64> {
-        let words = lower_words(text);
-        let mut numbers = Vec::new();
-        let mut at = 0;
-        while at < words.len() {
-            let found = self.number_at(&words[at..]);
-            numbers.extend(found.map(|(number, _)| number));
-            at += found.map_or(1, |(_, taken)| taken);
-        }
-        numbers
     }
 }

@@ -6,18 +6,23 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::tokens::Phrases;
+use super::bounds::{AMBIGUOUS, BOUNDS, Bound};
+use super::numbers::{self, Number, NumberWord, number_word};
+use super::tokens::{Phrases, lower_words};
 
 const FORMAT: u32 = 1;
 
-/// Everything that the loop knows about English.
+/// The word lists that a user may replace. Those that may be left out add to what this module knows.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Words {
     format: u32,
-    pub numbers: FxHashMap<String, i64>,
-    pub scales: FxHashMap<String, i64>,
-    pub ordinals: FxHashMap<String, i64>,
+    #[serde(default)]
+    numbers: FxHashMap<String, i64>,
+    #[serde(default)]
+    scales: FxHashMap<String, i64>,
+    #[serde(default)]
+    ordinals: FxHashMap<String, i64>,
     pub implied_numbers: BTreeMap<String, Phrases>,
     pub splitting: Splitting,
     pub names: Names,
@@ -50,6 +55,7 @@ pub(crate) struct Rules {
     pub cues: Phrases,
     pub negations: Phrases,
     pub exclusions: Phrases,
+    #[serde(default)]
     pub clause_breaks: Phrases,
     pub conditions: Phrases,
     pub consequences: Phrases,
@@ -59,8 +65,11 @@ pub(crate) struct Rules {
     pub fewer: Phrases,
     pub more: Phrases,
     pub than: Phrases,
+    #[serde(default)]
     pub exactly: Phrases,
+    #[serde(default)]
     pub lower_bounds: Phrases,
+    #[serde(default)]
     pub upper_bounds: Phrases,
     pub additions: Phrases,
     pub arithmetic: Phrases,
@@ -92,10 +101,47 @@ impl Words {
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let words: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        let mut words: Self = toml::from_str(text).map_err(|error| error.to_string())?;
         if words.format > FORMAT {
             return Err(format!("it has format {}, and this version reads {FORMAT}", words.format));
         }
+        for (phrase, bound) in BOUNDS.into_iter().filter(|(phrase, _)| !AMBIGUOUS.contains(phrase)) {
+            match bound {
+                Bound::Exactly => words.rules.exactly.add(phrase),
+                Bound::AtLeast | Bound::MoreThan => words.rules.lower_bounds.add(phrase),
+                Bound::AtMost | Bound::LessThan => words.rules.upper_bounds.add(phrase),
+            }
+        }
         Ok(words)
+    }
+
+    /// The cardinal or ordinal that these lower-case words begin with.
+    pub fn any_number_at(&self, words: &[String]) -> Option<Number> {
+        let lists = [(&self.numbers, false, false), (&self.scales, true, false), (&self.ordinals, false, true)];
+        numbers::read(words, |word| {
+            let listed = lists.iter().find_map(|&(list, is_scale, is_ordinal)| {
+                Some(NumberWord { value: *list.get(word)?, is_scale, is_ordinal })
+            });
+            listed.or_else(|| number_word(word))
+        })
+    }
+
+    /// The cardinal that these lower-case words begin with, and how many words it takes.
+    pub fn number_at(&self, words: &[String]) -> Option<(i64, usize)> {
+        let number = self.any_number_at(words)?;
+        (!number.is_ordinal).then_some((number.value, number.length))
+    }
+
+    /// The cardinals of a text, in digits or in words, in order.
+    pub fn numbers_in(&self, text: &str) -> Vec<i64> {
+        let words = lower_words(text);
+        let mut numbers = Vec::new();
+        let mut at = 0;
+        while at < words.len() {
+            let found = self.any_number_at(&words[at..]);
+            numbers.extend(found.filter(|number| !number.is_ordinal).map(|number| number.value));
+            at += found.map_or(1, |number| number.length);
+        }
+        numbers
     }
 }

@@ -72,7 +72,7 @@ fn accepted(key: &Key) -> impl Iterator<Item = &String> {
 fn matches(answer: &str, key: &Key, words: &Words) -> bool {
     // The answer to "how many" arrives in digits, whichever way the model wrote it.
     let spells_it = |accepted: &str| {
-        let spelled = crate::english::tokens::lower_words(accepted);
+        let spelled = crate::english::lower_words(accepted);
         let number = words.number_at(&spelled).filter(|&(_, length)| length == spelled.len());
         key.scoring == Scoring::Text && number.is_some_and(|(number, _)| number.to_string() == answer)
     };

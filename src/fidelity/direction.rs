@@ -160,7 +160,7 @@ impl<'a> Pairing<'a> {
         // Whether the sentence bounds a number from below, or from above. "No more than" beats the "more than" in it.
         let says = |number: i64, from_below: bool| {
             source.numbers.iter().filter(|stated| stated.value == number).any(|stated| {
-                let start = |phrases: &crate::english::tokens::Phrases| {
+                let start = |phrases: &crate::english::Phrases| {
                     phrases.find_in(&source.words).find(|cue| cue.end == stated.words.start).map(|cue| cue.start)
                 };
                 let (own, other) = if from_below {

@@ -16,7 +16,7 @@ mod vocabulary;
 
 use std::ops::Range;
 
-use crate::english::{Words, tokens};
+use crate::english::{Phrases, Words};
 use pairing::Pairing;
 use source::Source;
 use vocabulary::Vocabulary;
@@ -120,7 +120,7 @@ fn question_range(sentences: &[Sentence], sources: &[Source<'_>], english: &Word
     let Some(asking) = marked.or(asks_anyway.then_some(last)) else { return sentences.len()..sentences.len() };
     let supposes = |index: &usize| {
         let words = &sources[*index].words;
-        let opens_with = |phrases: &tokens::Phrases| phrases.find_in(words).next().is_some_and(|cue| cue.start == 0);
+        let opens_with = |phrases: &Phrases| phrases.find_in(words).next().is_some_and(|cue| cue.start == 0);
         opens_with(&english.question.suppositions) && !opens_with(&english.rules.conditions)
     };
     asking - (0..asking).rev().take_while(supposes).count()..asking + 1

@@ -49,7 +49,10 @@ impl Pairing<'_> {
             .any(|term| term.len() > 3 && self.is_in(term, index));
         let has_concept = !self.vocabulary.find_in(source).is_empty();
         let is_definite = constrains || !source.numbers.is_empty() || rules.cues.occur_in(&source.words);
-        if source.text.ends_with(':') && !constrains || new.len() >= SHORTEST_LIST && !constrains && !has_concept {
+        // A name of several words is one item of a list.
+        let is_new = |thing: &&&str| new.iter().any(|&at| self.spelling(thing).is_at((index, at)));
+        let items = self.things.iter().filter(is_new).count().min(new.len());
+        if source.text.ends_with(':') && !constrains || items >= SHORTEST_LIST && !constrains && !has_concept {
             return false;
         }
         let has_unlabelled_declarations =

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::english::Words;
-use crate::english::tokens::{split_words, stem};
+use crate::english::{Words, clause_break, stem, tokens};
 
 /// A number that the text states.
 #[derive(Clone, Debug)]
@@ -33,15 +32,17 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(label: String, text: &'a str, english: &Words) -> Self {
-        let written = split_words(text);
+        let (mut written, mut after_pause, mut paused) = (Vec::new(), Vec::new(), false);
+        for token in tokens(text) {
+            let is_hyphen =
+                token.text == "-" && !(text[..token.start].ends_with(' ') && text[token.start..].starts_with("- "));
+            paused |= !is_hyphen && token.words().next().is_none() && clause_break(token.text).is_some();
+            for word in token.words() {
+                written.push(word);
+                after_pause.push(std::mem::take(&mut paused));
+            }
+        }
         let words: Vec<String> = written.iter().map(|word| word.to_lowercase()).collect();
-        let mut rest = text;
-        let mut pause_before = |word: &&str| {
-            let (gap, after) = rest.split_once(*word).unwrap_or_default();
-            rest = after;
-            gap.contains([',', ';', ':', '—', '–', '(', ')']) || gap.contains(" - ")
-        };
-        let after_pause: Vec<bool> = written.iter().map(&mut pause_before).collect();
         let stems = words.iter().map(|word| stem(word)).collect();
         let numbers = stated_numbers(&words, &after_pause, english);
         let has_pronoun = english.names.pronouns.occur_in(&words);
@@ -67,7 +68,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn starts_clause(&self, at: usize, english: &Words) -> bool {
-        self.after_pause[at] || english.rules.clause_breaks.contains(&self.words[at])
+        let word = &self.words[at];
+        self.after_pause[at] || clause_break(word).is_some() || english.rules.clause_breaks.contains(word)
     }
 
     /// Whether these words hold a negation, other than in a bound such as "no more than".
@@ -86,10 +88,9 @@ fn stated_numbers(words: &[String], after_pause: &[bool], english: &Words) -> Ve
     while let Some(word) = words.get(at) {
         let in_digits = word.starts_with(|letter: char| letter.is_ascii_digit());
         let end = (at + 1..words.len().min(at + 12)).find(|&next| after_pause[next]).unwrap_or(words.len());
-        let cardinal = english.number_at(&words[at..end]).map(|(value, taken)| (value, taken, false));
-        // "3rd" and "9am" count as their digits.
-        let digits = word.trim_end_matches(char::is_alphabetic).parse().ok();
-        let found = cardinal.or(english.ordinals.get(word).copied().or(digits).map(|value| (value, 1, true)));
+        let number = english.any_number_at(&words[at..end]).map(|found| (found.value, found.length, found.is_ordinal));
+        // "9am" counts as its digits.
+        let found = number.or_else(|| Some((word.trim_end_matches(char::is_alphabetic).parse().ok()?, 1, true)));
         // The minutes of "9:00" say nothing.
         if let Some((value, taken, is_ordinal)) = found.filter(|_| word != "00") {
             let neighbours = at.checked_sub(1).into_iter().chain([at + taken]).filter_map(|place| words.get(place));

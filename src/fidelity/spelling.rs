@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::source::Source;
-use crate::english::Words;
-use crate::english::tokens::{split_words, stem};
+use crate::english::{Words, split_words, stem};
 
 /// A word of the text: the index of its source, and its own index there.
 pub(super) type Place = (usize, usize);

@@ -8,8 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::source::Source;
 use super::spelling::name_parts;
 use crate::Checker;
-use crate::english::Words;
-use crate::english::tokens::{Phrases, lower_words};
+use crate::english::{Phrases, Words, lower_words};
 use crate::packs::schema::{Chain, RelationSpec};
 use crate::syntax::ast::{Statement, StatementKind};
 

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::compile::{Compiler, Outcome, error};
 use super::{Domain, Fact, Relation, Row};
 use crate::diagnostic::Code;
+use crate::english::cardinal;
 use crate::packs::schema::{Definition, Meaning, RelationSpec};
 use crate::syntax::ast::{Choice, Expr, ExprKind, Statement, StatementKind, Word};
-use crate::syntax::numbers::cardinal;
 use crate::values::names::fold;
 use crate::values::{Edge, RelationId, Step, Value};
 

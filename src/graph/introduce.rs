@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::compile::Compiler;
 use crate::diagnostic::{Code, Span};
+use crate::english::cardinal;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind, Word};
-use crate::syntax::numbers::cardinal;
 use crate::values::names::{fold, singulars};
 use crate::values::{RelationId, Step};
 

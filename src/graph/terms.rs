@@ -5,9 +5,9 @@ use super::ir::{Fold, ModalKind, Part, Term};
 use super::lower::{count_of, only_argument};
 use super::web::Referent;
 use crate::diagnostic::{Code, Span};
+use crate::english::{cardinal, ordinal};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
-use crate::syntax::numbers::{cardinal, ordinal};
 use crate::values::names::fold;
 use crate::values::{RelationId, Step};
 

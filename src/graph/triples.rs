@@ -6,10 +6,10 @@ use super::ir::{Formula, Noun, Set, Tally, Term};
 use super::lower::{excerpt, how_many};
 use super::web::{Link, Usage};
 use crate::diagnostic::{Code, Span};
+use crate::english::cardinal;
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
-use crate::syntax::numbers::cardinal;
 use crate::values::names::fold;
 use crate::values::{RelationId, Step, Value};
 

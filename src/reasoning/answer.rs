@@ -5,10 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::AnswerStatus;
-use crate::english::Words;
-use crate::english::tokens::lower_words;
+use crate::english::{self, Words, lower_words};
 use crate::model::Reply;
-use crate::problem::sentences::split;
 use crate::problem::{Problem, option_label};
 use crate::text::pattern;
 
@@ -68,7 +66,7 @@ pub(crate) fn final_answer(reply: &Reply, problem: &Problem, words: &Words) -> R
     };
 
     let last_marked = MARKER.find_iter(&text).last().map(|marker| marked_text(marker.as_str(), &text[marker.end()..]));
-    let sentences = split(&text, words);
+    let sentences = english::sentences(&text, words);
     let closing = sentences.last().copied().unwrap_or_default();
     let unmarked = || {
         let bold = BOLD.captures_iter(closing).last().and_then(|bold| read(&bold[1]));
@@ -95,7 +93,7 @@ fn first_sentence<'a>(text: &'a str, words: &Words) -> &'a str {
             .next()
             .is_some_and(|last| last.len() == 1 && last.starts_with(char::is_uppercase))
     };
-    let last = split(text, words).into_iter().find(|sentence| !ends_in_initial(sentence));
+    let last = english::sentences(text, words).into_iter().find(|sentence| !ends_in_initial(sentence));
     last.and_then(|last| text.find(last).map(|start| &text[..start + last.len()])).unwrap_or(text)
 }
 

@@ -6,7 +6,7 @@ use super::review::Reviewer;
 use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator};
 use crate::checker::Detail;
 use crate::diagnostic::{Code, Diagnostic, Severity, Status};
-use crate::english::tokens::lower_words;
+use crate::english::lower_words;
 use crate::fidelity;
 use crate::model::ModelError;
 use crate::problem::option_label;

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::SolveError;
 use crate::Checker;
-use crate::english::Words;
-use crate::english::tokens::{lower_words, stem};
+use crate::english::{Words, lower_words, singulars};
 use crate::packs::Pack;
 use crate::problem::{Problem, Sentence};
 use crate::syntax::ast::StatementKind;
@@ -52,12 +51,16 @@ pub(super) fn choose(checker: &Checker, named: &[String], problem: &Problem) -> 
         packs.schema(named).map_err(|error| SolveError::Setup(error.to_string()))?;
         return Ok(named.to_vec());
     }
-    let stems = |text: &str| lower_words(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
-    let text = stems(&format!("{} {}", problem.passage, problem.question));
+    // Stems would be too loose here: "the following" would choose the pack that lists "follows".
+    let forms = |text: &str| lower_words(text).iter().map(|word| singulars(word)).collect::<Vec<_>>();
+    let text = forms(&format!("{} {}", problem.passage, problem.question));
+    let occurrences = |phrase: Vec<Vec<String>>| {
+        let is_same = |(said, listed): (&Vec<String>, &Vec<String>)| said.iter().any(|form| listed.contains(form));
+        text.windows(phrase.len()).filter(|window| window.iter().zip(&phrase).all(is_same)).count()
+    };
     let matches = |pack: &Arc<Pack>| {
-        let phrases = pack.prompt.words.iter().map(|phrase| stems(phrase)).filter(|phrase| !phrase.is_empty());
-        let found: usize =
-            phrases.map(|phrase| text.windows(phrase.len()).filter(|window| *window == phrase).count()).sum();
+        let phrases = pack.prompt.words.iter().map(|phrase| forms(phrase)).filter(|phrase| !phrase.is_empty());
+        let found: usize = phrases.map(occurrences).sum();
         // Documents speak of everything, so only a pack made for them is of use.
         if problem.documents.is_empty() { found } else { usize::from(pack.file.documents.is_some()) }
     };

@@ -8,7 +8,7 @@ use minijinja::context;
 use super::attempt::Attempt;
 use super::extract::essence;
 use super::{Caller, SolveError, Task, Vote, final_answer};
-use crate::english::tokens::lower_words;
+use crate::english::lower_words;
 use crate::model::ModelError;
 use crate::problem::Problem;
 use crate::verdict::Difference;

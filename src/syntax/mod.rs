@@ -3,7 +3,6 @@
 pub(crate) mod ast;
 mod builder;
 mod lexer;
-pub(crate) mod numbers;
 mod phrases;
 mod print;
 mod statement;

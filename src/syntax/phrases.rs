@@ -2,11 +2,11 @@
 
 use super::ast::{Choice, Comparison, Function};
 use super::lexer::{Lexeme, lex};
-use super::numbers::cardinal;
 use super::token::{Link, LinkKind, Token, reserved};
 use super::tree::{Branch, Tree, after_phrase, extent, group, split_at_commas};
 use super::{Fault, Located};
 use crate::diagnostic::Code;
+use crate::english::{BOUNDS, Bound, cardinal};
 
 const PHRASES: [(&str, Token); 10] = [
     ("at most one of", Token::Choice(Choice::AtMostOne)),
@@ -19,19 +19,6 @@ const PHRASES: [(&str, Token); 10] = [
     ("all of", Token::Each),
     ("if and only if", Token::Iff),
     ("not in", Token::NotIn),
-];
-
-const BOUNDS: [(&str, Comparison); 10] = [
-    ("at least", Comparison::AtLeast),
-    ("at most", Comparison::AtMost),
-    ("no more than", Comparison::AtMost),
-    ("no fewer than", Comparison::AtLeast),
-    ("no less than", Comparison::AtLeast),
-    ("more than", Comparison::Greater),
-    ("fewer than", Comparison::Less),
-    ("less than", Comparison::Less),
-    ("exactly", Comparison::Equal),
-    ("only", Comparison::Equal),
 ];
 
 /// Collects the tokens of one statement.
@@ -241,7 +228,7 @@ impl<'s> Tokens<'s> {
             inner.iter_mut().for_each(|tree| (tree.start, tree.end) = (only.start, only.end));
             return Ok(inner.len() > 1 && self.quantity(&inner)?);
         }
-        let worded = BOUNDS.iter().find_map(|(phrase, bound)| Some((*bound, after_phrase(trees, phrase)?)));
+        let worded = BOUNDS.iter().find_map(|(phrase, bound)| Some((comparison(*bound), after_phrase(trees, phrase)?)));
         let (mut bound, rest) = match (worded, trees.first().and_then(Tree::leaf)) {
             (Some(found), _) => found,
             (None, Some(Lexeme::Compare(bound))) => (*bound, &trees[1..]),
@@ -287,6 +274,16 @@ impl<'s> Tokens<'s> {
         }
         self.push(Token::Nouns(words), nouns);
         Ok(true)
+    }
+}
+
+fn comparison(bound: Bound) -> Comparison {
+    match bound {
+        Bound::Exactly => Comparison::Equal,
+        Bound::AtLeast => Comparison::AtLeast,
+        Bound::AtMost => Comparison::AtMost,
+        Bound::MoreThan => Comparison::Greater,
+        Bound::LessThan => Comparison::Less,
     }
 }
 

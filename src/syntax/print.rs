@@ -6,9 +6,9 @@ use super::ast::{
     Arithmetic, Ask, Choice, Comparison, Expr, ExprKind, Function, Modality, Statement, StatementKind, Word,
 };
 use super::lexer::is_word_character;
-use super::numbers::cardinal;
 use super::statement::modality;
 use super::token::reserved;
+use crate::english::{BOUNDS, cardinal};
 
 /// Words that mean something in some places, so a name spelt like one is quoted to be safe everywhere.
 const CONTEXTUAL: [&str; 6] = ["which", "determines", "replaces", "implies", "exactly", "to"];
@@ -46,13 +46,14 @@ fn label(text: &str) -> String {
     }
 }
 
-/// The amount of a count, in brackets where it would be read as a number in words, alone or with the noun after it.
+/// The amount of a count, in brackets where it would be read as a bound, or as a number in words, alone or with the noun after it.
 fn amount(amount: &Expr, nouns: &[Vec<Word>]) -> String {
     let printed = Operand(amount, Level::Path).to_string();
     let text = amount.as_name().unwrap_or(&printed);
+    let is_bound = BOUNDS.iter().any(|(phrase, _)| phrase.eq_ignore_ascii_case(text));
     let is_spelt = amount.as_name().is_some_and(|name| name.eq_ignore_ascii_case("no") || cardinal(name).is_some());
     let runs_on = nouns.iter().flatten().take(1).any(|noun| cardinal(&format!("{text} {}", noun.text)).is_some());
-    if is_spelt || runs_on { format!("({amount})") } else { printed }
+    if is_bound || is_spelt || runs_on { format!("({amount})") } else { printed }
 }
 
 impl Display for Word {

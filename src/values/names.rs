@@ -3,9 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Step;
-
-const IRREGULAR_PLURALS: [(&str, &str); 4] =
-    [("child", "children"), ("person", "people"), ("wife", "wives"), ("man", "men")];
+pub(crate) use crate::english::plural;
 
 /// One space of names. An exact match wins over one that differs in letter case or in spaces for underscores.
 #[derive(Clone, Debug)]
@@ -65,31 +63,7 @@ impl Names<Step> {
     }
 }
 
-/// The words that `plural` may be the plural of, itself first. In `sons_in_law` and `days_of` the first word inflects.
+/// The names that `plural` may be the plural of, itself first, all folded.
 pub(crate) fn singulars(plural: &str) -> Vec<String> {
-    let plural = fold(plural);
-    let of_word = |word: &str| {
-        let regular = [("", "s"), ("", "es"), ("y", "ies")];
-        let endings = IRREGULAR_PLURALS.into_iter().chain(regular);
-        endings.filter_map(|(one, many)| Some(format!("{}{one}", word.strip_suffix(many)?))).collect::<Vec<_>>()
-    };
-    let mut forms = vec![plural.clone()];
-    forms.extend(of_word(&plural));
-    for (index, _) in plural.match_indices('_').take(4) {
-        forms.extend(of_word(&plural[..index]).into_iter().map(|head| head + &plural[index..]));
-    }
-    forms
-}
-
-pub(crate) fn plural(singular: &str) -> String {
-    if let Some(base) = singular.strip_suffix("_of") {
-        return plural(base) + "_of";
-    }
-    let irregular =
-        IRREGULAR_PLURALS.iter().find_map(|(one, many)| Some(format!("{}{many}", singular.strip_suffix(one)?)));
-    let consonant_y = singular.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'i', 'o', 'u']));
-    let hisses = ["s", "x", "z", "ch", "sh"].iter().any(|ending| singular.ends_with(ending));
-    irregular
-        .or_else(|| consonant_y.map(|stem| format!("{stem}ies")))
-        .unwrap_or_else(|| format!("{singular}{}", if hisses { "es" } else { "s" }))
+    crate::english::singulars(&fold(plural))
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::choices::Query;
 use crate::english::Words;
-use crate::english::tokens::lower_words;
+use crate::english::lower_words;
 use crate::model::{Message, Reply, Request, Role, Token};
 use crate::reasoning::{Caller, Mode, SolveError, Task, without_thinking};
 

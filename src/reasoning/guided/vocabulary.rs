@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::english::{English, parse_versioned};
-use crate::english::tokens::lower_words;
+use crate::english::lower_words;
 use crate::packs::schema::{RelationSpec, Schema};
 use crate::values::names::plural;
 

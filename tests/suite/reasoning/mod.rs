@@ -1,6 +1,7 @@
 //! Tests of the loop and the checks against the text.
 
 mod command;
+mod english;
 mod passage;
 mod rounds;
 mod second_opinions;
