@@ -71,7 +71,7 @@ fn sentences_end_where_a_reader_would_end_them() {
 
 #[test]
 fn a_users_lists_add_to_the_built_in_numbers_and_bounds() {
-    let own = Words::BUILT_IN_TEXT.replace("[rules]", "[rules]\nlower_bounds = [\"upwards of\"]")
+    let own = Words::BUILT_IN_TEXT.replace("[rules]\n", "[rules]\nlower_bounds = [\"upwards of\"]\n")
         + "[numbers]\nnil = 0\n[scales]\nscore = 20\n[ordinals]\nforemost = 1\n";
     let english = Words::parse(&own).unwrap();
     assert_eq!(english.numbers_in("nil, then four score, then nine"), [0, 80, 9]);
