@@ -3,27 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::graph::validate_pack;
 use crate::limits::Limits;
 use crate::packs::{Catalog, PackError};
 pub(crate) use crate::solver::z3_version;
+pub use crate::verdict::Detail;
 use crate::verdict::{self, Difference, Explanation, ReadBack, Verdict};
-
-/// How much a verdict explains. The status and the answer are the same at every level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Detail {
-    /// Status, answer, errors, and the warnings that need no solver.
-    Brief,
-    /// Also reasons, witness worlds and every warning.
-    #[default]
-    Explained,
-    /// Also a [`Picture`](crate::Picture) of the graph.
-    Drawn,
-}
 
 /// The packs that a graph may `use`: the built-in ones, and any that you add.
 #[derive(Clone, Debug, Default)]
@@ -91,29 +76,29 @@ impl Checker {
 
     /// Checks a graph, in as much detail as asked.
     pub fn check_in(&self, graph: &str, detail: Detail) -> Verdict {
-        on_deep_stack(|| verdict::check(self, graph, detail))
+        on_deep_stack(|| verdict::check(graph, &self.packs, &self.limits, detail))
     }
 
     pub(crate) fn explain(&self, graph: &str, triple: &str) -> Explanation {
-        on_deep_stack(|| verdict::explain(self, graph, triple))
+        on_deep_stack(|| verdict::explain_triple(graph, triple, &self.packs, &self.limits))
     }
 
     pub(crate) fn diff(&self, first: &str, second: &str) -> Difference {
-        on_deep_stack(|| verdict::diff(self, first, second))
+        on_deep_stack(|| verdict::diff(first, second, &self.packs, &self.limits))
     }
 
     pub(crate) fn read_back(&self, graph: &str) -> Vec<ReadBack> {
-        on_deep_stack(|| verdict::read_back(self, graph))
+        on_deep_stack(|| verdict::read_back(graph, &self.packs, &self.limits))
     }
 
     /// The solver's problem as SMT-LIB text, or the verdict that says why there is none.
     pub(crate) fn smt2(&self, graph: &str) -> Result<String, Box<Verdict>> {
-        on_deep_stack(|| verdict::smt2(self, graph))
+        on_deep_stack(|| verdict::smt2(graph, &self.packs, &self.limits))
     }
 
     /// The edges between named things that the rule engine derives, one triple a line.
     pub(crate) fn derived_edges(&self, graph: &str) -> Result<String, Box<Verdict>> {
-        on_deep_stack(|| verdict::derived_edges(self, graph))
+        on_deep_stack(|| verdict::derived_edges(graph, &self.packs, &self.limits))
     }
 }
 

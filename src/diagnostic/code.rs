@@ -23,6 +23,12 @@ macro_rules! codes {
                 match self { $($(Self::$variant => $name,)*)* }
             }
 
+            #[cfg(test)]
+            #[allow(dead_code, reason = "the integration tests compare it with docs/diagnostics.md")]
+            pub fn meaning(self) -> &'static str {
+                match self { $($(Self::$variant => $meaning,)*)* }
+            }
+
             fn effect(self) -> Effect {
                 use Effect::*;
                 match self { $($(Self::$variant)|* => $effect,)* }

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Grounder;
 use super::circuit::{Int, Linear, Lit};
-use super::ground::Grounder;
 use crate::closure::{Closure, EdgeId};
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
@@ -32,6 +32,15 @@ pub(super) struct Edges {
 }
 
 impl Edges {
+    /// The given edges that hold in every world.
+    pub fn firmly_given(&self) -> Closure {
+        let mut closure = Closure::default();
+        for &(edge, _) in self.given.iter().filter(|(_, condition)| *condition == Lit::TRUE) {
+            closure.insert(edge);
+        }
+        closure
+    }
+
     pub fn condition(&self, edge: Edge) -> Lit {
         self.possible.find(edge).map_or(Lit::FALSE, |id| self.conditions[id])
     }
@@ -82,13 +91,7 @@ impl Grounder<'_> {
         }
         let edges = &mut self.edges;
         if rule_strata(graph).next().is_some() && edges.conditions.iter().any(|&condition| condition != Lit::TRUE) {
-            let mut certain = Closure::default();
-            edges
-                .given
-                .iter()
-                .filter(|(_, condition)| *condition == Lit::TRUE)
-                .for_each(|&(edge, _)| _ = certain.insert(edge));
-            edges.certain = Some(certain);
+            edges.certain = Some(edges.firmly_given());
         }
         rule_strata(graph).try_for_each(|stratum| self.close(stratum))?;
         self.require_partitions();
@@ -115,13 +118,9 @@ impl Grounder<'_> {
     ) -> Result<(), Halt> {
         let value = self.circuit.unknown();
         let sum = Linear::int(value);
-        for (left, right) in [
-            low.map(|low| (Linear::constant(low), sum.clone())),
-            high.map(|high| (sum.clone(), Linear::constant(high))),
-        ]
-        .into_iter()
-        .flatten()
-        {
+        let above = low.map(|low| (Linear::constant(low), sum.clone()));
+        let below = high.map(|high| (sum.clone(), Linear::constant(high)));
+        for (left, right) in above.into_iter().chain(below) {
             let within = self.circuit.at_most(&left, &right)?;
             self.circuit.require(within);
         }
@@ -222,10 +221,10 @@ impl Grounder<'_> {
                     circuit.require_any([!body, edges.conditions[head]]);
                     // Edges must not hold each other up in a circle, so premises rank below their head.
                     let mut founded = vec![body];
-                    for (premise, own) in
+                    for (premise, rank) in
                         found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head)))
                     {
-                        founded.push(!circuit.at_most(own, premise)?);
+                        founded.push(!circuit.at_most(rank, premise)?);
                     }
                     ways.push(circuit.and(founded));
                     budget.limits.check_size(circuit.size)

@@ -1,29 +1,14 @@
 //! Expands formulas, terms and sets into the circuit.
 
 use super::circuit::{Circuit, Linear, Lit};
-use super::edges::Edges;
 use super::symbolic::{Cases, Symbolic};
 use super::units::Population;
-use super::{Environment, Gap};
+use super::{Gap, Grounder};
 use crate::diagnostic::Code;
-use crate::graph::Graph;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
-use crate::limits::{Budget, Halt};
+use crate::limits::Halt;
 use crate::syntax::ast::Comparison;
 use crate::values::Value;
-
-pub(super) struct Grounder<'g> {
-    pub graph: &'g Graph,
-    pub budget: &'g Budget<'g>,
-    pub circuit: Circuit,
-    pub edges: Edges,
-    pub population: Option<Population<'g>>,
-    pub environment: Environment,
-    /// What the documents leave out, of all that has been grounded.
-    pub gaps: Vec<Gap>,
-    /// The edges of documents that grounding has looked up.
-    pub followed: indexmap::IndexSet<crate::closure::EdgeId>,
-}
 
 type Visit<'v, 'g> = &'v mut dyn FnMut(&mut Grounder<'g>, Lit) -> Result<(), Halt>;
 
@@ -74,9 +59,9 @@ impl<'g> Grounder<'g> {
             },
             Formula::All(binders, body) => {
                 let mut instances = Vec::new();
-                self.bind(binders, Lit::TRUE, &mut |own, applies| {
-                    let holds = own.formula(body)?;
-                    instances.push(own.circuit.or([!applies, holds]));
+                self.bind(binders, Lit::TRUE, &mut |grounder, applies| {
+                    let holds = grounder.formula(body)?;
+                    instances.push(grounder.circuit.or([!applies, holds]));
                     Ok(())
                 })?;
                 self.circuit.and(instances)
@@ -109,10 +94,10 @@ impl<'g> Grounder<'g> {
             }
             Formula::Distinct(relation) => self.distinct(*relation)?,
             Formula::Exclusive(traits) => self.with_population(|people, circuit| {
-                people.nobody(circuit, &|has| traits.iter().filter(|own| has.contains(own)).count() > 1)
+                people.nobody(circuit, &|has| traits.iter().filter(|id| has.contains(id)).count() > 1)
             })?,
             Formula::Exhaustive(traits) => self.with_population(|people, circuit| {
-                people.nobody(circuit, &|has| !traits.iter().any(|own| has.contains(own)))
+                people.nobody(circuit, &|has| !traits.iter().any(|id| has.contains(id)))
             })?,
             Formula::Modal(modal) => Lit::of(self.environment.modal(modal)? == Some(Value::Number(1))),
         })
@@ -155,10 +140,8 @@ impl<'g> Grounder<'g> {
             Term::Individual(root, steps) => {
                 let mut branches = Vec::new();
                 for (root, condition) in self.individuals(root)? {
-                    branches.push((
-                        condition,
-                        Symbolic::Cases(self.with_population(|people, circuit| people.path_end(circuit, root, steps))?),
-                    ));
+                    let ends = self.with_population(|people, circuit| people.path_end(circuit, root, steps))?;
+                    branches.push((condition, Symbolic::Cases(ends)));
                 }
                 self.select(branches)?
             }
@@ -185,8 +168,8 @@ impl<'g> Grounder<'g> {
             Term::Fold(fold, parts) => {
                 let mut items = Vec::new();
                 for (binders, body) in parts {
-                    self.bind(binders, Lit::TRUE, &mut |own, applies| {
-                        own.term(body).map(|value| items.push((applies, value)))
+                    self.bind(binders, Lit::TRUE, &mut |grounder, applies| {
+                        grounder.term(body).map(|value| items.push((applies, value)))
                     })?;
                 }
                 if *fold == Fold::Sum { self.total(&items)? } else { self.outermost(*fold, items)? }
@@ -248,8 +231,8 @@ impl<'g> Grounder<'g> {
 
     fn winner(&mut self, beats: Comparison, binder: &Binder, body: &Term) -> Result<Symbolic, Halt> {
         let mut entrants = Vec::new();
-        self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |own, applies| {
-            own.term(body).map(|score| entrants.push((own.environment.get(binder.slot), applies, score)))
+        self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |grounder, applies| {
+            grounder.term(body).map(|score| entrants.push((grounder.environment.get(binder.slot), applies, score)))
         })?;
         let mut cases = Vec::new();
         for (member, applies, score) in &entrants {
@@ -290,9 +273,9 @@ impl<'g> Grounder<'g> {
             }
             Set::Filter(binder, test) => {
                 let mut members = Vec::new();
-                self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |own, applies| {
-                    let (value, passes) = (own.environment.get(binder.slot), own.formula(test)?);
-                    members.push((value, own.circuit.and([applies, passes])));
+                self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |grounder, applies| {
+                    let (value, passes) = (grounder.environment.get(binder.slot), grounder.formula(test)?);
+                    members.push((value, grounder.circuit.and([applies, passes])));
                     Ok(())
                 })?;
                 members
@@ -307,13 +290,8 @@ impl<'g> Grounder<'g> {
     }
 
     pub fn listed(&mut self, value: &Symbolic) -> Result<Cases, Halt> {
-        let too_many = || {
-            Halt::Limit(
-                Code::LimitRange,
-                "a set is made from a number with too many possible values to list; compare the number instead".into(),
-            )
-        };
-        self.as_cases(value)?.ok_or_else(too_many)
+        let message = "a set is made from a number with too many possible values to list; compare the number instead";
+        self.as_cases(value)?.ok_or_else(|| Halt::Limit(Code::LimitRange, message.into()))
     }
 
     fn between(&mut self, low: &Symbolic, member: &Symbolic, high: &Symbolic) -> Result<Lit, Halt> {
@@ -322,8 +300,8 @@ impl<'g> Grounder<'g> {
     }
 
     fn contains(&mut self, set: &Set, member: &Symbolic, by_place: bool) -> Result<Lit, Halt> {
-        let matches = |own: &mut Self, other: &Symbolic| {
-            if by_place { own.compare(Comparison::Equal, member, other) } else { own.identical(member, other) }
+        let matches = |this: &mut Self, other: &Symbolic| {
+            if by_place { this.compare(Comparison::Equal, member, other) } else { this.identical(member, other) }
         };
         let mut ways = Vec::new();
         match (set, member) {
@@ -332,12 +310,8 @@ impl<'g> Grounder<'g> {
                 let is_equal = |value: Value| {
                     values.iter().any(|&other| self.graph.compare(Comparison::Equal, value, other) == Some(true))
                 };
-                ways.extend(
-                    cases
-                        .iter()
-                        .filter(|(value, _)| values.contains(value) || (by_place && is_equal(*value)))
-                        .map(|&(_, condition)| condition),
-                );
+                let is_listed = |value: Value| values.contains(&value) || (by_place && is_equal(value));
+                ways.extend(cases.iter().filter(|&&(value, _)| is_listed(value)).map(|&(_, condition)| condition));
             }
             (Set::Range(low, high), _) => {
                 let (low, high) = (self.term(low)?, self.term(high)?);

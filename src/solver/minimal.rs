@@ -51,11 +51,8 @@ impl<'g> Minimiser<'g> {
         let lines_shape_it = graph.schema.units.is_some() || graph.facts.iter().any(|fact| !fact.declares);
         let mut shared = if lines_shape_it { None } else { Some(Session::new(graph, &premises.only(&[]), budget)?) };
         if let Some(session) = &mut shared {
-            premises
-                .lines
-                .iter()
-                .filter_map(|&line| graph.claim(line))
-                .try_for_each(|claim| session.expect(&claim.formula))?;
+            let mut claims = premises.lines.iter().filter_map(|&line| graph.claim(line));
+            claims.try_for_each(|claim| session.expect(&claim.formula))?;
         }
         Ok(Self { graph, premises, budget, shared })
     }

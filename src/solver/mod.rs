@@ -20,21 +20,35 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::minimal::{Minimiser, minimal_subset};
 pub(crate) use self::modal::Bound;
-pub(crate) use self::paths::{Rivalry, bind_paths};
+pub(crate) use self::paths::{AmbiguousPath, bind_paths};
 pub(crate) use self::session::{Premises, Session};
 pub(crate) use self::smt::z3_version;
-pub(crate) use self::units::Bindings;
 pub(crate) use self::world::World;
+use crate::graph::Graph;
 use crate::graph::ir::{Modal, Slot};
-use crate::limits::Halt;
+use crate::limits::{Budget, Halt};
 use crate::values::{Step, Value};
 
 /// Something that a question needs and the documents do not settle.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Gap {
     Missing(Value, Step),
-    Rivals(Value, Step, Vec<Value>),
+    SeveralValues(Value, Step, Vec<Value>),
     Incomparable(Value, Value),
+}
+
+/// A graph on its way into a circuit. `edges`, `symbolic`, `relations` and `ground` each add a layer of the work.
+struct Grounder<'g> {
+    graph: &'g Graph,
+    budget: &'g Budget<'g>,
+    circuit: circuit::Circuit,
+    edges: edges::Edges,
+    population: Option<units::Population<'g>>,
+    environment: Environment,
+    /// What the documents leave out, of all that has been grounded.
+    gaps: Vec<Gap>,
+    /// The edges of documents that grounding has looked up.
+    followed: indexmap::IndexSet<crate::closure::EdgeId>,
 }
 
 /// The values of variables, and of modals under each binding of the variables around them.

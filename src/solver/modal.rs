@@ -112,7 +112,7 @@ impl Session<'_> {
         most: usize,
         visit: &mut dyn FnMut(World),
     ) -> Result<usize, Halt> {
-        let goal = &Formula::And(self.suppositions.iter().map(|own| (**own).clone()).chain([goal.clone()]).collect());
+        let goal = &self.with_suppositions(goal.clone());
         let goals = [self.grounder.formula(goal)?, self.grounder.circuit.flag()];
         let mut seen = FxHashSet::<Vec<Edge>>::default();
         while seen.len() < most {
@@ -120,11 +120,8 @@ impl Session<'_> {
                 break;
             };
             let world = self.replay(&assignment)?;
-            let mut view: Vec<Edge> = relations
-                .iter()
-                .flat_map(|&relation| world.edges.of_relation(relation))
-                .map(|&id| world.edges.edge(id))
-                .collect();
+            let ids = relations.iter().flat_map(|&relation| world.edges.of_relation(relation));
+            let mut view: Vec<Edge> = ids.map(|&id| world.edges.edge(id)).collect();
             view.retain(|&edge| self.grounder.edges.condition(edge) != Lit::TRUE);
             view.sort_unstable_by_key(|edge| (edge.relation, edge.subject, edge.object));
             if !self.evaluator(&world).holds(goal)? || !seen.insert(view) {
@@ -139,15 +136,12 @@ impl Session<'_> {
 
     /// The ways in which another world could differ from this one.
     fn changes(&mut self, relations: &[RelationId], assignment: &Assignment) -> Result<Vec<Lit>, Halt> {
-        let super::ground::Grounder { graph, edges, circuit, .. } = &mut self.grounder;
+        let super::Grounder { graph, edges, circuit, .. } = &mut self.grounder;
         let mut changes = Vec::new();
         for &relation in relations {
             let possible = || {
-                edges
-                    .possible
-                    .of_relation(relation)
-                    .iter()
-                    .map(|&id| (edges.possible.edge(id).subject, edges.conditions[id]))
+                let ids = edges.possible.of_relation(relation).iter();
+                ids.map(|&id| (edges.possible.edge(id).subject, edges.conditions[id]))
             };
             // A subject that has its one value cannot gain another without losing it.
             let filled: FxHashSet<Value> = possible()

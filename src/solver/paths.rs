@@ -9,7 +9,7 @@ use crate::limits::{Budget, Halt};
 use crate::values::{Step, Value};
 
 /// A path that several named things fit.
-pub(crate) struct Rivalry {
+pub(crate) struct AmbiguousPath {
     pub path: Referent,
     pub named: Vec<Value>,
 }
@@ -29,19 +29,15 @@ pub(crate) fn bind_paths(
     graph: &Graph,
     topics: &[&Formula],
     budget: &Budget,
-) -> Result<Result<Bindings, Rivalry>, Halt> {
+) -> Result<Result<Bindings, AmbiguousPath>, Halt> {
     let mut bindings = Bindings::default();
     let depth = |(_, steps): &PathKey| steps.iter().filter(|&&step| !graph.spec(step).single_valued).count();
     let mut has_unbound = has_many_valued_path(graph, topics);
     while has_unbound {
         let mut session =
             Session::new(graph, &Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) }, budget)?;
-        let mut unbound = session
-            .grounder
-            .population
-            .iter()
-            .flat_map(|population| population.many_valued_paths())
-            .collect::<Vec<_>>();
+        let population = session.grounder.population.iter();
+        let mut unbound: Vec<_> = population.flat_map(|population| population.many_valued_paths()).collect();
         unbound.retain(|path| !bindings.contains_key(path));
         let shortest = unbound.iter().map(depth).min();
         has_unbound = unbound.iter().any(|path| Some(depth(path)) != shortest);
@@ -60,7 +56,7 @@ pub(crate) fn bind_paths(
                 );
             }
             if named.len() > 1 {
-                return Ok(Err(Rivalry {
+                return Ok(Err(AmbiguousPath {
                     path: Referent { root: Value::Thing(root), steps: steps.into_iter().map(Step::forwards).collect() },
                     named,
                 }));

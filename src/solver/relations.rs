@@ -2,11 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::Gap;
 use super::circuit::{Linear, Lit};
 use super::edges::Number;
-use super::ground::Grounder;
 use super::symbolic::{Cases, Symbolic};
+use super::{Gap, Grounder};
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 use crate::values::{Edge, RelationId, Step, Value};
@@ -27,12 +26,8 @@ impl Grounder<'_> {
 
     /// The subjects whose value of this relation is an integer of the solver's.
     fn numbers_of(&self, relation: RelationId) -> Vec<(Value, Symbolic)> {
-        self.edges
-            .numbers
-            .iter()
-            .filter(|((own, _), _)| *own == relation)
-            .map(|((_, subject), number)| (*subject, number.symbolic()))
-            .collect()
+        let numbers = self.edges.numbers.iter().filter(|((id, _), _)| *id == relation);
+        numbers.map(|((_, subject), number)| (*subject, number.symbolic())).collect()
     }
 
     /// The cases of a value that matter to a step. A number with no bound is tried at each place where the step starts.
@@ -41,11 +36,8 @@ impl Grounder<'_> {
             return Ok(cases.clone());
         }
         let possible = &self.edges.possible;
-        let ends = possible
-            .of_relation(step.relation)
-            .iter()
-            .map(|&id| possible.edge(id))
-            .map(|edge| step.orient(edge.subject, edge.object).0);
+        let edges = possible.of_relation(step.relation).iter().map(|&id| possible.edge(id));
+        let ends = edges.map(|edge| step.orient(edge.subject, edge.object).0);
         let numbered =
             self.numbers_of(step.relation).into_iter().map(|(subject, _)| subject).filter(|_| !step.backwards);
         let starts: indexmap::IndexSet<Value> = ends.chain(numbered).collect();
@@ -68,8 +60,8 @@ impl Grounder<'_> {
                     continue;
                 }
                 (None, Symbolic::Cases(objects), Value::Thing(from)) if self.is_over_units(relation) => {
-                    let holds = |own: &mut Self, to| {
-                        own.with_population(|people, circuit| people.edge(circuit, from, relation, to))
+                    let holds = |grounder: &mut Self, to| {
+                        grounder.with_population(|people, circuit| people.edge(circuit, from, relation, to))
                     };
                     objects.iter().map(|&(to, _)| Ok((to, holds(self, to)?))).collect::<Result<_, Halt>>()?
                 }
@@ -157,7 +149,11 @@ impl Grounder<'_> {
             let agreed = self.graph.agreed_value(&values);
             if let (None, Symbolic::Cases(starts)) = (agreed, from) {
                 let gap = |start| {
-                    if values.is_empty() { Gap::Missing(start, step) } else { Gap::Rivals(start, step, values.clone()) }
+                    if values.is_empty() {
+                        Gap::Missing(start, step)
+                    } else {
+                        Gap::SeveralValues(start, step, values.clone())
+                    }
                 };
                 starts.iter().for_each(|&(start, _)| self.note_gap(gap(start)));
             }

@@ -18,13 +18,13 @@ pub(super) enum Outcome {
 
 /// Ends a search that is too hard or out of time.
 #[derive(Default)]
-struct Patience {
+struct SearchLimit {
     dead_ends: usize,
     deadline: Option<Instant>,
     is_late: bool,
 }
 
-impl Callbacks for Patience {
+impl Callbacks for SearchLimit {
     fn on_new_clause(&mut self, _: &[Signal], kind: ClauseKind) {
         if matches!(kind, ClauseKind::Learnt) {
             self.dead_ends += 1;
@@ -38,7 +38,7 @@ impl Callbacks for Patience {
 }
 
 pub(super) struct Sat {
-    solver: Solver<Patience>,
+    solver: Solver<SearchLimit>,
     /// The solver's literal for each gate that it has met.
     signals: Vec<Option<Signal>>,
     truth: Signal,
@@ -48,7 +48,7 @@ pub(super) struct Sat {
 
 impl Sat {
     pub fn new() -> Self {
-        let mut solver = Solver::new(SolverOpts::default(), Patience::default());
+        let mut solver = Solver::new(SolverOpts::default(), SearchLimit::default());
         let truth = Signal::new(solver.new_var_default(), true);
         solver.add_clause_reuse(&mut vec![truth]);
         Self { solver, signals: vec![Some(truth)], truth, laws_sent: 0, clause: Vec::new() }
@@ -130,7 +130,7 @@ impl Sat {
         self.send_laws(circuit, budget)?;
         let goals: Vec<Signal> = goals.iter().map(|&goal| self.signal(goal, circuit)).collect();
         *self.solver.cb_mut() =
-            Patience { deadline: Instant::now().checked_add(budget.time_left()?), ..Patience::default() };
+            SearchLimit { deadline: Instant::now().checked_add(budget.time_left()?), ..SearchLimit::default() };
         let result = self.solver.solve_limited(&goals);
         if result == lbool::FALSE {
             return Ok(Outcome::Impossible);

@@ -7,10 +7,9 @@ use indexmap::IndexSet;
 use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
 use super::edges::{Edges, is_over_units, unit_premises};
-use super::ground::Grounder;
 use super::units::{Bindings, Population, Survey};
 use super::world::{Evaluator, World};
-use super::{Environment, Gap};
+use super::{Environment, Gap, Grounder};
 use crate::closure::{Closure, EdgeId};
 use crate::diagnostic::Severity;
 use crate::graph::Graph;
@@ -31,7 +30,7 @@ pub(crate) struct Premises<'a> {
     /// Formulas that will be asked about, besides the question's.
     pub topics: Vec<&'a Formula>,
     /// Whether the packs' violations are ruled out.
-    pub lawful: bool,
+    pub obeys_packs: bool,
 }
 
 impl<'a> Premises<'a> {
@@ -41,11 +40,11 @@ impl<'a> Premises<'a> {
         let mut lines: Vec<usize> = graph.claims.iter().map(|claim| claim.line).chain(asked).collect();
         lines.sort_unstable();
         lines.dedup();
-        Self { lines, bindings, topics: Vec::new(), lawful: true }
+        Self { lines, bindings, topics: Vec::new(), obeys_packs: true }
     }
 
     pub fn only(&self, lines: &[usize]) -> Self {
-        Self { lines: lines.to_vec(), bindings: self.bindings, topics: self.topics.clone(), lawful: self.lawful }
+        Self { lines: lines.to_vec(), topics: self.topics.clone(), ..*self }
     }
 
     pub fn about(mut self, topic: &'a Formula) -> Self {
@@ -92,7 +91,7 @@ pub(crate) struct Session<'g> {
     pub(super) grounder: Grounder<'g>,
     pub(super) backend: Backend,
     premises: Vec<(usize, &'g Formula)>,
-    lawful: bool,
+    obeys_packs: bool,
     witnesses: Vec<Witness>,
     pub breaches: Vec<Breach>,
     /// Formulas that every world found must satisfy too, for now.
@@ -101,12 +100,8 @@ pub(crate) struct Session<'g> {
 
 impl<'g> Session<'g> {
     pub fn new(graph: &'g Graph, premises: &Premises, budget: &'g Budget) -> Result<Self, Halt> {
-        let claims: Vec<_> = graph
-            .claims
-            .iter()
-            .filter(|claim| premises.has(claim.line))
-            .map(|claim| (claim.line, &claim.formula))
-            .collect();
+        let claims = graph.claims.iter().filter(|claim| premises.has(claim.line));
+        let claims: Vec<_> = claims.map(|claim| (claim.line, &claim.formula)).collect();
         let in_force = |line: usize| premises.has(line);
         let mut circuit = Circuit::new();
         let population = match &graph.schema.units {
@@ -141,7 +136,7 @@ impl<'g> Session<'g> {
             grounder,
             backend: Backend::default(),
             premises: claims,
-            lawful: premises.lawful,
+            obeys_packs: premises.obeys_packs,
             witnesses: vec![default],
             breaches: Vec::new(),
             suppositions: Vec::new(),
@@ -174,7 +169,7 @@ impl<'g> Session<'g> {
                 let condition = self.grounder.formula(&graph.violations[index])?;
                 let Grounder { circuit, edges, .. } = &mut self.grounder;
                 let holds = circuit.and(premises.iter().map(|&id| edges.conditions[id]).chain([condition]));
-                if self.lawful && violation.severity == Severity::Error {
+                if self.obeys_packs && violation.severity == Severity::Error {
                     circuit.require(!holds);
                 }
                 if holds != Lit::FALSE {
@@ -229,9 +224,9 @@ impl<'g> Session<'g> {
     /// Reads a world off an assignment, and checks it against the premises with the plain evaluator.
     pub(super) fn replay(&mut self, assignment: &Assignment) -> Result<World, Halt> {
         let world = World::read(&self.grounder, assignment)?;
-        let (premises, lawful) = (self.premises.clone(), self.lawful);
+        let (premises, obeys_packs) = (self.premises.clone(), self.obeys_packs);
         let mut evaluator = self.evaluator(&world);
-        if let Some(law) = evaluator.broken_law()?.filter(|_| lawful) {
+        if let Some(law) = evaluator.broken_law()?.filter(|_| obeys_packs) {
             return Err(Halt::Internal(format!("the solver's world breaks {law}")));
         }
         for (line, formula) in premises {
@@ -260,6 +255,11 @@ impl<'g> Session<'g> {
             }
         }
         Ok(Some(world))
+    }
+
+    /// A goal and the suppositions, as one formula.
+    pub fn with_suppositions(&self, goal: Formula) -> Formula {
+        Formula::And(self.suppositions.iter().map(|supposed| (**supposed).clone()).chain([goal]).collect())
     }
 
     pub fn could(&mut self, goals: &[&Formula]) -> Result<bool, Halt> {
@@ -329,15 +329,7 @@ impl<'g> Session<'g> {
         let mut closure = match &edges.certain {
             Some(certain) => certain.clone(),
             None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
-            None => {
-                let mut closure = Closure::default();
-                edges
-                    .given
-                    .iter()
-                    .filter(|(_, condition)| *condition == Lit::TRUE)
-                    .for_each(|&(edge, _)| _ = closure.insert(edge));
-                closure
-            }
+            None => edges.firmly_given(),
         };
         population.iter().flat_map(Population::certain_edges).for_each(|edge| _ = closure.insert(edge));
         for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {

@@ -226,12 +226,7 @@ impl Smt {
             SatResult::Unknown => {
                 let reason = solver.get_reason_unknown().unwrap_or_default();
                 budget.time_left()?;
-                let timed_out = ["timeout", "canceled"].iter().any(|word| reason.contains(word));
-                return Err(if timed_out {
-                    budget.out_of_time()
-                } else {
-                    Halt::Limit(Code::LimitSolver, format!("Z3 gave up: {reason}"))
-                });
+                return Err(gave_up(&reason, budget));
             }
         };
         let mut assignment = Assignment::default();
@@ -246,4 +241,15 @@ impl Smt {
         })?;
         Ok(Some(assignment))
     }
+}
+
+fn gave_up(reason: &str, budget: &Budget) -> Halt {
+    let timed_out = ["timeout", "canceled"].iter().any(|word| reason.contains(word));
+    if timed_out { budget.out_of_time() } else { Halt::Limit(Code::LimitSolver, format!("Z3 gave up: {reason}")) }
+}
+
+#[test]
+fn giving_up_is_told_from_running_out_of_time() {
+    let code = |reason| gave_up(reason, &Budget::start(&Default::default())).diagnostic().code;
+    assert_eq!(["(incomplete (theory arithmetic))", "timeout"].map(code), ["limit-solver", "limit-time"]);
 }

@@ -49,7 +49,7 @@ impl Session<'_> {
     /// The premises with one `check-sat`, then one more for each goal, under its title.
     pub fn smt2(&mut self, goals: &[(String, Formula)]) -> Result<String, Halt> {
         let literals = goals.iter().map(|(_, goal)| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
-        let super::ground::Grounder { graph, circuit, edges, .. } = &self.grounder;
+        let super::Grounder { graph, circuit, edges, .. } = &self.grounder;
         let describe = |edge: Edge| match graph.spec(edge.relation) {
             spec if spec.is_type => format!("({}, is_a, {})", graph.name(edge.subject), spec.name),
             spec => format!("({}, {}, {})", graph.name(edge.subject), spec.name, graph.name(edge.object)),
@@ -58,8 +58,8 @@ impl Session<'_> {
         for &(edge, condition) in edges.given.iter().filter(|(_, condition)| condition.gate() > 0) {
             text += &comment(&format!("{}: {}", literal(condition), describe(edge)));
         }
-        for (&(relation, subject), own) in &edges.numbers {
-            text += &comment(&format!("g{}: {}.{}", own.value.0, graph.name(subject), graph.spec(relation).name));
+        for (&(relation, subject), number) in &edges.numbers {
+            text += &comment(&format!("g{}: {}.{}", number.value.0, graph.name(subject), graph.spec(relation).name));
         }
         circuit.gates.iter().enumerate().for_each(|(index, gate)| text += &definition(index, gate));
         circuit.laws.iter().for_each(|&law| _ = writeln!(text, "(assert {})", literal(law)));

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Grounder;
 use super::circuit::{Gate, Linear, Lit};
-use super::ground::Grounder;
 use crate::graph::calculate;
 use crate::limits::Halt;
 use crate::syntax::ast::{Arithmetic, Comparison};
@@ -98,19 +98,15 @@ impl Grounder<'_> {
                 return Ok(None);
             }
         }
-        totals
-            .into_iter()
-            .map(Value::Number)
-            .map(|total| Ok((total, self.is(value, total)?)))
-            .collect::<Result<_, _>>()
-            .map(Some)
+        let totals = totals.into_iter().map(Value::Number);
+        totals.map(|total| Ok((total, self.is(value, total)?))).collect::<Result<_, _>>().map(Some)
     }
 
     /// Whether the value is this very one.
     pub(super) fn is(&mut self, value: &Symbolic, wanted: Value) -> Result<Lit, Halt> {
         Ok(match (value, wanted) {
             (Symbolic::Cases(cases), _) => {
-                cases.iter().find(|(own, _)| *own == wanted).map_or(Lit::FALSE, |&(_, condition)| condition)
+                cases.iter().find(|(value, _)| *value == wanted).map_or(Lit::FALSE, |&(_, condition)| condition)
             }
             (Symbolic::Sum(..), Value::Thing(_)) => Lit::FALSE,
             (Symbolic::Sum(present, sum), Value::Number(number)) => {
@@ -155,7 +151,7 @@ impl Grounder<'_> {
         let mut all = Vec::new();
         for (condition, value) in &branches {
             let Some(cases) = self.as_cases(value)? else { return self.select_sums(&branches) };
-            all.extend(cases.into_iter().map(|(value, own)| (value, self.circuit.and([*condition, own]))));
+            all.extend(cases.into_iter().map(|(value, inner)| (value, self.circuit.and([*condition, inner]))));
             self.spend(0)?;
         }
         Ok(Symbolic::Cases(self.merged(all)))

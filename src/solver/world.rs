@@ -2,11 +2,10 @@
 
 use indexmap::IndexSet;
 
-use super::Environment;
 use super::circuit::Assignment;
 use super::edges::{rule_strata, unit_premises};
-use super::ground::Grounder;
 use super::units::Census;
+use super::{Environment, Grounder};
 use crate::closure::Closure;
 use crate::diagnostic::Severity;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
@@ -84,9 +83,8 @@ impl Evaluator<'_> {
                 }
             }
         }
-        for (violation, condition) in
-            graph.schema.violations.iter().zip(&graph.violations).filter(|(own, _)| own.severity == Severity::Error)
-        {
+        let violations = graph.schema.violations.iter().zip(&graph.violations);
+        for (violation, condition) in violations.filter(|(violation, _)| violation.severity == Severity::Error) {
             let mut is_broken = false;
             edges.matches(
                 (&violation.pattern.atoms, &[], violation.pattern.variables.len()),
@@ -164,7 +162,7 @@ impl Evaluator<'_> {
                 let branch = if self.holds(condition)? { then } else { otherwise };
                 self.holds(branch)?
             }
-            Formula::All(binders, body) => self.all_bindings(binders, &mut |own| own.holds(body))?,
+            Formula::All(binders, body) => self.all_bindings(binders, &mut |evaluator| evaluator.holds(body))?,
             Formula::Edge(subject, relation, object) => {
                 let ends = self.value(subject)?.zip(self.value(object)?);
                 ends.is_some_and(|(subject, object)| self.has_edge(subject, *relation, object))
@@ -186,9 +184,9 @@ impl Evaluator<'_> {
                 objects.len() == edges.of_relation(*relation).len()
             }
             Formula::Exclusive(traits) => {
-                classes().all(|class| traits.iter().filter(|own| class.contains(own)).count() <= 1)
+                classes().all(|class| traits.iter().filter(|of_type| class.contains(of_type)).count() <= 1)
             }
-            Formula::Exhaustive(traits) => classes().all(|class| traits.iter().any(|own| class.contains(own))),
+            Formula::Exhaustive(traits) => classes().all(|class| traits.iter().any(|of_type| class.contains(of_type))),
             Formula::Modal(modal) => self.environment.modal(modal)? == Some(Value::Number(1)),
         })
     }
@@ -230,14 +228,18 @@ impl Evaluator<'_> {
             Term::Fold(fold, parts) => {
                 let mut items = Vec::new();
                 for (binders, body) in parts {
-                    self.all_bindings(binders, &mut |own| own.value(body).map(|item| items.push(item)).map(|()| true))?;
+                    self.all_bindings(binders, &mut |evaluator| {
+                        evaluator.value(body).map(|item| items.push(item)).map(|()| true)
+                    })?;
                 }
                 return self.folded(*fold, &items);
             }
             Term::Extreme(beats, binder, body) => {
                 let mut scores = Vec::new();
-                self.all_bindings(std::slice::from_ref(binder), &mut |own| {
-                    own.value(body).map(|score| scores.push((own.environment.get(binder.slot), score))).map(|()| true)
+                self.all_bindings(std::slice::from_ref(binder), &mut |evaluator| {
+                    let score = evaluator.value(body)?;
+                    scores.push((evaluator.environment.get(binder.slot), score));
+                    Ok(true)
                 })?;
                 let wins = |&&(member, score): &&(Value, Option<Value>)| {
                     score.is_some()
@@ -291,9 +293,9 @@ impl Evaluator<'_> {
             },
             Set::Filter(binder, test) => {
                 let mut members = IndexSet::new();
-                self.all_bindings(std::slice::from_ref(binder), &mut |own| {
-                    let value = own.environment.get(binder.slot);
-                    members.extend(own.holds(test)?.then_some(value));
+                self.all_bindings(std::slice::from_ref(binder), &mut |evaluator| {
+                    let value = evaluator.environment.get(binder.slot);
+                    members.extend(evaluator.holds(test)?.then_some(value));
                     Ok(true)
                 })?;
                 members
@@ -314,11 +316,8 @@ impl Evaluator<'_> {
         Ok(match set {
             Set::Values(values) => holds_it(values),
             Set::Range(low, high) => {
-                let (low, member, high) = (
-                    self.value(low)?,
-                    Some(member).filter(|own| by_place || own.number().is_some()),
-                    self.value(high)?,
-                );
+                let (low, high) = (self.value(low)?, self.value(high)?);
+                let member = (by_place || member.number().is_some()).then_some(member);
                 self.compares(Comparison::AtMost, low, member) && self.compares(Comparison::AtMost, member, high)
             }
             Set::Union(sets) => sets

@@ -2,19 +2,19 @@
 
 use indexmap::IndexSet;
 
-use super::inquiry::{accept, inquire};
-use super::wording::describe_world;
+use super::encoded::{accept, with_encoded};
+use super::explain::worlds::{Scope, describe_world};
 use super::{Difference, Verdict, World};
-use crate::checker::Checker;
 use crate::graph::ir::{Formula, Part};
 use crate::graph::{Graph, Seeds, compile, compile_seeded};
-use crate::limits::Budget;
+use crate::limits::{Budget, Limits};
+use crate::packs::Catalog;
 use crate::packs::schema::Meaning;
 use crate::text::join_words;
 use crate::values::names::fold;
 
-pub(crate) fn diff(checker: &Checker, first: &str, second: &str) -> Difference {
-    compare(checker, [first, second]).unwrap_or_else(|reason| Difference::Undecided { reason })
+pub(crate) fn diff(first: &str, second: &str, packs: &Catalog, limits: &Limits) -> Difference {
+    compare([first, second], packs, limits).unwrap_or_else(|reason| Difference::Undecided { reason })
 }
 
 fn reason(which: &str, verdict: &Verdict) -> String {
@@ -25,18 +25,17 @@ fn reason(which: &str, verdict: &Verdict) -> String {
 }
 
 /// The relations and types of a graph's own that stay in its formulas. Definitions and fixed types are expanded away.
-fn own_relations(graph: &Graph) -> IndexSet<(String, bool)> {
-    let own = graph.relations.iter().filter(|relation| relation.spec.pack.is_none() && !relation.spec.fallback);
+fn declared_relations(graph: &Graph) -> IndexSet<(String, bool)> {
+    let declared = graph.relations.iter().filter(|relation| relation.spec.pack.is_none() && !relation.spec.fallback);
     let kept =
-        own.filter(|relation| !relation.is_fixed_type() && !matches!(relation.spec.meaning, Meaning::Defined(_)));
+        declared.filter(|relation| !relation.is_fixed_type() && !matches!(relation.spec.meaning, Meaning::Defined(_)));
     kept.filter(|relation| graph.schema.relation_names.get(&relation.spec.name).is_none() || relation.spec.is_type)
         .map(|relation| (fold(&relation.spec.name), relation.spec.is_type))
         .collect()
 }
 
-fn compare(checker: &Checker, sources: [&str; 2]) -> Result<Difference, String> {
+fn compare(sources: [&str; 2], packs: &Catalog, limits: &Limits) -> Result<Difference, String> {
     const ORDINALS: [&str; 2] = ["first", "second"];
-    let (packs, limits) = (checker.packs(), checker.limits());
     let budget = Budget::start(limits);
     let alone = sources.map(|source| compile(source, packs, limits));
     let mut seeds = Seeds::default();
@@ -48,7 +47,7 @@ fn compare(checker: &Checker, sources: [&str; 2]) -> Result<Difference, String> 
 
     // Compiled again from the same seeds, the two graphs number their names alike.
     let shared_packs = sources.map(|source| compile_seeded(source, packs, limits, &seeds));
-    let [in_first, in_second] = shared_packs.each_ref().map(|compiled| own_relations(&compiled.graph));
+    let [in_first, in_second] = shared_packs.each_ref().map(|compiled| declared_relations(&compiled.graph));
     let unshared: Vec<&str> = in_first.symmetric_difference(&in_second).map(|(name, _)| name.as_str()).collect();
     if !unshared.is_empty() {
         return Err(format!(
@@ -64,32 +63,31 @@ fn compare(checker: &Checker, sources: [&str; 2]) -> Result<Difference, String> 
         accept(&second).map_err(|verdict| reason("second", &verdict))?,
     ];
 
-    for (own, other) in [(0, 1), (1, 0)] {
-        let found =
-            separating_world(graphs[own], graphs[other], &budget).map_err(|verdict| reason(ORDINALS[own], &verdict))?;
-        if let Some((edges, broken_lines)) = found {
-            let world = World { title: format!("A world that only the {} graph allows", ORDINALS[own]), edges };
-            return Ok(Difference::Different { allowed_by_first: own == 0, world, broken_lines });
+    for (index, which) in ORDINALS.into_iter().enumerate() {
+        let title = format!("A world that only the {which} graph allows");
+        let found = separating_world(graphs[index], graphs[1 - index], &title, &budget);
+        if let Some((world, broken_lines)) = found.map_err(|verdict| reason(which, &verdict))? {
+            return Ok(Difference::Different { allowed_by_first: index == 0, world, broken_lines });
         }
     }
     declared_differently(graphs).map_or(Ok(Difference::Equivalent), Err)
 }
 
-type Separation = Option<(Vec<[String; 3]>, Vec<usize>)>;
+type Separation = Option<(World, Vec<usize>)>;
 
-/// A world of `own` that breaks lines of `other`, and those lines.
-fn separating_world(own: &Graph, other: &Graph, budget: &Budget) -> Result<Separation, Box<Verdict>> {
+/// A world of `graph` that breaks lines of `other`, and those lines.
+fn separating_world(graph: &Graph, other: &Graph, title: &str, budget: &Budget) -> Result<Separation, Box<Verdict>> {
     let topics: Vec<&Formula> = other.claims.iter().map(|claim| &claim.formula).collect();
-    inquire(own, &topics, budget, |mut inquiry| {
+    with_encoded(graph, &topics, budget, |mut encoded| {
         let broken = Formula::Or(topics.iter().map(|&topic| topic.clone().negated()).collect());
-        let Some(world) = inquiry.session.find(&[&broken])? else { return Ok(None) };
+        let Some(world) = encoded.session.find(&[&broken])? else { return Ok(None) };
         let mut claims = Vec::new();
         for claim in &other.claims {
-            claims.extend((!inquiry.session.evaluator(&world).holds(&claim.formula)?).then_some(claim));
+            claims.extend((!encoded.session.evaluator(&world).holds(&claim.formula)?).then_some(claim));
         }
         let parts: Vec<Part> = claims.iter().take(1).map(|claim| Part::Formula(&claim.formula)).collect();
-        let edges = describe_world(&mut inquiry.session, &inquiry.wording, &world, &parts, false)?;
-        Ok(Some((edges, claims.iter().map(|claim| claim.line).collect())))
+        let shown = describe_world(&mut encoded.session, &world, title, &parts, Scope::Whole)?;
+        Ok(Some((shown, claims.iter().map(|claim| claim.line).collect())))
     })
 }
 

@@ -1,28 +1,36 @@
-//! What a check found. These types are the JSON that users store and parse, so fields are only ever added.
+//! Checks a graph: `decide` finds its status and answer, and `explain` says why. `check.rs` has the steps in order.
+//!
+//! The types here are the JSON that users store and parse, so fields are only ever added.
 
-mod answer;
-mod conflict;
-mod contrast;
-mod defaults;
-mod derivation;
+mod check;
+mod decide;
 mod difference;
-mod drawing;
-mod english;
-mod inquiry;
-mod open;
+mod encoded;
+mod explain;
+mod inspect;
 mod picture;
-mod reasons;
-mod suspicion;
-mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::derivation::{derived_edges, explain};
+pub(crate) use self::check::check;
 pub(crate) use self::difference::diff;
-pub(crate) use self::english::read_back;
-pub(crate) use self::inquiry::{check, smt2};
+pub(crate) use self::inspect::{derived_edges, explain_triple, read_back, smt2};
 pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};
 use crate::diagnostic::{Diagnostic, Status};
+
+/// How much a verdict explains. The status and the answer are the same at every level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Detail {
+    /// Status, answer, errors, and the warnings that need no solver.
+    Brief,
+    /// Also reasons, witness worlds and every warning.
+    #[default]
+    Explained,
+    /// Also a [`Picture`](crate::Picture) of the graph.
+    Drawn,
+}
 
 /// The result of checking one graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -47,8 +47,9 @@ impl Population<'_> {
         let individual_of: Vec<usize> =
             seating.person_of.iter().map(|&person| self.people.chosen(person, assignment)).collect();
         let all_traits: Vec<RelationId> = self.graph.traits().collect();
-        let traits_of =
-            |person| all_traits.iter().copied().filter(|&own| assignment.holds(self.has_trait(person, own))).collect();
+        let traits_of = |person| {
+            all_traits.iter().copied().filter(|&of_type| assignment.holds(self.has_trait(person, of_type))).collect()
+        };
         let mut seats = vec![Vec::new(); individual_of.len()];
         let mut sites = FxHashMap::<Site, Vec<(Party, usize)>>::default();
         for person in seating.persons().filter(|&person| individual_of[person] == person) {
@@ -115,11 +116,11 @@ impl Census {
     }
 
     fn at(&self, site: Site, role: usize) -> impl Iterator<Item = Party> {
-        self.sites.get(&site).into_iter().flatten().filter(move |&&(_, own)| own == role).map(|&(party, _)| party)
+        self.sites.get(&site).into_iter().flatten().filter(move |&&(_, held)| held == role).map(|&(party, _)| party)
     }
 
     fn units_of(&self, person: usize, role: usize) -> impl Iterator<Item = usize> {
-        self.seats[person].iter().filter(move |&&(own, _)| own == role).map(|&(_, unit)| unit)
+        self.seats[person].iter().filter(move |&&(held, _)| held == role).map(|&(_, unit)| unit)
     }
 
     fn hop(&self, graph: &Graph, from: Party, hop: &Hop) -> Vec<Party> {
@@ -128,7 +129,9 @@ impl Census {
             Party::Pool(pool) => vec![Site::Beyond { pool, role: hop.from }],
         };
         let members = sites.into_iter().flat_map(|site| self.at(site, hop.to));
-        members.filter(|&other| other != from && hop.traits.iter().all(|&own| self.is_of(graph, other, own))).collect()
+        members
+            .filter(|&other| other != from && hop.traits.iter().all(|&of_type| self.is_of(graph, other, of_type)))
+            .collect()
     }
 
     /// Everyone that a step leads to. From a member to its units, it is their names.
@@ -145,7 +148,8 @@ impl Census {
                 .collect(),
             _ => {
                 let walk = |(traits, hops): (Vec<RelationId>, Vec<Hop>)| {
-                    let start = traits.iter().all(|own| self.traits[from].contains(own)).then_some(Party::One(from));
+                    let start =
+                        traits.iter().all(|of_type| self.traits[from].contains(of_type)).then_some(Party::One(from));
                     hops.iter().fold(Vec::from_iter(start), |parties, hop| {
                         parties.into_iter().flat_map(|party| self.hop(graph, party, hop)).collect()
                     })
@@ -202,8 +206,8 @@ impl Census {
         if let (Meaning::Seat(role), false) = (&graph.spec(nouns[0].step.relation).meaning, nouns[0].step.backwards) {
             let fits = |unit: &usize| {
                 nouns.iter().any(|noun| {
-                    noun.types.iter().all(|&own| {
-                        self.unit_names.get(unit).is_some_and(|&name| self.is_of(graph, Party::One(name), own))
+                    noun.types.iter().all(|&of_type| {
+                        self.unit_names.get(unit).is_some_and(|&name| self.is_of(graph, Party::One(name), of_type))
                     })
                 })
             };
@@ -218,7 +222,7 @@ impl Census {
             let of_noun = |noun: &Noun| {
                 self.follow(graph, subject, noun.step)
                     .into_iter()
-                    .filter(|&party| noun.types.iter().all(|&own| self.is_of(graph, party, own)))
+                    .filter(|&party| noun.types.iter().all(|&of_type| self.is_of(graph, party, of_type)))
                     .collect::<Vec<_>>()
             };
             nouns.iter().flat_map(of_noun).collect::<IndexSet<Party>>()
@@ -266,7 +270,7 @@ impl Census {
             Site::Beyond { pool, role } => (Some((Party::Pool(pool), role)), self.pools[pool].size),
         };
         let heads = |role: usize, place: Option<RelationId>| -> i64 {
-            let parties = self.at(site, role).chain(entrants.filter(|&(_, own)| own == role).map(|(party, _)| party));
+            let parties = self.at(site, role).chain(entrants.filter(|&(_, held)| held == role).map(|(party, _)| party));
             parties
                 .filter(|&party| place.is_none_or(|place| self.is_of(graph, party, place)))
                 .map(|party| self.size(party))

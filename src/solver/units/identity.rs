@@ -75,32 +75,23 @@ impl Population<'_> {
     pub(super) fn require_congruence(&self, circuit: &mut Circuit) {
         for &(earlier, later) in &self.seating.alike_people {
             let same = self.people.same(earlier, later);
-            for own in self.graph.traits() {
-                let agree = circuit.iff(self.has_trait(earlier, own), self.has_trait(later, own));
+            for id in self.graph.traits() {
+                let agree = circuit.iff(self.has_trait(earlier, id), self.has_trait(later, id));
                 circuit.require_any([!same, agree]);
             }
             for &(role, unit) in &self.seating.people[later].seats {
-                let shared = circuit.or(self.seating.units_of(earlier, role).map(|own| self.units.same(own, unit)));
+                let shared =
+                    circuit.or(self.seating.units_of(earlier, role).map(|seated| self.units.same(seated, unit)));
                 circuit.require_any([!same, shared]);
             }
         }
     }
 
     pub(super) fn require_places(&self, circuit: &mut Circuit) -> Result<(), Halt> {
-        for (unit, own) in self
-            .seating
-            .units
-            .iter()
-            .enumerate()
-            .filter(|(unit, own)| own.members.len() > 1 || !self.units.is_settled(*unit))
-        {
-            for (role, spec) in self
-                .seating
-                .roles
-                .iter()
-                .enumerate()
-                .filter(|(_, spec)| spec.kind == own.kind && !spec.places.is_empty())
-            {
+        let units = self.seating.units.iter().enumerate();
+        for (unit, found) in units.filter(|(unit, found)| found.members.len() > 1 || !self.units.is_settled(*unit)) {
+            let roles = self.seating.roles.iter().enumerate();
+            for (role, spec) in roles.filter(|(_, spec)| spec.kind == found.kind && !spec.places.is_empty()) {
                 let members = self.members(circuit, unit, role);
                 for &place in &spec.places {
                     let holders: Vec<Lit> =

@@ -63,11 +63,8 @@ fn reversed(chain: &Chain) -> (Vec<RelationId>, Chain) {
 
 /// The walks of a step, each with the traits that its start must have.
 fn walks(graph: &Graph, step: Step) -> impl Iterator<Item = (Vec<RelationId>, Chain)> {
-    graph
-        .spec(step.relation)
-        .chains()
-        .iter()
-        .map(move |chain| if step.backwards { reversed(chain) } else { (Vec::new(), chain.clone()) })
+    let chains = graph.spec(step.relation).chains().iter();
+    chains.map(move |chain| if step.backwards { reversed(chain) } else { (Vec::new(), chain.clone()) })
 }
 
 impl<'g> Population<'g> {
@@ -111,7 +108,7 @@ impl<'g> Population<'g> {
             .iter()
             .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait))
             .collect();
-        let own_types: Vec<RelationId> = graph.traits().filter(|&own| graph.spec(own).pack.is_none()).collect();
+        let own_types: Vec<RelationId> = graph.traits().filter(|&id| graph.spec(id).pack.is_none()).collect();
         for person in self.seating.persons() {
             let known = &self.seating.people[person].traits;
             for parts in partitions.iter().map(|partition| &partition.parts) {
@@ -125,9 +122,7 @@ impl<'g> Population<'g> {
                 self.traits.extend(parts.iter().zip(flags).map(|(&part, flag)| ((person, part), flag)));
             }
             self.traits.extend(
-                own_types
-                    .iter()
-                    .map(|own| ((person, *own), if known.contains(own) { Lit::TRUE } else { circuit.flag() })),
+                own_types.iter().map(|id| ((person, *id), if known.contains(id) { Lit::TRUE } else { circuit.flag() })),
             );
         }
     }
@@ -177,11 +172,8 @@ impl<'g> Population<'g> {
             links.push(if self.paths[index].is_certain { Lit::TRUE } else { self.path_step(circuit, index)? });
         }
         let exists = circuit.and(links);
-        Ok(self
-            .starts(circuit, node, &[])
-            .into_iter()
-            .map(|(person, is_it)| (Value::Thing(person), circuit.and([exists, is_it])))
-            .collect())
+        let starts = self.starts(circuit, node, &[]).into_iter();
+        Ok(starts.map(|(person, is_it)| (Value::Thing(person), circuit.and([exists, is_it]))).collect())
     }
 
     /// The paths through a many-valued last step.
@@ -195,8 +187,8 @@ impl<'g> Population<'g> {
         self.seating.person_of.get(node).copied()
     }
 
-    fn has_trait(&self, person: usize, own: RelationId) -> Lit {
-        self.traits.get(&(person, own)).copied().unwrap_or(Lit::FALSE)
+    fn has_trait(&self, person: usize, id: RelationId) -> Lit {
+        self.traits.get(&(person, id)).copied().unwrap_or(Lit::FALSE)
     }
 
     fn fits(&self, person: usize, place: RelationId) -> Lit {
@@ -213,7 +205,7 @@ impl<'g> Population<'g> {
         standing
             .into_iter()
             .map(|(person, is_it)| {
-                (person, circuit.and(traits.iter().map(|&own| self.has_trait(person, own)).chain([is_it])))
+                (person, circuit.and(traits.iter().map(|&id| self.has_trait(person, id)).chain([is_it])))
             })
             .collect()
     }
@@ -244,7 +236,7 @@ impl<'g> Population<'g> {
     fn members(&self, circuit: &mut Circuit, unit: usize, role: usize) -> Reached {
         let mut members = Vec::new();
         for (other, same) in self.units.class(unit) {
-            let seated = self.seating.units[other].members.iter().filter(|&&(_, own)| own == role);
+            let seated = self.seating.units[other].members.iter().filter(|&&(_, held)| held == role);
             members.extend(seated.map(|&(person, _)| (person, circuit.and([same, self.people.is_first(person)]))));
         }
         merged(circuit, members)
@@ -259,7 +251,7 @@ impl<'g> Population<'g> {
                 {
                     reached.push((
                         other,
-                        circuit.and(hop.traits.iter().map(|&own| self.has_trait(other, own)).chain([arrives, sits])),
+                        circuit.and(hop.traits.iter().map(|&id| self.has_trait(other, id)).chain([arrives, sits])),
                     ));
                 }
             }
@@ -332,21 +324,12 @@ impl<'g> Population<'g> {
 
     /// The hops and traits that hold in every world, from which the rule engine closes the relations over units.
     pub fn certain_edges(&self) -> Vec<Edge> {
-        let hops: indexmap::IndexSet<_> = self
-            .graph
-            .relations
-            .iter()
-            .flat_map(|own| own.spec.chains())
-            .flatten()
-            .map(|hop| (hop.from, hop.to, hop.edges))
-            .collect();
+        let chains = self.graph.relations.iter().flat_map(|relation| relation.spec.chains());
+        let hops: indexmap::IndexSet<_> = chains.flatten().map(|hop| (hop.from, hop.to, hop.edges)).collect();
         let mut edges = Vec::new();
         for person in self.seating.persons() {
             edges.extend(
-                self.seating.people[person]
-                    .traits
-                    .iter()
-                    .map(|&own| Edge::new(Value::Thing(person), own, Value::MEMBER)),
+                self.seating.people[person].traits.iter().map(|&id| Edge::new(Value::Thing(person), id, Value::MEMBER)),
             );
             for &(from, to, relation) in &hops {
                 let members = self.seating.units_of(person, from).flat_map(|unit| &self.seating.units[unit].members);

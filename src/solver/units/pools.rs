@@ -48,12 +48,17 @@ impl Population<'_> {
             .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Trait));
         let mut choices: Vec<Vec<Option<RelationId>>> =
             partitions.map(|partition| partition.parts.iter().copied().map(Some).collect()).collect();
-        choices.extend(graph.traits().filter(|&own| graph.spec(own).pack.is_none()).map(|own| vec![None, Some(own)]));
+        choices.extend(
+            graph
+                .traits()
+                .filter(|&of_type| graph.spec(of_type).pack.is_none())
+                .map(|of_type| vec![None, Some(of_type)]),
+        );
         let mut classes = vec![Vec::new()];
         for choice in choices {
             classes = classes
                 .iter()
-                .flat_map(|class| choice.iter().map(move |own| class.iter().copied().chain(*own).collect()))
+                .flat_map(|class| choice.iter().map(move |of_type| class.iter().copied().chain(*of_type).collect()))
                 .collect();
             if classes.len() > MOST_CLASSES {
                 return Err(Halt::Limit(
@@ -65,8 +70,12 @@ impl Population<'_> {
         for class in classes {
             let is_inhabited = if graph.schema.open_types { circuit.flag() } else { Lit::TRUE };
             for person in self.seating.persons().filter(|_| is_inhabited != Lit::TRUE) {
-                let is_of_it = circuit.and(graph.traits().map(|own| {
-                    if class.contains(&own) { self.has_trait(person, own) } else { !self.has_trait(person, own) }
+                let is_of_it = circuit.and(graph.traits().map(|of_type| {
+                    if class.contains(&of_type) {
+                        self.has_trait(person, of_type)
+                    } else {
+                        !self.has_trait(person, of_type)
+                    }
                 }));
                 circuit.require_any([!is_of_it, is_inhabited]);
             }
@@ -189,7 +198,7 @@ impl Population<'_> {
         let mut ends = Vec::new();
         for pool in self.pools_at(circuit, site)? {
             let Pool { role, class, .. } = self.pools[pool];
-            if role == hop.to && hop.traits.iter().all(|&own| self.class_fits(class, own)) {
+            if role == hop.to && hop.traits.iter().all(|&of_type| self.class_fits(class, of_type)) {
                 ends.extend(match later.first() {
                     Some(next) => self.pools_along(circuit, Site::Beyond { pool, role: next.from }, later)?,
                     None => vec![pool],
@@ -244,16 +253,16 @@ impl Population<'_> {
     fn is_of_types(&self, circuit: &mut Circuit, counted: Counted, noun: &Noun) -> Lit {
         let counts_units =
             matches!(self.graph.spec(noun.step.relation).meaning, Meaning::Seat(_)) && !noun.step.backwards;
-        let has = |&own: &RelationId| {
-            let relation = &self.graph.relations[own];
+        let has = |&of_type: &RelationId| {
+            let relation = &self.graph.relations[of_type];
             let person = match counted {
-                Counted::Pool(pool) => return Lit::of(self.class_fits(self.pools[pool].class, own)),
+                Counted::Pool(pool) => return Lit::of(self.class_fits(self.pools[pool].class, of_type)),
                 Counted::One(unit) if counts_units => self.seating.units[unit].name,
                 Counted::One(person) => Some(person),
             };
             person.map_or(Lit::FALSE, |person| match relation.is_fixed_type() {
                 true => Lit::of(relation.members.contains(&Value::Thing(person))),
-                false => self.has_trait(person, own),
+                false => self.has_trait(person, of_type),
             })
         };
         circuit.and(noun.types.iter().map(has))

@@ -80,7 +80,7 @@ impl<'g> Seating<'g> {
         for (key, end) in &survey.paths {
             seating.people[end.node].is_stranger |= bindings.get(key) == Some(&None);
         }
-        survey.traits.iter().for_each(|&(node, own)| seating.people[node].traits.push(own));
+        survey.traits.iter().for_each(|&(node, id)| seating.people[node].traits.push(id));
 
         let mut edges = survey.edges.clone();
         for ((_, steps), end) in &survey.paths {
@@ -112,7 +112,7 @@ impl<'g> Seating<'g> {
     }
 
     pub fn units_of(&self, person: usize, role: usize) -> impl Iterator<Item = usize> {
-        self.people[person].seats.iter().filter(move |(own, _)| *own == role).map(|&(_, unit)| unit)
+        self.people[person].seats.iter().filter(move |(held, _)| *held == role).map(|&(_, unit)| unit)
     }
 
     fn add_unit(&mut self, role: usize, name: Option<usize>) -> usize {
@@ -149,7 +149,7 @@ impl<'g> Seating<'g> {
         }
         for ((person, role), names) in stated {
             self.has_shared_roles |= names.len() > 1;
-            self.people[person].seats.retain(|&(own, _)| own != role);
+            self.people[person].seats.retain(|&(held, _)| held != role);
             for (name, is_firm) in names {
                 let named = self.named_unit(name, role);
                 let unit = if is_firm { named } else { self.add_unit(role, None) };
@@ -204,12 +204,8 @@ impl<'g> Seating<'g> {
             }
         }
         self.person_of = (0..self.people.len()).map(|node| self.root(node)).collect();
-        self.different = self
-            .different
-            .iter()
-            .flat_map(|&(a, b)| [(a, b), (b, a)])
-            .map(|(a, b)| (self.person_of[a], self.person_of[b]))
-            .collect();
+        let both_ways = self.different.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        self.different = both_ways.map(|(a, b)| (self.person_of[a], self.person_of[b])).collect();
         for unit in self.named_units.values_mut() {
             let (root, name) = (self.same_units.find_mut(*unit), self.units[*unit].name);
             self.is_impossible |= root != *unit && self.units[root].name.is_some();
@@ -230,7 +226,7 @@ impl<'g> Seating<'g> {
         let Person { seats, traits, is_stranger } = std::mem::take(&mut self.people[later]);
         self.person_of[later] = earlier;
         for (role, unit) in seats {
-            self.only_unit(earlier, role).into_iter().for_each(|own| _ = self.same_units.union(own, unit));
+            self.only_unit(earlier, role).into_iter().for_each(|seated| _ = self.same_units.union(seated, unit));
         }
         self.people[earlier].traits.extend(traits);
         self.people[earlier].is_stranger |= is_stranger;
@@ -250,9 +246,10 @@ impl<'g> Seating<'g> {
     fn may_be_one(&self, earlier: usize, later: usize) -> bool {
         let (first, second) = (&self.people[earlier], &self.people[later]);
         let clash = |parts: &[RelationId]| {
-            first.traits.iter().any(|own| {
-                parts.contains(own) && second.traits.iter().any(|other| other != own && parts.contains(other))
-            })
+            first
+                .traits
+                .iter()
+                .any(|id| parts.contains(id) && second.traits.iter().any(|other| other != id && parts.contains(other)))
         };
         let differ_by_name = self.is_named(later) || (self.is_named(earlier) && second.is_stranger);
         let differ_by_trait = || self.graph.schema.partitions.iter().any(|partition| clash(&partition.parts));
@@ -262,11 +259,10 @@ impl<'g> Seating<'g> {
     /// Joins each person with their units. Persons come first in the numbering, then units.
     fn joined(&self, by: impl Fn(&Role) -> bool) -> UnionFind<usize> {
         let mut groups = UnionFind::new(self.people.len() + self.units.len());
-        for (person, own) in self.people.iter().enumerate() {
-            own.seats
-                .iter()
-                .filter(|&&(role, _)| by(&self.roles[role]))
-                .for_each(|&(_, unit)| _ = groups.union(person, self.people.len() + unit));
+        for (person, individual) in self.people.iter().enumerate() {
+            for &(_, unit) in individual.seats.iter().filter(|&&(role, _)| by(&self.roles[role])) {
+                groups.union(person, self.people.len() + unit);
+            }
         }
         groups
     }

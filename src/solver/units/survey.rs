@@ -195,7 +195,7 @@ impl<'g> Survey<'g> {
                 subjects.iter().for_each(|subject| self.name_units(subject, *role));
             }
             // Only named things are of a fixed type, so the count may need any of them.
-            if noun.types.iter().any(|&own| self.graph.relations[own].is_fixed_type()) {
+            if noun.types.iter().any(|&id| self.graph.relations[id].is_fixed_type()) {
                 self.tie_everyone(between);
             }
             match subjects.as_slice() {

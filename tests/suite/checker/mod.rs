@@ -1,5 +1,6 @@
 //! Tests of the checker and its packs.
 
+mod codes;
 mod commands;
 mod language;
 mod limits;

@@ -1,62 +1,10 @@
-//! Reads statements back in English, for a second opinion on whether they say what their sentences do.
+//! Says a statement in English.
 
-use super::inquiry::inquire_into;
-use super::wording::{Wording, describe_world};
-use super::{ReadBack, World};
-use crate::checker::Checker;
-use crate::graph::ir::{Formula, Part};
-use crate::graph::{Graph, Seeds};
-use crate::solver::Session;
+use crate::graph::Graph;
 use crate::syntax::ast::{Arithmetic, Choice, Comparison, Expr, ExprKind, Function, Word};
-use crate::text::{capitalised, join_words};
+use crate::text::join_words;
 
-const MOST_RULES: usize = 200;
-
-pub(crate) fn read_back(checker: &Checker, source: &str) -> Vec<ReadBack> {
-    let read = inquire_into(checker, source, &Seeds::default(), |inquiry| {
-        let graph = inquiry.graph;
-        let sets_the_scene =
-            |formula: &Formula| formula.conjuncts().iter().all(|part| matches!(part, Formula::Distinct(_)));
-        let scene: Vec<usize> = graph
-            .claims
-            .iter()
-            .filter(|claim| claim.declares || sets_the_scene(&claim.formula))
-            .map(|claim| claim.line)
-            .collect();
-        let mut rules = Vec::new();
-        for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_RULES) {
-            let others: Vec<usize> = scene.iter().copied().filter(|&line| line != claim.line).collect();
-            let mut session =
-                Session::new(graph, &inquiry.premises.only(&others).about(&claim.formula), inquiry.budget)?;
-            let wording = Wording::new(graph, &session);
-            let mut example = |goal: &Formula, title: &str| {
-                let Some(world) = session.find(&[goal])? else { return Ok(None) };
-                describe_world(&mut session, &wording, &world, &[Part::Formula(goal)], true)
-                    .map(|edges| Some(World { title: title.to_owned(), edges }))
-            };
-            let (obeys, breaks) = (
-                example(&claim.formula, "A world that obeys it")?,
-                example(&claim.formula.clone().negated(), "A world that breaks it")?,
-            );
-            let statements = graph.statements_on(claim.line);
-            let english = English { graph, name_of: &|_| None };
-            let sentences: Vec<String> =
-                statements.iter().filter_map(|statement| statement.expr()).map(|expr| english.formula(expr)).collect();
-            let label = statements.first().and_then(|statement| statement.labels.first().cloned());
-            rules.push(ReadBack {
-                line: claim.line,
-                label,
-                english: capitalised(&sentences.join("; ")) + ".",
-                obeys,
-                breaks,
-            });
-        }
-        Ok(rules)
-    });
-    read.unwrap_or_default()
-}
-
-pub(super) struct English<'a> {
+pub struct Paraphrase<'a> {
     pub graph: &'a Graph,
     /// What to say in place of a variable.
     pub name_of: &'a dyn Fn(&str) -> Option<String>,
@@ -66,7 +14,7 @@ fn spaced(word: &Word) -> String {
     word.text.replace('_', " ")
 }
 
-impl English<'_> {
+impl Paraphrase<'_> {
     /// A part of a larger formula, bracketed if it has parts of its own.
     fn clause(&self, expr: &Expr) -> String {
         let is_compound = matches!(
@@ -121,10 +69,11 @@ impl English<'_> {
                 format!("if {}, then {}{otherwise}", self.clause(condition), self.clause(then))
             }
             Kind::Quantified(function @ (Function::All | Function::Some | Function::None), binders, body) => {
-                let quantifier = [(Function::All, "every"), (Function::Some, "some")]
-                    .into_iter()
-                    .find(|(own, _)| own == function)
-                    .map_or("no", |(_, word)| word);
+                let quantifier = match function {
+                    Function::All => "every",
+                    Function::Some => "some",
+                    _ => "no",
+                };
                 format!("for {quantifier} {}, {}", self.binders(binders), self.formula(body))
             }
             _ => expr.to_string(),

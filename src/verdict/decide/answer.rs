@@ -1,27 +1,26 @@
 //! Decides what answers a question, given that there is a world.
 
-use super::inquiry::Inquiry;
-use super::wording::Wording;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Offer, Query, Question, Set, Tally, Term};
 use crate::limits::Halt;
 use crate::packs::schema::{Chain, Hop};
-use crate::solver::{Premises, Session};
+use crate::solver::Session;
 use crate::syntax::ast::{Comparison, Modality};
 use crate::values::names::fold;
 use crate::values::{Step, Value};
+use crate::verdict::encoded::EncodedGraph;
 
 /// What a question that asks for a value comes to in every world.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Settled {
+pub enum Settled {
     Value(Value),
     Members(Vec<Value>),
     Truth(bool),
     Relations(Vec<Step>),
 }
 
-#[derive(Default)]
-pub(super) struct Decision {
+pub struct Decision<'g> {
+    pub question: &'g Question,
     pub answer: Option<String>,
     pub settled: Option<Settled>,
     /// For each option, whether it answers.
@@ -30,7 +29,7 @@ pub(super) struct Decision {
 
 impl Modality {
     /// What a world must satisfy to show that an option could be so, or that it need not be.
-    pub(super) fn witness_of(self, option: &Formula) -> Formula {
+    pub fn witness_of(self, option: &Formula) -> Formula {
         if self.must == self.truth { option.clone().negated() } else { option.clone() }
     }
 }
@@ -49,32 +48,24 @@ impl Settled {
     pub fn claim(&self, query: &Query) -> Formula {
         match (self, query) {
             (Self::Value(value), Query::Value(term)) => Formula::has_value(term, Some(*value)),
-            (Self::Truth(truth), Query::Truth(formula)) => {
-                if *truth {
-                    formula.clone()
-                } else {
-                    formula.clone().negated()
-                }
-            }
+            (Self::Truth(true), Query::Truth(formula)) => formula.clone(),
+            (Self::Truth(false), Query::Truth(formula)) => formula.clone().negated(),
             (Self::Members(members), Query::Fillers { set, among_unnamed: true }) => {
                 Formula::And(members.iter().map(|&member| is_member(member, set)).collect())
             }
             (Self::Members(members), Query::Members(set) | Query::Fillers { set, .. }) => {
                 Formula::SameMembers(set.clone(), Set::of(members.iter().copied()))
             }
-            (Self::Relations(steps), Query::Relation { candidates, .. }) => Formula::all_of(
-                candidates
-                    .iter()
-                    .filter(|(step, _)| steps.contains(step))
-                    .map(|(_, formula)| formula.clone())
-                    .collect(),
-            ),
+            (Self::Relations(steps), Query::Relation { candidates, .. }) => {
+                let held = candidates.iter().filter(|(step, _)| steps.contains(step));
+                Formula::all_of(held.map(|(_, formula)| formula.clone()).collect())
+            }
             _ => Formula::Constant(true),
         }
     }
 }
 
-pub(super) fn is_member(value: Value, set: &Set) -> Formula {
+pub fn is_member(value: Value, set: &Set) -> Formula {
     match set {
         Set::Neighbours(from, step) => {
             let (subject, object) = step.orient((**from).clone(), Term::Constant(value));
@@ -84,30 +75,30 @@ pub(super) fn is_member(value: Value, set: &Set) -> Formula {
     }
 }
 
-pub(super) fn decide(inquiry: &mut Inquiry, question: &Question) -> Result<Decision, Halt> {
-    question.parts().into_iter().try_for_each(|(_, part)| inquiry.session.decide_modals(part))?;
-    let settled = settle(&mut inquiry.session, &question.query)?;
+pub fn decide_question<'g>(encoded: &mut EncodedGraph, question: &'g Question) -> Result<Decision<'g>, Halt> {
+    question.parts().into_iter().try_for_each(|(_, part)| encoded.session.decide_modals(part))?;
+    let settled = settle(&mut encoded.session, &question.query)?;
     let options = match &question.query {
-        Query::Replaces(lines) => replacements(inquiry, question, lines)?,
+        Query::Replaces(lines) => replacements(encoded, question, lines)?,
         query => question
             .options
             .iter()
-            .map(|option| answers(&mut inquiry.session, query, settled.as_ref(), &option.body))
+            .map(|option| answers(&mut encoded.session, query, settled.as_ref(), &option.body))
             .collect::<Result<_, _>>()?,
     };
-    if !inquiry.session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {
-        return Ok(Decision { options: vec![false; options.len()], ..Decision::default() });
+    if !encoded.session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {
+        return Ok(Decision { question, answer: None, settled: None, options: vec![false; options.len()] });
     }
     let mut answering =
         question.options.iter().zip(&options).filter(|&(_, &answers)| answers).map(|(option, _)| option.label.clone());
     let answer = match question.options.is_empty() {
-        true => settled.as_ref().map(|settled| settled.text(inquiry.graph)),
+        true => settled.as_ref().map(|settled| settled.text(encoded.graph)),
         false => answering.next().filter(|_| answering.next().is_none()),
     };
-    Ok(Decision { answer, settled, options })
+    Ok(Decision { question, answer, settled, options })
 }
 
-pub(super) fn settle(session: &mut Session, query: &Query) -> Result<Option<Settled>, Halt> {
+pub fn settle(session: &mut Session, query: &Query) -> Result<Option<Settled>, Halt> {
     let graph = session.graph();
     let guess = match query {
         Query::Value(term) => session
@@ -138,7 +129,7 @@ pub(super) fn settle(session: &mut Session, query: &Query) -> Result<Option<Sett
     })
 }
 
-pub(super) fn certain_members(session: &mut Session, set: &Set) -> Result<Vec<Value>, Halt> {
+pub fn certain_members(session: &mut Session, set: &Set) -> Result<Vec<Value>, Halt> {
     let mut members = Vec::new();
     for (candidate, is_certain) in session.candidates(set)? {
         members.extend((is_certain || session.must(&is_member(candidate, set))?).then_some(candidate));
@@ -147,20 +138,21 @@ pub(super) fn certain_members(session: &mut Session, set: &Set) -> Result<Vec<Va
 }
 
 /// The named individuals that a count includes in every world.
-pub(super) fn named_among(session: &mut Session, wording: &Wording, term: &Term) -> Result<Vec<String>, Halt> {
+pub fn certainly_counted(session: &mut Session, term: &Term) -> Result<Vec<Value>, Halt> {
     let Term::Tally(Tally { subjects, nouns }) = term else { return Ok(Vec::new()) };
-    let mut names = Vec::new();
-    for noun in nouns.iter().filter(|_| subjects.len() == 1) {
-        for member in certain_members(session, &Set::Neighbours(subjects[0].clone().into(), noun.step))? {
-            let fits = Formula::And(noun.types.iter().map(|&own| Formula::is_a(Term::Constant(member), own)).collect());
-            names.extend(session.must(&fits)?.then(|| wording.name(member)));
+    let [subject] = subjects.as_slice() else { return Ok(Vec::new()) };
+    let mut counted = Vec::new();
+    for noun in nouns {
+        for member in certain_members(session, &Set::Neighbours(subject.clone().into(), noun.step))? {
+            let types = noun.types.iter().map(|&of_type| Formula::is_a(Term::Constant(member), of_type));
+            counted.extend(session.must(&Formula::And(types.collect()))?.then_some(member));
         }
     }
-    Ok(names)
+    Ok(counted)
 }
 
 /// The most specific of the relations that hold in every world.
-pub(super) fn certain_relations(session: &mut Session, candidates: &[(Step, Formula)]) -> Result<Vec<Step>, Halt> {
+pub fn certain_relations(session: &mut Session, candidates: &[(Step, Formula)]) -> Result<Vec<Step>, Halt> {
     let graph = session.graph();
     let Some(world) = session.find(&[])? else { return Ok(Vec::new()) };
     let mut held = Vec::new();
@@ -172,37 +164,34 @@ pub(super) fn certain_relations(session: &mut Session, candidates: &[(Step, Form
 }
 
 /// Of two names for one relation, the one that the graph writes is kept.
-pub(super) fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
+pub fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
     let is_written = |step: Step| {
         graph.web.links.edge_weights().any(|link| link.relation == step.relation)
             || graph.web.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
     };
-    let beats = |other: Step, own: Step| {
-        implies(graph, other, own)
-            && (!implies(graph, own, other) || (is_written(other), own.relation) > (is_written(own), other.relation))
+    let beats = |other: Step, step: Step| {
+        implies(graph, other, step)
+            && (!implies(graph, step, other) || (is_written(other), step.relation) > (is_written(step), other.relation))
     };
-    held.iter().copied().filter(|&own| !held.iter().any(|&other| other != own && beats(other, own))).collect()
+    held.iter().copied().filter(|&step| !held.iter().any(|&other| other != step && beats(other, step))).collect()
 }
 
 fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
-    let (own, other) = (graph.spec(narrow.relation), graph.spec(broad.relation));
+    let (narrower, broader) = (graph.spec(narrow.relation), graph.spec(broad.relation));
     let hop_fits = |(narrow, broad): (&Hop, &Hop)| {
-        (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|own| narrow.traits.contains(own))
+        (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|id| narrow.traits.contains(id))
     };
     let is_covered = |chain: &Chain| {
-        other.chains().iter().any(|wide| wide.len() == chain.len() && chain.iter().zip(wide).all(hop_fits))
+        broader.chains().iter().any(|wide| wide.len() == chain.len() && chain.iter().zip(wide).all(hop_fits))
     };
-    let by_rule = graph
-        .schema
-        .rules
-        .iter()
-        .filter(|rule| rule.head.relation == broad.relation && rule.tests.is_empty() && rule.absent.is_empty());
+    let plain_rules = graph.schema.rules.iter().filter(|rule| rule.tests.is_empty() && rule.absent.is_empty());
+    let by_rule = plain_rules.filter(|rule| rule.head.relation == broad.relation);
     let mut by_rule =
         by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
     narrow.backwards == broad.backwards
-        && (own.narrows.contains(&broad.relation)
-            || (own.is_type && own.domain == Some(broad.relation))
-            || (!own.chains().is_empty() && own.chains().iter().all(is_covered))
+        && (narrower.narrows.contains(&broad.relation)
+            || (narrower.is_type && narrower.domain == Some(broad.relation))
+            || (!narrower.chains().is_empty() && narrower.chains().iter().all(is_covered))
             || by_rule.any(|(premise, head)| {
                 premise.relation == narrow.relation && (premise.subject, premise.object) == (head.subject, head.object)
             }))
@@ -240,18 +229,9 @@ fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offe
     }
 }
 
-/// The premises without the lines to be replaced, and those lines as one formula.
-pub(super) fn without_lines<'g>(inquiry: &Inquiry<'g>, lines: &[usize]) -> (Premises<'g>, Formula) {
-    let kept: Vec<usize> = inquiry.premises.lines.iter().copied().filter(|line| !lines.contains(line)).collect();
-    let replaced: Vec<&'g Formula> =
-        lines.iter().filter_map(|&line| inquiry.graph.claim(line)).map(|claim| &claim.formula).collect();
-    let premises = replaced.iter().fold(inquiry.premises.only(&kept), |premises, formula| premises.about(formula));
-    (premises, Formula::And(replaced.into_iter().cloned().collect()))
-}
-
-fn replacements(inquiry: &Inquiry, question: &Question, lines: &[usize]) -> Result<Vec<bool>, Halt> {
-    let (premises, replaced) = without_lines(inquiry, lines);
-    let mut session = Session::new(inquiry.graph, &premises, inquiry.budget)?;
+fn replacements(encoded: &EncodedGraph, question: &Question, lines: &[usize]) -> Result<Vec<bool>, Halt> {
+    let (premises, replaced) = encoded.without_lines(lines);
+    let mut session = Session::new(encoded.graph, &premises, encoded.budget)?;
     question.parts().into_iter().try_for_each(|(_, part)| session.decide_modals(part))?;
     let is_equivalent = |offer: &Offer| match offer {
         Offer::Formula(formula) => session.must(&Formula::Iff(replaced.clone().into(), formula.clone().into())),

@@ -4,9 +4,7 @@ use indexmap::IndexMap;
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
 
-use super::answer::Settled;
-use super::inquiry::Inquiry;
-use super::{NodeKind, Picture, PictureEdge, PictureNode};
+use super::wording::Wording;
 use crate::closure::Closure;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Term};
@@ -14,7 +12,10 @@ use crate::graph::web::{Referent, Usage};
 use crate::limits::Halt;
 use crate::syntax::ast::{Expr, ExprKind, Statement};
 use crate::values::names::fold;
-use crate::values::{Edge, RelationId, Step, Value};
+use crate::values::{RelationId, Step, Value};
+use crate::verdict::decide::answer::Decision;
+use crate::verdict::encoded::EncodedGraph;
+use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
 
 const MOST_NODES: usize = 400;
 const MOST_EDGES: usize = 4 * MOST_NODES;
@@ -31,69 +32,57 @@ struct Sketch<'a> {
     drops: Vec<(String, String, i64)>,
 }
 
-pub(super) fn picture(graph: &Graph) -> Picture {
+/// The picture of a graph that the solver has not seen.
+pub fn of_lines(graph: &Graph) -> Picture {
     Sketch::of_lines(graph, &|_| None).finish()
 }
 
-impl Inquiry<'_> {
-    pub(super) fn draw(&mut self, settled: Option<&Settled>) -> Result<(), Halt> {
-        let graph = self.graph;
-        let referent = |value: Value| {
-            if graph.is_unnamed(value) {
-                self.wording.unnamed.get(&value).map(|&own| own.clone())
-            } else {
-                Some(Referent::named(value))
-            }
-        };
-        let resolve = |path: &Referent| referent(self.session.identify(path)?);
-        let mut sketch = Sketch::of_lines(graph, &resolve);
-        let closure = if graph.schema.rules.is_empty() || graph.things.len() > MOST_NODES {
-            Closure::default()
-        } else {
-            self.session.closure()?
-        };
-        let answer = graph
-            .question
-            .as_ref()
-            .zip(settled)
-            .and_then(|(question, settled)| self.edge_of(&settled.claim(&question.query)));
-        let is_by_own_rule = |id: &usize| {
-            closure.derivation(*id).is_some()
-                && !graph.spec(closure.edge(*id).relation).counts_unnamed()
-                && !graph.reads_documents()
-        };
-        let mut derived: Vec<Edge> = answer.into_iter().collect();
-        derived.extend(
-            answer
-                .and_then(|edge| closure.derivation(closure.find(edge)?))
-                .into_iter()
-                .flat_map(|(_, premises)| premises)
-                .map(|&id| closure.edge(id)),
-        );
-        derived.extend(
-            (0..closure.len())
-                .filter(is_by_own_rule)
-                .map(|id| closure.edge(id))
-                .filter(|edge| !graph.spec(edge.relation).hidden),
-        );
-        let lines: Vec<usize> = self.verdict.reasons.iter().flat_map(|reason| reason.lines.clone()).collect();
-        for edge in derived.into_iter().filter(|edge| !graph.spec(edge.relation).is_type).take(MOST_DERIVED) {
-            let Some((from, to)) = referent(edge.subject).zip(referent(edge.object)) else { continue };
-            let (from, to) = (sketch.node(&from, &[]), sketch.node(&to, &[]));
-            let is_answer = Some(edge) == answer;
-            if is_answer {
-                sketch.edges.shift_remove(&(from.clone(), "?".to_owned(), to.clone()));
-            }
-            if is_answer || !sketch.edges.keys().any(|(a, _, b)| (a, b) == (&from, &to) || (a, b) == (&to, &from)) {
-                sketch.edge(&from, &graph.spec(edge.relation).name, &to, if is_answer { &lines } else { &[] }, true);
-            }
+/// Gives the verdict its picture.
+pub(super) fn draw(
+    encoded: &EncodedGraph,
+    wording: &Wording,
+    decision: Option<&Decision>,
+    verdict: &mut Verdict,
+) -> Result<(), Halt> {
+    let graph = encoded.graph;
+    let resolve = |path: &Referent| wording.referent(encoded.session.identify(path)?);
+    let mut sketch = Sketch::of_lines(graph, &resolve);
+    let closure = if graph.schema.rules.is_empty() || graph.things.len() > MOST_NODES {
+        Closure::default()
+    } else {
+        encoded.session.closure()?
+    };
+    let answer =
+        decision.and_then(|decision| encoded.edge_of(&decision.settled.as_ref()?.claim(&decision.question.query)));
+    let is_by_a_rule = |id: &usize| {
+        closure.derivation(*id).is_some()
+            && !graph.spec(closure.edge(*id).relation).counts_unnamed()
+            && !graph.reads_documents()
+    };
+    let premises =
+        answer.and_then(|edge| closure.derivation(closure.find(edge)?)).into_iter().flat_map(|(_, premises)| premises);
+    let by_rules = (0..closure.len()).filter(is_by_a_rule).map(|id| closure.edge(id));
+    let derived = answer
+        .into_iter()
+        .chain(premises.map(|&id| closure.edge(id)))
+        .chain(by_rules.filter(|edge| !graph.spec(edge.relation).hidden));
+    let lines: Vec<usize> = verdict.reasons.iter().flat_map(|reason| reason.lines.clone()).collect();
+    for edge in derived.filter(|edge| !graph.spec(edge.relation).is_type).take(MOST_DERIVED) {
+        let Some((from, to)) = wording.referent(edge.subject).zip(wording.referent(edge.object)) else { continue };
+        let (from, to) = (sketch.node(&from, &[]), sketch.node(&to, &[]));
+        let is_answer = Some(edge) == answer;
+        if is_answer {
+            sketch.edges.shift_remove(&(from.clone(), "?".to_owned(), to.clone()));
         }
-        if let Some(answer) = self.verdict.answer.as_deref().filter(|_| self.verdict.options.is_empty()) {
-            sketch.fill_count(answer);
+        if is_answer || !sketch.edges.keys().any(|(a, _, b)| (a, b) == (&from, &to) || (a, b) == (&to, &from)) {
+            sketch.edge(&from, &graph.spec(edge.relation).name, &to, if is_answer { &lines } else { &[] }, true);
         }
-        self.verdict.picture = Some(sketch.finish());
-        Ok(())
     }
+    if let Some(answer) = verdict.answer.as_deref().filter(|_| verdict.options.is_empty()) {
+        sketch.fill_count(answer);
+    }
+    verdict.picture = Some(sketch.finish());
+    Ok(())
 }
 
 impl<'a> Sketch<'a> {
@@ -141,12 +130,8 @@ impl<'a> Sketch<'a> {
     /// Follows a path as far as stated facts lead it to one value.
     fn stated_end(&self, referent: &Referent) -> Option<Referent> {
         let (&step, rest) = referent.steps.split_first()?;
-        let ends = self
-            .graph
-            .facts
-            .iter()
-            .filter(|fact| fact.edge.relation == step.relation)
-            .map(|fact| step.orient(fact.edge.subject, fact.edge.object));
+        let facts = self.graph.facts.iter().filter(|fact| fact.edge.relation == step.relation);
+        let ends = facts.map(|fact| step.orient(fact.edge.subject, fact.edge.object));
         let ends: Vec<Value> = ends.filter(|&(from, _)| from == referent.root).map(|(_, to)| to).collect();
         let shorter = Referent { root: self.graph.agreed_value(&ends)?, steps: rest.to_vec() };
         self.stated_end(&shorter).or(Some(shorter))
@@ -156,11 +141,8 @@ impl<'a> Sketch<'a> {
         if self.nodes.contains_key(from) && self.nodes.contains_key(to) && self.edges.len() < MOST_EDGES {
             let (from, relation, to) = (from.to_owned(), relation.replace('_', " "), to.to_owned());
             let key = (from.clone(), relation.clone(), to.clone());
-            self.edges
-                .entry(key)
-                .or_insert(PictureEdge { from, relation, to, derived, lines: Vec::new() })
-                .lines
-                .extend(lines);
+            let edge = PictureEdge { from, relation, to, derived, lines: Vec::new() };
+            self.edges.entry(key).or_insert(edge).lines.extend(lines);
         }
     }
 
@@ -168,12 +150,9 @@ impl<'a> Sketch<'a> {
     fn drop_of(&self, step: Step) -> Option<i64> {
         let roles =
             &self.graph.schema.units.as_ref().filter(|units| units.roles.iter().any(|role| role.row != 0))?.roles;
-        let mut drops = self
-            .graph
-            .spec(step.relation)
-            .chains()
-            .iter()
-            .map(|chain| chain.iter().map(|hop| roles[hop.to].row - roles[hop.from].row).sum::<i64>());
+        let chains = self.graph.spec(step.relation).chains().iter();
+        let mut drops =
+            chains.map(|chain| chain.iter().map(|hop| roles[hop.to].row - roles[hop.from].row).sum::<i64>());
         drops
             .next()
             .filter(|first| drops.all(|other| other == *first))
@@ -281,11 +260,9 @@ impl<'a> Sketch<'a> {
         for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_NODES) {
             let mut things = indexmap::IndexSet::new();
             Part::Formula(&claim.formula).walk(&mut |part| {
-                things.extend(if let Part::Term(Term::Constant(thing @ Value::Thing(_))) = part {
-                    Some(*thing)
-                } else {
-                    None
-                })
+                if let Part::Term(Term::Constant(thing @ Value::Thing(_))) = part {
+                    things.insert(*thing);
+                }
             });
             let nodes: Vec<String> =
                 things.into_iter().take(6).map(|thing| self.node(&Referent::named(thing), &[claim.line])).collect();
@@ -326,11 +303,8 @@ impl<'a> Sketch<'a> {
             }
         }
         let is_a_value = |value: Value| {
-            graph
-                .relations
-                .iter()
-                .flat_map(|relation| relation.rows.values().next())
-                .any(|row| row.domain.contains(value))
+            let mut rows = graph.relations.iter().flat_map(|relation| relation.rows.values().next());
+            rows.any(|row| row.domain.contains(value))
         };
         for (member, of_type, line) in memberships.into_iter().take(8 * MOST_NODES) {
             if is_a_value(member.root)
@@ -339,11 +313,9 @@ impl<'a> Sketch<'a> {
                 continue;
             }
             let (id, name) = (self.node(&member, &[line]), &graph.spec(of_type).name);
-            self.nodes
-                .get_mut(&id)
-                .filter(|node| !node.types.contains(name))
-                .into_iter()
-                .for_each(|node| node.types.push(name.clone()));
+            if let Some(node) = self.nodes.get_mut(&id).filter(|node| !node.types.contains(name)) {
+                node.types.push(name.clone());
+            }
         }
     }
 
@@ -359,14 +331,8 @@ impl<'a> Sketch<'a> {
                 }
                 rows.insert(id, row);
                 for (from, to, drop) in &self.drops {
-                    pending.extend(
-                        [
-                            (from == id).then(|| (to.as_str(), row + drop)),
-                            (to == id).then(|| (from.as_str(), row - drop)),
-                        ]
-                        .into_iter()
-                        .flatten(),
-                    );
+                    pending.extend((from == id).then(|| (to.as_str(), row + drop)));
+                    pending.extend((to == id).then(|| (from.as_str(), row - drop)));
                 }
             }
         }
@@ -378,16 +344,13 @@ impl<'a> Sketch<'a> {
         let tidy =
             |lines: &[usize]| lines.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         let rows = self.rows();
+        let node = |node: &PictureNode| PictureNode {
+            row: rows.get(node.id.as_str()).copied(),
+            lines: tidy(&node.lines),
+            ..node.clone()
+        };
         Picture {
-            nodes: self
-                .nodes
-                .values()
-                .map(|node| PictureNode {
-                    row: rows.get(node.id.as_str()).copied(),
-                    lines: tidy(&node.lines),
-                    ..node.clone()
-                })
-                .collect(),
+            nodes: self.nodes.values().map(node).collect(),
             edges: self.edges.values().map(|edge| PictureEdge { lines: tidy(&edge.lines), ..edge.clone() }).collect(),
             partial: self.nodes.len() >= MOST_NODES || self.edges.len() >= MOST_EDGES,
         }

@@ -5,18 +5,20 @@ use std::rc::Rc;
 use petgraph::algo::astar;
 use petgraph::graphmap::DiGraphMap;
 
-use super::answer::without_lines;
-use super::contrast::Witness;
-use super::inquiry::Inquiry;
+use super::contrast::OtherLines;
 use super::wording::Wording;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity, Status};
+use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
 use crate::limits::Halt;
 use crate::packs::schema::Meaning;
 use crate::packs::template;
 use crate::solver::{Minimiser, Premises, Session, minimal_subset};
 use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::text::capitalised;
 use crate::values::Value;
+use crate::verdict::Verdict;
+use crate::verdict::encoded::EncodedGraph;
 
 /// How many of a pack's violations are reported at once.
 const MOST_BREACHES: usize = 20;
@@ -24,7 +26,18 @@ const MOST_LINES_QUOTED: usize = 30;
 const MOST_SUBJECTS_NAMED: usize = 8;
 const ADVICE: &str = "compare each of these lines with its sentence, and correct the one that says something else";
 
-impl Inquiry<'_> {
+/// Words conflicts and the violations of packs' rules. Each question about them gets a session of its own.
+pub(super) struct Conflicts<'a, 'g> {
+    graph: &'g Graph,
+    encoded: &'a EncodedGraph<'g>,
+    wording: &'a Wording<'g>,
+}
+
+impl<'a, 'g> Conflicts<'a, 'g> {
+    pub fn new(encoded: &'a EncodedGraph<'g>, wording: &'a Wording<'g>) -> Self {
+        Self { graph: encoded.graph, encoded, wording }
+    }
+
     fn conflict_message(&self, why: &str, lines: &[usize]) -> String {
         let quotes: String =
             lines.iter().take(MOST_LINES_QUOTED).map(|&line| format!("\n  {}", self.wording.quote(line))).collect();
@@ -35,41 +48,34 @@ impl Inquiry<'_> {
         }
     }
 
-    pub(super) fn report_conflict(&mut self) -> Result<(), Halt> {
-        let lines = self.minimiser()?.lines_against(&[])?;
-        let (code, why) = self.broken_rule(&lines)?.unwrap_or_else(|| {
-            (
-                Code::Conflict.as_str().to_owned(),
-                if lines.is_empty() { "What the graph declares cannot hold.".to_owned() } else { String::new() },
-            )
-        });
-        let diagnostic = Diagnostic::of_pack(Severity::Error, &code, self.conflict_message(&why, &lines));
-        self.verdict.diagnostics.push(diagnostic.on_lines(lines).with_fix(ADVICE));
-        Ok(())
+    /// The error for a minimal set of lines that cannot all hold.
+    pub fn error(&self, lines: &[usize]) -> Result<Diagnostic, Halt> {
+        let diagnostic = match self.broken_rule(lines)? {
+            Some((code, why)) => Diagnostic::of_pack(Severity::Error, code, self.conflict_message(&why, lines)),
+            None if lines.is_empty() => Diagnostic::new(Code::Conflict, "What the graph declares cannot hold."),
+            None => Diagnostic::new(Code::Conflict, self.conflict_message("", lines)),
+        };
+        Ok(diagnostic.on_lines(lines.iter().copied()).with_fix(ADVICE))
     }
 
     fn breach_message(&self, session: &Session, breach: usize) -> String {
         let breach = &session.breaches[breach];
         let violation = &self.graph.schema.violations[breach.violation];
-        let value_of = |name: &str| {
-            violation
-                .pattern
-                .variables
-                .iter()
-                .position(|own| own == name)
-                .map(|index| self.wording.name(breach.values[index]))
-        };
+        let value_of = |name: &str| self.wording.variable(name, &violation.pattern.variables, &breach.values);
         template::fill(&violation.message, value_of).trim_end_matches('.').to_owned()
     }
 
     /// The code and message of the pack's rule that these lines break, if it takes one to make them clash.
-    fn broken_rule(&self, lines: &[usize]) -> Result<Option<(String, String)>, Halt> {
+    fn broken_rule(&self, lines: &[usize]) -> Result<Option<(&str, String)>, Halt> {
         let violations = &self.graph.schema.violations;
         if violations.is_empty() {
             return Ok(None);
         }
-        let mut session =
-            Session::new(self.graph, &Premises { lawful: false, ..self.premises.only(lines) }, self.budget)?;
+        let mut session = Session::new(
+            self.graph,
+            &Premises { obeys_packs: false, ..self.encoded.premises.only(lines) },
+            self.encoded.budget,
+        )?;
         if !session.could(&[])? {
             return Ok(None);
         }
@@ -85,19 +91,19 @@ impl Inquiry<'_> {
         } else {
             format!("Every way breaks a rule: {}.", messages.join("; or "))
         };
-        Ok(unavoidable.first().map(|&first| (violations[session.breaches[first].violation].code.clone(), why)))
+        Ok(unavoidable.first().map(|&first| (violations[session.breaches[first].violation].code.as_str(), why)))
     }
 
     /// Reports the violations that hold in every world of the graph's own lines.
-    pub(super) fn report_breaches(&mut self) -> Result<(), Halt> {
+    pub fn report_violations(&self, verdict: &mut Verdict) -> Result<(), Halt> {
         let violations = &self.graph.schema.violations;
-        let is_conflict = self.verdict.status == super::Status::Conflict;
+        let is_conflict = verdict.status == Status::Conflict;
         if !violations.iter().any(|violation| is_conflict || violation.severity != Severity::Error) {
             return Ok(());
         }
-        let premises = Premises { lawful: !is_conflict, ..self.premises.clone() };
-        let mut session = Session::new(self.graph, &premises, self.budget)?;
-        let mut minimiser = Minimiser::new(self.graph, &premises, self.budget)?;
+        let premises = Premises { obeys_packs: !is_conflict, ..self.encoded.premises.clone() };
+        let mut session = Session::new(self.graph, &premises, self.encoded.budget)?;
+        let mut minimiser = Minimiser::new(self.graph, &premises, self.encoded.budget)?;
         let mut reported = 0;
         for index in 0..session.breaches.len() {
             if reported == MOST_BREACHES || !session.could(&[])? || session.can_avoid(&[index])? {
@@ -110,10 +116,10 @@ impl Inquiry<'_> {
                 known.code == violation.code
                     && (known.message.starts_with(&why) || (known.lines == lines && lines.len() > 1))
             };
-            if !self.verdict.diagnostics.iter().any(is_known) {
+            if !verdict.diagnostics.iter().any(is_known) {
                 let message =
                     if violation.severity == Severity::Error { self.conflict_message(&why, &lines) } else { why };
-                self.verdict
+                verdict
                     .diagnostics
                     .push(Diagnostic::of_pack(violation.severity, &violation.code, message).on_lines(lines));
                 reported += 1;
@@ -122,19 +128,22 @@ impl Inquiry<'_> {
         Ok(())
     }
 
-    pub(super) fn explain_conflict(&mut self) -> Result<(), Halt> {
-        let Diagnostic { code, lines, .. } = self.verdict.diagnostics[0].clone();
-        if code == Code::Conflict.as_str() && !lines.is_empty() {
-            let conventions = self.graph.schema.packs.iter().filter_map(|pack| pack.file.conventions.clone());
-            let (why, is_plain) = match self.cycle(&lines) {
-                Some(cycle) => (Some(cycle), true),
-                None => self.contrast(&lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
-            };
-            let why = why.or_else(|| self.closed_relation(&lines));
-            let why: Vec<String> = why.into_iter().chain(conventions.filter(|_| !is_plain)).collect();
-            self.verdict.diagnostics[0].message = self.conflict_message(&why.join(" "), &lines);
+    /// Adds to the error's message why its lines clash, unless a pack's rule already says so.
+    pub fn add_cause(&self, error: &mut Diagnostic) -> Result<(), Halt> {
+        let lines = &error.lines;
+        if !error.is(Code::Conflict) || lines.is_empty() {
+            return Ok(());
         }
-        self.report_breaches()
+        let (why, is_plain) = match self.cycle(lines) {
+            Some(cycle) => (Some(cycle), true),
+            None => self.contrast(lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
+        };
+        let mut why = Vec::from_iter(why.or_else(|| self.closed_relation(lines)));
+        if !is_plain {
+            why.extend(self.graph.schema.packs.iter().filter_map(|pack| pack.file.conventions.clone()));
+        }
+        error.message = self.conflict_message(&why.join(" "), lines);
+        Ok(())
     }
 
     /// A line that fails by itself may take a type or a relation for open, though it holds only where it is stated.
@@ -146,7 +155,7 @@ impl Inquiry<'_> {
                 Part::Formula(Formula::Edge(_, relation, _)) => *relation,
                 Part::Term(Term::Path(_, step)) => step.relation,
                 Part::Formula(Formula::In { set: Set::Values(members), .. }) => {
-                    let Some(id) = graph.relations.iter().position(|own| Rc::ptr_eq(&own.members, members)) else {
+                    let Some(id) = graph.relations.iter().position(|other| Rc::ptr_eq(&other.members, members)) else {
                         return;
                     };
                     id
@@ -230,26 +239,25 @@ impl Inquiry<'_> {
         });
         for &(line, part) in parts.iter().take(40) {
             let others: Vec<usize> = lines.iter().copied().filter(|&other| other != line).collect();
-            let premises = without_lines(self, &[line]).0.only(&others);
-            let mut session = Session::new(self.graph, &premises, self.budget)?;
+            let premises = self.encoded.without_lines(&[line]).0.only(&others);
+            let mut session = Session::new(self.graph, &premises, self.encoded.budget)?;
             if session.could(&[part])? || !session.could(&[])? {
                 continue;
             }
-            let wording = &Wording::new(self.graph, &session);
-            let mut witness = Witness { session, wording };
+            let mut others = OtherLines { wording: &Wording::new(&session), session };
             let found = match part {
                 Formula::Compare(bound, term, Term::Constant(amount)) => {
-                    witness.against_amount(*bound, term, *amount)?.map(|found| (found, true))
+                    others.against_amount(*bound, term, *amount)?.map(|found| (found, true))
                 }
-                Formula::Distinct(relation) => witness.against_distinct(*relation)?.map(|found| (found, true)),
+                Formula::Distinct(relation) => others.against_distinct(*relation)?.map(|found| (found, true)),
                 Formula::Edge(subject, relation, object) => {
-                    witness.against_edge(subject, *relation, object)?.map(|found| (found, false))
+                    others.against_edge(subject, *relation, object)?.map(|found| (found, false))
                 }
                 _ => None,
             };
             if let Some(((said, but), is_plain)) = found {
                 return Ok(Some((
-                    format!("{} ({}), but {but}.", crate::text::capitalised(&said), self.wording.tag(line)),
+                    format!("{} ({}), but {but}.", capitalised(&said), self.wording.tag(line)),
                     is_plain,
                 )));
             }

@@ -1,38 +1,34 @@
 //! Explains an answer: how each option fared, and the lines and steps that force a value.
 
-use super::answer::{Decision, Settled, named_among, without_lines};
-use super::inquiry::Inquiry;
-use super::wording::describe_world;
-use super::{OptionOutcome, Reason, World};
+use super::Explainer;
+use super::derivation::derivation_steps;
+use super::worlds::{Scope, describe_world};
 use crate::graph::ir::{Alternative, Formula, ModalKind, Offer, Part, Query, Question, Tally, Term};
 use crate::limits::Halt;
 use crate::solver::Session;
 use crate::text::{capitalised, join_words};
 use crate::values::{RelationId, Value};
+use crate::verdict::decide::answer::{Decision, Settled, certainly_counted};
+use crate::verdict::{OptionOutcome, Reason};
 
 const MOST_LINES_QUOTED: usize = 40;
 
 /// Why an option does or does not answer: the words, the lines behind them, and a world that shows it.
-type Finding = (String, Vec<usize>, Option<usize>);
+type OptionReason = (String, Vec<usize>, Option<usize>);
 
-impl Inquiry<'_> {
-    pub(super) fn explain_decision(&mut self, question: &Question, decision: &Decision) -> Result<(), Halt> {
-        if !self.session.gaps().is_empty() && decision.answer.is_none() {
+impl Explainer<'_> {
+    pub(super) fn give_reasons(&mut self, decision: &Decision) -> Result<(), Halt> {
+        let question = decision.question;
+        if !self.encoded.session.gaps().is_empty() && decision.answer.is_none() {
             return Ok(());
         }
         for (option, &answers) in question.options.iter().zip(&decision.options) {
-            let (reason, lines, world) = self.finding(&question.query, option, decision, answers)?;
-            self.verdict.options.push(OptionOutcome {
-                label: option.label.clone(),
-                line: option.line,
-                answers,
-                reason,
-                lines,
-                world,
-            });
+            let (reason, lines, world) = self.option_reason(option, decision, answers)?;
+            let (label, line) = (option.label.clone(), option.line);
+            self.verdict.options.push(OptionOutcome { label, line, answers, reason, lines, world });
         }
         match (&decision.answer, &decision.settled) {
-            (None, _) => self.explain_open(question, decision),
+            (None, _) => self.explain_open(decision),
             (Some(_), Some(settled)) => self.explain_settled(question, settled),
             (Some(_), None) => {
                 let Some(outcome) = self.verdict.options.iter().find(|outcome| outcome.answers).cloned() else {
@@ -58,13 +54,12 @@ impl Inquiry<'_> {
         }
     }
 
-    fn finding(
+    fn option_reason(
         &mut self,
-        query: &Query,
         option: &Alternative,
         decision: &Decision,
         answers: bool,
-    ) -> Result<Finding, Halt> {
+    ) -> Result<OptionReason, Halt> {
         let plain = |text: String| Ok((text, Vec::new(), None));
         let Offer::Formula(formula) = &option.body else {
             return plain(match (&decision.settled, answers) {
@@ -73,7 +68,7 @@ impl Inquiry<'_> {
                 (None, false) => "is not forced".to_owned(),
             });
         };
-        match query {
+        match &decision.question.query {
             Query::Modal(modality) => {
                 self.allowed_or_ruled_out(option, &modality.witness_of(formula), modality.must != modality.truth)
             }
@@ -85,11 +80,16 @@ impl Inquiry<'_> {
     }
 
     /// Shows a world in which the option has this truth value, or the lines that leave none.
-    fn allowed_or_ruled_out(&mut self, option: &Alternative, goal: &Formula, truth: bool) -> Result<Finding, Halt> {
+    fn allowed_or_ruled_out(
+        &mut self,
+        option: &Alternative,
+        goal: &Formula,
+        truth: bool,
+    ) -> Result<OptionReason, Halt> {
         if let Some(world) = self.show_world(&[goal], &format!("Option {} is {truth}", option.label))? {
             return Ok((format!("could be {truth}"), Vec::new(), Some(world)));
         }
-        let lines = self.lines_forcing(&goal.clone().negated())?;
+        let lines = self.encoded.lines_forcing(&goal.clone().negated())?;
         Ok((format!("must be {}, by {}", !truth, self.wording.lines(&lines)), lines, None))
     }
 
@@ -98,9 +98,9 @@ impl Inquiry<'_> {
         option: &Alternative,
         formula: &Formula,
         relations: &[RelationId],
-    ) -> Result<Finding, Halt> {
+    ) -> Result<OptionReason, Halt> {
         let mut worlds = Vec::new();
-        self.session.count_worlds(relations, formula, 2, &mut |world| worlds.push(world))?;
+        self.encoded.session.count_worlds(relations, formula, 2, &mut |world| worlds.push(world))?;
         let label = &option.label;
         match worlds.as_slice() {
             [] => self.allowed_or_ruled_out(option, formula, true),
@@ -117,9 +117,9 @@ impl Inquiry<'_> {
         }
     }
 
-    fn replacement(&mut self, option: &Alternative, formula: &Formula, lines: &[usize]) -> Result<Finding, Halt> {
-        let (premises, replaced) = without_lines(self, lines);
-        let mut session = Session::new(self.graph, &premises, self.budget)?;
+    fn replacement(&mut self, option: &Alternative, formula: &Formula, lines: &[usize]) -> Result<OptionReason, Halt> {
+        let (premises, replaced) = self.encoded.without_lines(lines);
+        let mut session = Session::new(self.graph, &premises, self.encoded.budget)?;
         session.decide_modals(Part::Formula(formula))?;
         let cited = self.wording.lines(lines);
         let contrasts = [
@@ -128,14 +128,8 @@ impl Inquiry<'_> {
         ];
         for (holds, fails, reason) in contrasts {
             if let Some(world) = session.find(&[holds, &fails.clone().negated()])? {
-                let edges = describe_world(
-                    &mut session,
-                    &super::wording::Wording::new(self.graph, &self.session),
-                    &world,
-                    &[],
-                    false,
-                )?;
-                self.verdict.worlds.push(World { title: format!("Option {} {reason}", option.label), edges });
+                let title = format!("Option {} {reason}", option.label);
+                self.verdict.worlds.push(describe_world(&mut session, &world, &title, &[], Scope::Whole)?);
                 return Ok((reason, Vec::new(), Some(self.verdict.worlds.len() - 1)));
             }
         }
@@ -146,14 +140,14 @@ impl Inquiry<'_> {
         let claim = settled.claim(&question.query);
         let (text, over_all_worlds) = (settled.text(self.graph), Part::Formula(&claim).has_modal());
         let text = if text.is_empty() { "the empty list".to_owned() } else { text };
-        let mut lines = if self.graph.reads_documents() { self.lines_followed() } else { self.lines_forcing(&claim)? };
+        let mut lines =
+            if self.graph.reads_documents() { self.lines_followed() } else { self.encoded.lines_forcing(&claim)? };
         lines.retain(|&line| line < question.line || self.graph.claim(line).is_some());
         if !over_all_worlds {
             self.cite(&lines);
         }
         if let Formula::Edge(..) = &claim {
-            let steps = self.derivation_steps(&claim)?;
-            self.verdict.reasons.extend(steps);
+            self.verdict.reasons.extend(derivation_steps(&self.encoded, &self.wording, &claim)?);
         }
         let conclusion = match (&question.query, settled) {
             _ if over_all_worlds => format!("Over all the worlds that fit, the answer is {text}."),
@@ -182,12 +176,9 @@ impl Inquiry<'_> {
 
     /// In documents, the lines that state the edges which the question followed.
     fn lines_followed(&self) -> Vec<usize> {
-        let mut lines: Vec<usize> = self
-            .session
-            .facts_followed()
-            .filter_map(|edge| self.graph.facts.iter().find(|fact| fact.edge == edge))
-            .map(|fact| fact.line)
-            .collect();
+        let stating = |edge| self.graph.facts.iter().find(|fact| fact.edge == edge);
+        let mut lines: Vec<usize> =
+            self.encoded.session.facts_followed().filter_map(stating).map(|fact| fact.line).collect();
         lines.sort_unstable();
         lines.dedup();
         lines
@@ -198,8 +189,8 @@ impl Inquiry<'_> {
         let (Term::Tally(Tally { nouns, .. }), Some(total)) = (term, total.number()) else {
             return Ok(String::new());
         };
-        let mut names =
-            if nouns.len() == 1 { named_among(&mut self.session, &self.wording, term)? } else { Vec::new() };
+        let counted = if nouns.len() == 1 { certainly_counted(&mut self.encoded.session, term)? } else { Vec::new() };
+        let mut names: Vec<String> = counted.into_iter().map(|member| self.wording.name(member)).collect();
         let others = total - names.len() as i64;
         if names.is_empty() || names.len() > 12 {
             return Ok(String::new());

@@ -1,6 +1,5 @@
 //! Sets one line of a conflict against what the other lines imply.
 
-use super::answer::{Settled, certain_members, certain_relations, named_among, settle};
 use super::wording::Wording;
 use crate::graph::ir::{Formula, Query, Set, Tally, Term};
 use crate::limits::Halt;
@@ -9,17 +8,18 @@ use crate::solver::{Bound, Session};
 use crate::syntax::ast::Comparison;
 use crate::text::join_words;
 use crate::values::{Edge, RelationId, Step, Value};
+use crate::verdict::decide::answer::{Settled, certain_members, certain_relations, certainly_counted, settle};
 
 /// What one line says, and what the others say instead.
 type Contrast = Option<(String, String)>;
 
 /// The other lines of a conflict, which can be asked what they imply.
-pub(super) struct Witness<'a, 'g> {
+pub(super) struct OtherLines<'a, 'g> {
     pub session: Session<'g>,
     pub wording: &'a Wording<'g>,
 }
 
-impl Witness<'_, '_> {
+impl OtherLines<'_, '_> {
     pub fn against_amount(&mut self, bound: Comparison, term: &Term, amount: Value) -> Result<Contrast, Halt> {
         let (graph, wording) = (self.wording.graph, self.wording);
         let Some(phrase) = wording.term(term) else { return Ok(None) };
@@ -52,21 +52,17 @@ impl Witness<'_, '_> {
             (_, Some(most)) => format!("at most {}", graph.name(most)),
             _ => return Ok(None),
         };
-        let named = named_among(&mut self.session, wording, term)?;
+        let named: Vec<String> =
+            certainly_counted(&mut self.session, term)?.into_iter().map(|member| wording.name(member)).collect();
         let but = match term {
             Term::Tally(tally) if amount.number().is_some_and(|amount| named.len() as i64 > amount) => {
-                let (verb, is_one) = [("are all", false), ("is one", true), ("are both", false)]
-                    [if named.len() > 2 { 0 } else { named.len() }];
-                let nouns = if is_one {
-                    String::new()
-                } else {
-                    format!(
-                        " {}'s {}",
-                        wording.term(&tally.subjects[0]).unwrap_or_default(),
-                        graph.noun_phrase(&tally.nouns, false)
-                    )
-                };
-                format!("{} {verb}{nouns}", join_words(&named, "and"))
+                let owner = wording.term(&tally.subjects[0]).unwrap_or_default();
+                let (names, nouns) = (join_words(&named, "and"), graph.noun_phrase(&tally.nouns, false));
+                match named.len() {
+                    1 => format!("{names} is one"),
+                    2 => format!("{names} are both {owner}'s {nouns}"),
+                    _ => format!("{names} are all {owner}'s {nouns}"),
+                }
             }
             _ if named.is_empty() => format!("the other lines make it {range}"),
             _ => format!("the other lines make it {range}, counting {}", join_words(&named, "and")),
@@ -80,19 +76,11 @@ impl Witness<'_, '_> {
         let said = format!("no two have the same {name}");
         let values = graph.possible_ends(Step::forwards(relation)).unwrap_or_default();
         for &value in values.iter().take(200) {
-            let holders = certain_members(
-                &mut self.session,
-                &Set::Neighbours(Term::Constant(value).into(), Step::forwards(relation).reversed()),
-            )?;
+            let with_value = Set::Neighbours(Term::Constant(value).into(), Step::forwards(relation).reversed());
+            let holders = certain_members(&mut self.session, &with_value)?;
             if holders.len() > 1 {
-                return Ok(Some((
-                    said,
-                    format!(
-                        "the other lines give {name} {} to {}",
-                        graph.name(value),
-                        graph.list_names(holders, "and")
-                    ),
-                )));
+                let (value, holders) = (graph.name(value), graph.list_names(holders, "and"));
+                return Ok(Some((said, format!("the other lines give {name} {value} to {holders}"))));
             }
         }
         let is_crowded = !values.is_empty() && rows.len() > values.len();
@@ -107,11 +95,8 @@ impl Witness<'_, '_> {
         let instead = |text: String| Ok(Some((said.clone(), format!("by the other lines {text}"))));
 
         let (typed, wanted) = if spec.is_type { (subject, Some(relation)) } else { (object, spec.range) };
-        let partitions = graph
-            .schema
-            .partitions
-            .iter()
-            .filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
+        let partitions = graph.schema.partitions.iter();
+        let partitions = partitions.filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
         for &other in partitions.flat_map(|partition| &partition.parts).filter(|&&other| Some(other) != wanted) {
             if self.session.must(&Formula::is_a(typed.clone(), other))? {
                 return instead(graph.spec(other).read(if spec.is_type { &owner } else { &value }, ""));
@@ -137,9 +122,9 @@ impl Witness<'_, '_> {
         if let Some(Settled::Members(others)) = if is_listable { settle(&mut self.session, &others)? } else { None } {
             let stated = graph.facts.iter().filter(|fact| {
                 fact.declares
-                    && others
-                        .iter()
-                        .any(|&other| subject.constant().map(|own| Edge::new(own, relation, other)) == Some(fact.edge))
+                    && others.iter().any(|&other| {
+                        subject.constant().map(|from| Edge::new(from, relation, other)) == Some(fact.edge)
+                    })
             });
             let text = join_words(
                 &others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(),

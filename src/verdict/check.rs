@@ -1,0 +1,34 @@
+//! The steps of a check, from text to verdict: compile, encode, decide, explain.
+
+use super::decide::decide;
+use super::encoded::{EncodedGraph, accept, with_encoded};
+use super::explain::{drawing, explain};
+use super::{Detail, Verdict};
+use crate::graph::compile;
+use crate::limits::{Budget, Halt, Limits};
+use crate::packs::Catalog;
+
+pub(crate) fn check(source: &str, packs: &Catalog, limits: &Limits, detail: Detail) -> Verdict {
+    let budget = Budget::start(limits);
+    let compiled = compile(source, packs, limits);
+    let checked =
+        accept(&compiled).and_then(|graph| with_encoded(graph, &[], &budget, |encoded| verdict_on(encoded, detail)));
+    let mut verdict = checked.unwrap_or_else(|verdict| *verdict);
+    if !compiled.has_errors() {
+        verdict.diagnostics.extend(compiled.diagnostics);
+    }
+    for diagnostic in verdict.diagnostics.iter_mut().filter(|diagnostic| diagnostic.span.is_none()) {
+        let statement = diagnostic.lines.last().and_then(|&line| compiled.graph.statements_on(line).first());
+        diagnostic.span = statement.map(|statement| statement.span);
+    }
+    verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+    if detail == Detail::Drawn && verdict.picture.is_none() {
+        verdict.picture = Some(drawing::of_lines(&compiled.graph));
+    }
+    verdict
+}
+
+pub(super) fn verdict_on(mut encoded: EncodedGraph, detail: Detail) -> Result<Verdict, Halt> {
+    let outcome = decide(&mut encoded)?;
+    explain(encoded, &outcome, detail)
+}

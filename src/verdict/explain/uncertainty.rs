@@ -1,0 +1,192 @@
+//! Says what an open answer could be, and what would settle it.
+
+use super::Explainer;
+use crate::graph::ir::{Formula, Noun, Query, Set, Tally, Term};
+use crate::graph::web::Referent;
+use crate::limits::Halt;
+use crate::solver::{Bound, World, minimal_subset};
+use crate::syntax::ast::Comparison;
+use crate::text::{capitalised, join_words};
+use crate::values::{Step, Value};
+use crate::verdict::OptionOutcome;
+use crate::verdict::decide::answer::{Decision, certain_members, is_member, most_specific};
+
+/// The most details of a world that are tried as what the graph leaves unsaid.
+const MOST_DETAILS: usize = 80;
+
+impl Explainer<'_> {
+    /// Adds the particulars to an open question's error.
+    pub(super) fn explain_open(&mut self, decision: &Decision) -> Result<(), Halt> {
+        let particulars = match &decision.question.query {
+            _ if decision.settled.is_some() => return Ok(()),
+            Query::Value(term) => self.possible_values(term)?,
+            Query::Truth(formula) => {
+                self.show_world(&[formula], "A world where it is true")?;
+                self.show_world(&[&formula.clone().negated()], "A world where it is false")?;
+                "It is true in some worlds and false in others.".to_owned()
+            }
+            Query::Members(set) | Query::Fillers { set, .. } => self.uncertain_members(set)?,
+            Query::Relation { subject, object, candidates } => self.possible_relations(subject, object, candidates)?,
+            _ => {
+                let fared = |option: &OptionOutcome| format!("\n  option {} {}", option.label, option.reason);
+                self.verdict.options.iter().map(fared).collect()
+            }
+        };
+        if let Some(diagnostic) = self.verdict.diagnostics.last_mut() {
+            diagnostic.message += &format!("{}{particulars}", if particulars.starts_with('\n') { "" } else { " " });
+        }
+        Ok(())
+    }
+
+    fn possible_values(&mut self, term: &Term) -> Result<String, Halt> {
+        let phrase = capitalised(&self.wording.term(term).unwrap_or("the value".to_owned()));
+        let details = self.details(term)?;
+        let Some((first, value)) = self.encoded.session.sample(term, &[&Formula::Present(term.clone())])? else {
+            return Ok(format!("{phrase} has no value in any world."));
+        };
+        self.add_world(&first, &format!("{phrase} is {}", self.wording.value(value)))?;
+        let is_same = Formula::has_value(term, value);
+        let Some((second, other)) = self.encoded.session.sample(term, &[&is_same.clone().negated()])? else {
+            return Ok(format!("{phrase} is someone whom no line names."));
+        };
+        self.add_world(&second, &format!("{phrase} is {}", self.wording.value(other)))?;
+
+        let range = match (
+            value.and_then(Value::number),
+            self.encoded.session.bound(Comparison::Less, term)?,
+            self.encoded.session.bound(Comparison::Greater, term)?,
+        ) {
+            (Some(_), Bound::Reached(least), Bound::Reached(most)) if least != most => {
+                format!("ranges from {} to {}", self.graph.name(least), self.graph.name(most))
+            }
+            (Some(_), Bound::Reached(least), Bound::Endless) => {
+                format!("is at least {}, with no upper bound found", self.graph.name(least))
+            }
+            (Some(_), Bound::Endless, Bound::Reached(most)) => {
+                format!("is at most {}, with no lower bound found", self.graph.name(most))
+            }
+            _ => format!("could be {} or {}", self.wording.value(value), self.wording.value(other)),
+        };
+        let unsaid = self.unsaid(details, &first, &is_same)?;
+        Ok(format!(
+            "{phrase} {range}.{}",
+            if unsaid.is_empty() { String::new() } else { format!(" Nothing settles {}.", join_words(&unsaid, "or")) }
+        ))
+    }
+
+    /// The details that a world has, each as a term with its wording: chosen values, traits, and counts of near relatives.
+    fn details(&mut self, asked: &Term) -> Result<Vec<(Term, String)>, Halt> {
+        let graph = self.graph;
+        let mut details = Vec::new();
+        for (id, relation) in graph.relations.iter().enumerate().filter(|(_, relation)| relation.single_valued) {
+            let subjects = relation.rows.keys().take(MOST_DETAILS);
+            details.extend(
+                subjects.map(|&subject| (Term::Path(Term::Constant(subject).into(), Step::forwards(id)), None)),
+            );
+        }
+        let mut counted: Vec<Noun> = Vec::new();
+        if let (Term::Tally(tally), Some(units)) = (asked, &graph.schema.units) {
+            let chains = tally.nouns.iter().flat_map(|noun| graph.spec(noun.step.relation).chains());
+            let hops: Vec<usize> =
+                chains.flatten().filter(|hop| units.roles[hop.to].places.is_empty()).map(|hop| hop.edges).collect();
+            let one_hop = graph.schema.vocabulary().filter(
+                |(_, spec)| matches!(spec.chains(), [chain] if chain.len() == 1 && hops.contains(&chain[0].edges)),
+            );
+            let (narrow, broad): (Vec<_>, Vec<_>) =
+                one_hop.partition(|(_, spec)| !spec.chains()[0][0].traits.is_empty());
+            counted = if narrow.is_empty() {
+                tally.nouns.clone()
+            } else {
+                narrow.into_iter().chain(broad).map(|(id, _)| Step::forwards(id).into()).collect()
+            };
+        }
+        let is_a_thing =
+            |referent: &&Referent| self.encoded.session.identify(referent).and_then(Value::thing).is_some();
+        let individuals = graph.web.links.node_weights().filter(is_a_thing);
+        let individuals: Vec<&Referent> =
+            individuals.filter(|_| graph.schema.units.is_some()).take(MOST_DETAILS / 4).collect();
+        for referent in &individuals {
+            for partition in &graph.schema.partitions {
+                let names: Vec<&str> = partition.parts.iter().map(|&part| graph.spec(part).name.as_str()).collect();
+                let phrase = format!("whether {} is {}", graph.referent_name(referent), join_words(&names, "or"));
+                details.push((Term::indicator(Formula::is_a(referent.individual(), partition.parts[0])), Some(phrase)));
+            }
+        }
+        for (referent, noun) in individuals.iter().flat_map(|referent| counted.iter().map(move |noun| (referent, noun)))
+        {
+            details
+                .push((Term::Tally(Tally { subjects: vec![referent.individual()], nouns: vec![noun.clone()] }), None));
+        }
+        let asked_phrase = self.wording.term(asked);
+        let mut worded = Vec::new();
+        for (term, phrase) in details.into_iter().take(MOST_DETAILS) {
+            self.encoded.session.prepare(&term)?;
+            let phrase = phrase.or_else(|| self.wording.term(&term));
+            if phrase != asked_phrase {
+                worded.extend(phrase.map(|phrase| (term, phrase)));
+            }
+        }
+        Ok(worded)
+    }
+
+    /// A minimal set of details which, if they were as in this world, would settle the answer.
+    fn unsaid(&mut self, details: Vec<(Term, String)>, world: &World, answer: &Formula) -> Result<Vec<String>, Halt> {
+        let mut facts = Vec::new();
+        for (term, _) in &details {
+            facts.push(Formula::has_value(term, self.encoded.session.evaluator(world).value(term)?));
+        }
+        let differs = answer.clone().negated();
+        let mut stays_open = |chosen: &[usize]| {
+            self.encoded.session.could(&chosen.iter().map(|&index| &facts[index]).chain([&differs]).collect::<Vec<_>>())
+        };
+        let all: Vec<usize> = (0..facts.len()).collect();
+        let needed = if stays_open(&all)? { Vec::new() } else { minimal_subset(&all, &mut stays_open)? };
+        Ok(needed.into_iter().take(5).map(|index| details[index].1.clone()).collect())
+    }
+
+    fn uncertain_members(&mut self, set: &Set) -> Result<String, Halt> {
+        let certain = certain_members(&mut self.encoded.session, set)?;
+        let mut possible = Vec::new();
+        let mut candidates = self.encoded.session.candidates(set)?;
+        candidates.retain(|(candidate, _)| !certain.contains(candidate));
+        for (candidate, _) in candidates.into_iter().take(MOST_DETAILS) {
+            possible.extend(self.encoded.session.could(&[&is_member(candidate, set)])?.then_some(candidate));
+        }
+        let Some(&first) = possible.first() else { return Ok("Nothing that the graph names fits.".to_owned()) };
+        self.show_world(&[&is_member(first, set)], &format!("{} fits", self.wording.name(first)))?;
+        self.show_world(&[&is_member(first, set).negated()], &format!("{} does not fit", self.wording.name(first)))?;
+        let always = if certain.is_empty() {
+            String::new()
+        } else {
+            format!(" In every world: {}.", self.graph.list_names(certain, "and"))
+        };
+        Ok(format!("In only some worlds: {}.{always}", self.graph.list_names(possible, "and")))
+    }
+
+    fn possible_relations(
+        &mut self,
+        subject: &Term,
+        object: &Term,
+        candidates: &[(Step, Formula)],
+    ) -> Result<String, Halt> {
+        let (owner, other) =
+            (self.wording.term(subject).unwrap_or_default(), self.wording.term(object).unwrap_or_default());
+        let mut possible = Vec::new();
+        for (step, formula) in candidates {
+            possible.extend(self.encoded.session.could(&[formula])?.then_some(*step));
+        }
+        let possible = most_specific(self.graph, &possible);
+        for (step, formula) in candidates.iter().filter(|(step, _)| possible.iter().take(2).any(|shown| shown == step))
+        {
+            self.show_world(&[formula], &self.graph.spec(step.relation).read(&owner, &other))?;
+        }
+        let mut names: Vec<String> = possible.iter().map(|&step| self.graph.step_name(step)).collect();
+        let any = Formula::Or(candidates.iter().map(|(_, formula)| formula.clone()).collect());
+        let may_be_none = !self.encoded.session.must(&any)?;
+        if names.is_empty() {
+            return Ok(format!("The lines link {owner} to {other} by no relation that has a name."));
+        }
+        names.extend(may_be_none.then(|| "no relation that has a name".to_owned()));
+        Ok(format!("From {owner} to {other} it could be {}.", join_words(&names, "or")))
+    }
+}

@@ -1,0 +1,147 @@
+//! What can be asked of a graph besides its verdict.
+
+use std::fmt::Write;
+
+use super::check::verdict_on;
+use super::decide::answer::decide_question;
+use super::encoded::with_encoded_text;
+use super::explain::derivation::derivation;
+use super::explain::paraphrase::Paraphrase;
+use super::explain::worlds::{Scope, describe_world};
+use super::{Detail, Explanation, ReadBack, Verdict};
+use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::graph::Seeds;
+use crate::graph::ir::{Formula, Offer, Part, Query};
+use crate::limits::Limits;
+use crate::packs::Catalog;
+use crate::solver::Session;
+use crate::syntax::{self, quote};
+use crate::text::capitalised;
+use crate::values::Value;
+
+const MOST_RULES: usize = 200;
+
+/// Why a triple holds in every world, or a world where it fails.
+pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits: &Limits) -> Explanation {
+    let refused =
+        |diagnostic: Diagnostic| Explanation::Undecided { verdict: Verdict::new(Status::Invalid, vec![diagnostic]) };
+    let of_the_triple = |diagnostic: Diagnostic| Diagnostic {
+        message: format!("in `{triple}`: {}", diagnostic.message),
+        lines: Vec::new(),
+        span: None,
+        ..diagnostic
+    };
+    let triple_line = syntax::lines(source).count() + 1;
+    let question = match syntax::parse_expr(triple, triple_line) {
+        Ok(question) => question,
+        Err(diagnostic) => return refused(of_the_triple(*diagnostic)),
+    };
+    let seeds = Seeds { question: Some(question), ..Seeds::default() };
+    let explained = with_encoded_text(source, packs, limits, &seeds, |mut encoded| {
+        let Some(Query::Truth(claim)) = encoded.graph.question.as_ref().map(|question| &question.query) else {
+            return Ok(refused(of_the_triple(
+                Diagnostic::new(Code::TypeMismatch, "this is not a triple or a formula")
+                    .with_fix("write it like (Ann, relation, Bo)"),
+            )));
+        };
+        if !encoded.session.could(&[])? {
+            return verdict_on(encoded, Detail::Explained).map(|verdict| Explanation::Undecided { verdict });
+        }
+        encoded.session.decide_modals(Part::Formula(claim))?;
+        let Some(world) = encoded.session.find(&[&claim.clone().negated()])? else {
+            return derivation(&mut encoded, claim, triple).map(|tree| Explanation::Holds { tree });
+        };
+        let title = format!("A world where {triple} fails");
+        let world = describe_world(&mut encoded.session, &world, &title, &[Part::Formula(claim)], Scope::Whole)?;
+        Ok(Explanation::Fails { world, possible: encoded.session.could(&[claim])? })
+    });
+    explained.unwrap_or_else(|mut verdict| {
+        for diagnostic in verdict.diagnostics.iter_mut().filter(|diagnostic| diagnostic.lines == [triple_line]) {
+            *diagnostic = of_the_triple(diagnostic.clone());
+        }
+        Explanation::Undecided { verdict: *verdict }
+    })
+}
+
+pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> Result<String, Box<Verdict>> {
+    with_encoded_text(source, packs, limits, &Seeds::default(), |mut encoded| {
+        if !encoded.session.could(&[])? {
+            return verdict_on(encoded, Detail::Explained).map(|verdict| Err(verdict.into()));
+        }
+        let graph = encoded.graph;
+        let names: Vec<String> = graph.things.iter().map(|thing| quote(&thing.name)).collect();
+        let mut text = String::new();
+        for edge in encoded.session.closure()?.edges().filter(|edge| {
+            !graph.spec(edge.relation).hidden && !graph.is_unnamed(edge.subject) && !graph.is_unnamed(edge.object)
+        }) {
+            let spec = graph.spec(edge.relation);
+            let push = |text: &mut String, value: Value| match value {
+                Value::Thing(thing) => text.push_str(&names[thing]),
+                Value::Number(number) => _ = write!(text, "{number}"),
+            };
+            text.push('(');
+            push(&mut text, edge.subject);
+            text.extend(if spec.is_type { [", is_a, ", &spec.name, ""] } else { [", ", &spec.name, ", "] });
+            if !spec.is_type {
+                push(&mut text, edge.object);
+            }
+            text.push_str(")\n");
+        }
+        Ok(Ok(text))
+    })?
+}
+
+/// Reads rules back in English, for a second opinion on whether they say what their sentences do.
+pub(crate) fn read_back(source: &str, packs: &Catalog, limits: &Limits) -> Vec<ReadBack> {
+    let read = with_encoded_text(source, packs, limits, &Seeds::default(), |encoded| {
+        let graph = encoded.graph;
+        let sets_the_scene =
+            |formula: &Formula| formula.conjuncts().iter().all(|part| matches!(part, Formula::Distinct(_)));
+        let scene = graph.claims.iter().filter(|claim| claim.declares || sets_the_scene(&claim.formula));
+        let scene: Vec<usize> = scene.map(|claim| claim.line).collect();
+        let mut rules = Vec::new();
+        for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_RULES) {
+            let others: Vec<usize> = scene.iter().copied().filter(|&line| line != claim.line).collect();
+            let mut session =
+                Session::new(graph, &encoded.premises.only(&others).about(&claim.formula), encoded.budget)?;
+            let mut example = |goal: &Formula, title: &str| {
+                let Some(world) = session.find(&[goal])? else { return Ok(None) };
+                describe_world(&mut session, &world, title, &[Part::Formula(goal)], Scope::Topics).map(Some)
+            };
+            let obeys = example(&claim.formula, "A world that obeys it")?;
+            let breaks = example(&claim.formula.clone().negated(), "A world that breaks it")?;
+            let statements = graph.statements_on(claim.line);
+            let paraphrase = Paraphrase { graph, name_of: &|_| None };
+            let formulas = statements.iter().filter_map(|statement| statement.expr());
+            let sentences: Vec<String> = formulas.map(|expr| paraphrase.formula(expr)).collect();
+            let label = statements.first().and_then(|statement| statement.labels.first().cloned());
+            let english = capitalised(&sentences.join("; ")) + ".";
+            rules.push(ReadBack { line: claim.line, label, english, obeys, breaks });
+        }
+        Ok(rules)
+    });
+    read.unwrap_or_default()
+}
+
+pub(crate) fn smt2(source: &str, packs: &Catalog, limits: &Limits) -> Result<String, Box<Verdict>> {
+    with_encoded_text(source, packs, limits, &Seeds::default(), |mut encoded| {
+        let mut goals = Vec::new();
+        if let Some(question) = &encoded.graph.question
+            && encoded.session.could(&[])?
+        {
+            let decision = decide_question(&mut encoded, question)?;
+            for option in &question.options {
+                let Offer::Formula(formula) = &option.body else { continue };
+                goals.push((format!("Can option {} be true?", option.label), formula.clone()));
+                goals.push((format!("Can option {} be false?", option.label), formula.clone().negated()));
+            }
+            if let Some(settled) = &decision.settled {
+                goals.push((
+                    format!("Can the answer be other than {}?", settled.text(encoded.graph)),
+                    settled.claim(&question.query).negated(),
+                ));
+            }
+        }
+        encoded.session.smt2(&goals)
+    })
+}
