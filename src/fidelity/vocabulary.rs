@@ -54,12 +54,12 @@ impl Vocabulary {
             let plurals = spec.synonyms.iter().chain(prose.clone()).map(|word| crate::values::names::plural(word));
             let spellings =
                 [&spec.name, &spec.plural].into_iter().chain(&spec.synonyms).chain(prose).cloned().chain(plurals);
-            let is_noun = spec.is_type || (spec.reading.contains("{x}'s") && !spec.numeric);
+            let is_noun = spec.is_type() || (spec.reading.contains("{x}'s") && !spec.is_numeric());
             for spelling in spellings.map(|spelling| key(&spelling)) {
                 if is_noun {
                     vocabulary
                         .concepts
-                        .insert(spelling.clone(), Concept { name: spec.name.clone(), is_type: spec.is_type });
+                        .insert(spelling.clone(), Concept { name: spec.name.clone(), is_type: spec.is_type() });
                 }
                 vocabulary.defined.insert(spelling);
             }

@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ir::{Formula, Slot, Term};
 use super::measure::Measure;
-use super::web::{Usage, Web};
+use super::written::{Usage, WrittenTriples};
 use super::{Claim, Graph, Relation, Thing};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::limits::Limits;
-use crate::packs::schema::{RelationSpec, Schema};
+use crate::packs::schema::{Kind, RelationSpec, Schema};
 use crate::packs::{Catalog, PackError};
 use crate::syntax::ast::{Ask, Expr, Statement, StatementKind};
 use crate::syntax::{self, quote};
@@ -36,8 +36,7 @@ impl Compiled {
 pub(crate) struct Seeds {
     pub packs: Vec<String>,
     pub things: Vec<String>,
-    /// Each with whether it is a type.
-    pub relations: Vec<(String, bool)>,
+    pub relations: Vec<(String, Kind)>,
     /// How many variables to leave unused.
     pub slots: usize,
     /// A question to ask in place of the graph's own.
@@ -64,7 +63,7 @@ pub(super) struct Compiler<'a> {
     pub limits: &'a Limits,
     pub diagnostics: Vec<Diagnostic>,
     pub declaring_lines: FxHashSet<usize>,
-    reserved: FxHashMap<(String, bool), RelationId>,
+    reserved: FxHashMap<(String, Kind), RelationId>,
     /// Variables and parameters, innermost last.
     pub scope: Vec<(String, Term)>,
     pub bound_slots: Vec<Slot>,
@@ -222,7 +221,7 @@ impl<'a> Compiler<'a> {
             question: None,
             violations: Vec::new(),
             defaults: Vec::new(),
-            web: Web::default(),
+            written: WrittenTriples::default(),
             statements: Vec::new(),
             slots: vec![None; pack_variables.max().unwrap_or(0).max(seeds.slots)],
             thing_names: Names::default(),
@@ -252,13 +251,13 @@ impl<'a> Compiler<'a> {
         };
         schema.things.iter().for_each(|name| _ = compiler.new_thing(name));
         seeds.things.iter().for_each(|name| _ = compiler.thing(name));
-        for (name, is_type) in &seeds.relations {
+        for (name, kind) in &seeds.relations {
             let id = compiler.graph.relations.len();
-            compiler.reserved.insert((fold(name), *is_type), id);
+            compiler.reserved.insert((fold(name), *kind), id);
             compiler
                 .graph
                 .relations
-                .push(Relation::new(Arc::new(RelationSpec { hidden: true, ..RelationSpec::named(name, *is_type) })));
+                .push(Relation::new(Arc::new(RelationSpec { hidden: true, ..RelationSpec::named(name, *kind) })));
         }
         compiler
     }
@@ -281,9 +280,9 @@ impl<'a> Compiler<'a> {
         let relation = Relation::new(Arc::new(spec));
         let id = self
             .reserved
-            .remove(&(fold(&relation.spec.name), relation.spec.is_type))
+            .remove(&(fold(&relation.spec.name), relation.spec.kind))
             .unwrap_or(self.graph.relations.len());
-        match relation.spec.is_type {
+        match relation.spec.is_type() {
             true => self.graph.type_names.insert(&relation.spec.name, id),
             false => self.graph.relation_names.insert(&relation.spec.name, Step::forwards(id)),
         }

@@ -2,7 +2,7 @@
 
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Formula, Noun, Set, Tally, Term};
-use super::web::{Referent, WrittenCount};
+use super::written::{Referent, WrittenCount};
 use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Comparison, Expr, ExprKind, Word};
@@ -88,8 +88,8 @@ impl Compiler<'_> {
         let referent = if let [only] = subjects.as_slice() { Referent::of(only) } else { None };
         let (count, nouns) = self.count(subjects, words, span)?;
         if let Some(referent) = referent.filter(|_| !self.quiet) {
-            let subject = self.graph.web.node(&referent, self.line);
-            self.graph.web.counts.push(WrittenCount {
+            let subject = self.graph.written.node(&referent, self.line);
+            self.graph.written.counts.push(WrittenCount {
                 subject,
                 nouns,
                 bound,
@@ -273,7 +273,7 @@ impl Compiler<'_> {
                     && graph.possible_ends(*step).is_some_and(|ends| ends.iter().any(|end| members.contains(end)))
             }
         };
-        let relations = (0..graph.relations.len()).filter(|&relation| !graph.spec(relation).is_type);
+        let relations = (0..graph.relations.len()).filter(|&relation| !graph.spec(relation).is_type());
         let steps: Vec<Step> = relations
             .flat_map(|relation| [false, true].map(|backwards| Step { relation, backwards }))
             .filter(links)

@@ -11,7 +11,7 @@ use super::compile::{Compiler, Outcome, error};
 use super::{Domain, Fact, Relation, Row};
 use crate::diagnostic::Code;
 use crate::english::cardinal;
-use crate::packs::schema::{Definition, Meaning, RelationSpec};
+use crate::packs::schema::{Definition, Kind, Knowledge, Meaning, RelationSpec};
 use crate::syntax::ast::{Choice, Expr, ExprKind, Statement, StatementKind, Word};
 use crate::values::names::fold;
 use crate::values::{Edge, RelationId, Step, Value};
@@ -34,6 +34,10 @@ fn is_spelt_out(expr: &Expr) -> bool {
         ExprKind::List(_) | ExprKind::Range(..) | ExprKind::Each(_) => expr.children().into_iter().all(is_spelt_out),
         _ => false,
     }
+}
+
+fn takes_facts(spec: &RelationSpec) -> bool {
+    matches!(spec.meaning, Meaning::Listed(Knowledge::Closed | Knowledge::Open) | Meaning::Seat(_))
 }
 
 fn declarations(statements: &[Statement]) -> Vec<Declaration<'_>> {
@@ -97,8 +101,8 @@ impl Compiler<'_> {
     }
 
     fn declare_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
-        let (name, is_type, parameters) = definition_head(head)?;
-        let holder = if is_type {
+        let (name, kind, parameters) = definition_head(head)?;
+        let holder = if kind == Kind::Type {
             self.graph.type_names.get(name)
         } else {
             self.graph.relation_names.get(name).map(|step| step.relation)
@@ -115,7 +119,7 @@ impl Compiler<'_> {
             );
         }
         let meaning = Meaning::Defined(vec![Definition { parameters, body: body.clone(), origin: None }]);
-        self.new_relation(RelationSpec { meaning, ..RelationSpec::named(name, is_type) });
+        self.new_relation(RelationSpec { meaning, ..RelationSpec::named(name, kind) });
         Ok(())
     }
 
@@ -193,13 +197,8 @@ impl Compiler<'_> {
     pub(super) fn new_type(&mut self, name: &str) -> RelationId {
         let members =
             self.graph.schema.units.as_ref().map(|units| units.members).filter(|_| self.graph.schema.open_types);
-        let meaning = if members.is_some() { Meaning::Trait } else { Meaning::Listed };
-        self.new_relation(RelationSpec {
-            meaning,
-            domain: members,
-            open: members.is_some(),
-            ..RelationSpec::named(name, true)
-        })
+        let meaning = if members.is_some() { Meaning::Trait } else { Meaning::default() };
+        self.new_relation(RelationSpec { meaning, domain: members, ..RelationSpec::named(name, Kind::Type) })
     }
 
     /// Says whether the member is new.
@@ -210,7 +209,7 @@ impl Compiler<'_> {
         if declares {
             self.declaring_lines.insert(line);
         }
-        if is_new && matches!(relation.spec.meaning, Meaning::Listed) {
+        if is_new && relation.spec.is_listed() {
             self.graph.facts.push(Fact { edge: Edge::new(member, of_type, Value::MEMBER), line, declares });
         }
         if is_new && declares && !self.graph.reads_documents() {
@@ -280,9 +279,10 @@ impl Compiler<'_> {
         for declaration in all.iter().filter(|own| own.choice().is_some() || is_spelt_out(own.object)) {
             let Some(step) = self.graph.relation_names.step(&declaration.relation.text) else { continue };
             let spec = self.graph.spec(step.relation);
-            if spec.fallback && !(step.backwards && declaration.choice().is_some()) {
+            if spec.is_fallback() && !(step.backwards && declaration.choice().is_some()) {
                 packs.extend(spec.pack);
-                self.graph.relations[step.relation] = Relation::new(Arc::new(RelationSpec::named(&spec.name, false)));
+                self.graph.relations[step.relation] =
+                    Relation::new(Arc::new(RelationSpec::named(&spec.name, Kind::Relation)));
             }
         }
         packs
@@ -292,7 +292,7 @@ impl Compiler<'_> {
     fn admit_ends(&mut self, declaration: &Declaration) {
         let Some(step) = self.graph.relation_names.step(&declaration.relation.text) else { return };
         let spec = Arc::clone(&self.graph.relations[step.relation].spec);
-        if !matches!(spec.meaning, Meaning::Listed | Meaning::Seat(_) | Meaning::Attribute { .. }) || spec.derived {
+        if !takes_facts(&spec) && !matches!(spec.meaning, Meaning::Attribute { .. }) {
             return;
         }
         let (subject, object) = step.orient(declaration.subject, declaration.object);
@@ -310,10 +310,12 @@ impl Compiler<'_> {
         let name = &declaration.relation.text;
         let step = self.graph.relation_names.step(name).unwrap_or_else(|| {
             let bare = name.strip_prefix("has_").filter(|bare| !bare.is_empty()).unwrap_or(name);
-            Step::forwards(self.new_relation(RelationSpec { single_valued: true, ..RelationSpec::named(bare, false) }))
+            Step::forwards(
+                self.new_relation(RelationSpec { single_valued: true, ..RelationSpec::named(bare, Kind::Relation) }),
+            )
         });
         let spec = Arc::clone(&self.graph.relations[step.relation].spec);
-        if step.backwards || !matches!(spec.meaning, Meaning::Listed) || spec.derived {
+        if step.backwards || !matches!(spec.meaning, Meaning::Listed(Knowledge::Closed | Knowledge::Open)) {
             return Ok(());
         }
         self.warn_of_new_subject(declaration.subject);
@@ -343,7 +345,7 @@ impl Compiler<'_> {
         self.declaring_lines.insert(declaration.line);
         let relation = &mut self.graph.relations[step.relation];
         // Rules or facts may give a pack's relation more values than its rows do.
-        let only_rows = !spec.has_rules && !spec.open;
+        let only_rows = spec.is_only_declared();
         relation.single_valued = spec.pack.is_some() && spec.single_valued
             || (choice != Choice::Any && only_rows && (relation.single_valued || relation.rows.is_empty()));
         relation.rows.extend(
@@ -364,10 +366,7 @@ impl Compiler<'_> {
         let relation = &self.graph.relations[step.relation];
         let spec = Arc::clone(&relation.spec);
         let is_own = spec.pack.is_none();
-        if !matches!(spec.meaning, Meaning::Listed | Meaning::Seat(_))
-            || spec.derived
-            || (is_own && !relation.rows.is_empty())
-        {
+        if !takes_facts(&spec) || (is_own && !relation.rows.is_empty()) {
             return Ok(());
         }
         let (subjects, objects) = step.orient(self.spelt_values(subject)?, self.spelt_values(object)?);
@@ -384,7 +383,7 @@ impl Compiler<'_> {
             }
             self.declaring_lines.insert(line);
             for &object in &objects {
-                let spelt = cardinal(&self.graph.name(object)).filter(|_| spec.numeric);
+                let spelt = cardinal(&self.graph.name(object)).filter(|_| spec.is_numeric());
                 let object = spelt.map_or(object, Value::Number);
                 let declares = is_own || self.graph.reads_documents();
                 self.graph.facts.push(Fact { edge: Edge::new(subject, step.relation, object), line, declares });
@@ -402,7 +401,7 @@ impl Compiler<'_> {
             .map(|base| base.strip_prefix("is_").unwrap_or(base))
             .filter(|base| !base.is_empty());
         let step = Step {
-            relation: self.new_relation(RelationSpec::named(base.unwrap_or(bare), false)),
+            relation: self.new_relation(RelationSpec::named(base.unwrap_or(bare), Kind::Relation)),
             backwards: base.is_some(),
         };
         self.graph.relation_names.insert(&name, step);
@@ -420,7 +419,7 @@ impl Compiler<'_> {
         }
         for (id, relation) in self.graph.relations.iter_mut().enumerate() {
             let spec = &relation.spec;
-            if matches!(spec.meaning, Meaning::Listed) && !spec.open && !spec.has_rules {
+            if spec.is_only_declared() {
                 let by_rows = relation.single_valued || relation.rows.is_empty();
                 relation.single_valued =
                     (spec.pack.is_some() && spec.single_valued) || (by_rows && !many_objects.contains(&id));
@@ -443,15 +442,17 @@ impl Compiler<'_> {
     }
 }
 
-/// The name that a definition gives, whether it is a type, and its parameters.
-pub(super) fn definition_head(head: &Expr) -> Outcome<(&str, bool, Vec<String>)> {
+/// The name that a definition gives, its kind, and its parameters.
+pub(super) fn definition_head(head: &Expr) -> Outcome<(&str, Kind, Vec<String>)> {
     if let ExprKind::Triple(subject, relation, object) = &head.kind
         && let Some((subject, object)) = subject.as_name().zip(object.as_name())
     {
         match relation.text.as_str() {
-            "is_a" => return Ok((object, true, vec![subject.to_owned()])),
+            "is_a" => return Ok((object, Kind::Type, vec![subject.to_owned()])),
             "has" | "is" | "?" | "ordered_by" => {}
-            name if subject != object => return Ok((name, false, vec![subject.to_owned(), object.to_owned()])),
+            name if subject != object => {
+                return Ok((name, Kind::Relation, vec![subject.to_owned(), object.to_owned()]));
+            }
             _ => {}
         }
     }

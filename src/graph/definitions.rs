@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::compile::{Compiler, Outcome, error};
 use super::declare::definition_head;
 use super::ir::{Formula, Part, Term};
-use super::web::Usage;
+use super::written::Usage;
 use crate::diagnostic::{Code, Span};
-use crate::packs::schema::{Definition, Meaning};
+use crate::packs::schema::{Definition, Kind, Meaning};
 use crate::packs::{Origin, PackError};
 use crate::syntax::ast::Expr;
 use crate::values::RelationId;
@@ -72,8 +72,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn check_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
-        let Ok((name, is_type, parameters)) = definition_head(head) else { return Ok(()) };
-        let relation = if is_type {
+        let Ok((name, kind, parameters)) = definition_head(head) else { return Ok(()) };
+        let relation = if kind == Kind::Type {
             self.graph.type_names.get(name)
         } else {
             self.graph.relation_names.get(name).map(|step| step.relation)

@@ -47,7 +47,7 @@ impl Compiler<'_> {
             let step = forms.iter().find_map(|form| schema.relation_names.step(form))?;
             let spec = &schema.relations[step.relation];
             let pack = &schema.packs[spec.pack?].name;
-            let is_plain_word = spec.fallback || matches!(spec.meaning, Meaning::Seat(_));
+            let is_plain_word = spec.is_fallback() || matches!(spec.meaning, Meaning::Seat(_));
             (!is_plain_word).then(|| pack.clone())
         })
     }

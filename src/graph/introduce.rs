@@ -105,7 +105,7 @@ impl Compiler<'_> {
     fn introduce_ends(&mut self, from: &Expr, relation: &str, to: Option<&Expr>, walk: &mut Walk) {
         let Some(step) = self.open_step(relation, walk) else { return };
         let spec = self.graph.spec(step.relation);
-        let (domain, range, numeric) = (spec.domain, spec.range, spec.numeric);
+        let (domain, range, numeric) = (spec.domain, spec.range, spec.is_numeric());
         let (subject, object) = step.orient(Some(from), to);
         subject.into_iter().for_each(|subject| self.introduce(subject, domain, walk));
         object.filter(|_| !numeric).into_iter().for_each(|object| self.introduce(object, range, walk));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Binder, Fold, Formula, Modal, ModalKind, Set, Term};
-use super::web::Usage;
+use super::written::Usage;
 use crate::diagnostic::{Code, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Function, Word};

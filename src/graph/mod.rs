@@ -12,7 +12,7 @@ mod measure;
 mod question;
 mod terms;
 mod triples;
-pub(crate) mod web;
+pub(crate) mod written;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(crate) use self::compile::{Compiled, Seeds, compile, compile_seeded, validate_pack};
 use self::ir::{Formula, Noun, Question, Set, Term};
 use self::measure::Measure;
-use self::web::{Referent, Web};
+use self::written::{Referent, WrittenTriples};
 use crate::limits::Halt;
 use crate::packs::schema::{Meaning, RelationSpec, Schema};
 use crate::syntax::ast::{Arithmetic, Comparison, Statement};
@@ -44,7 +44,7 @@ pub(crate) struct Graph {
     pub violations: Vec<Formula>,
     /// For each of the schema's defaults, its assumptions.
     pub defaults: Vec<Vec<Formula>>,
-    pub web: Web,
+    pub written: WrittenTriples,
     /// The statements in force, for quoting.
     pub statements: Vec<Statement>,
     /// For each variable, the values that it can take, where those can be listed.
@@ -121,7 +121,7 @@ impl Relation {
 
     /// A type whose members are the same in every world.
     pub fn is_fixed_type(&self) -> bool {
-        self.spec.is_type && matches!(self.spec.meaning, Meaning::Listed) && !self.spec.open && !self.spec.has_rules
+        self.spec.is_type() && self.spec.is_only_declared()
     }
 }
 
@@ -238,7 +238,7 @@ impl Graph {
     /// The values that a step of one of the graph's own relations can lead to.
     pub fn possible_ends(&self, step: Step) -> Option<IndexSet<Value>> {
         let relation = &self.relations[step.relation];
-        if !matches!(relation.spec.meaning, Meaning::Listed) || relation.spec.open || relation.spec.has_rules {
+        if !relation.spec.is_only_declared() {
             return None;
         }
         let facts = self.facts.iter().map(|fact| fact.edge).filter(|edge| edge.relation == step.relation);

@@ -3,7 +3,7 @@
 use super::compile::{Compiler, Outcome, error, unknown_label};
 use super::ir::{Alternative, Offer, Query, Question, Set, Term};
 use super::lower::{Sort, sort_of};
-use super::web::{Referent, Usage};
+use super::written::{Referent, Usage};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Ask, Comparison, Expr, ExprKind, Statement, StatementKind, Word};
@@ -164,12 +164,12 @@ impl Compiler<'_> {
         [&subject, &object]
             .into_iter()
             .filter_map(Referent::of)
-            .for_each(|referent| _ = self.graph.web.node(&referent, span.line));
+            .for_each(|referent| _ = self.graph.written.node(&referent, span.line));
         let mut candidates = Vec::new();
         for relation in 0..self.graph.relations.len() {
             let spec = self.graph.spec(relation);
             if spec.hidden
-                || spec.is_type != of_types
+                || spec.is_type() != of_types
                 || matches!(spec.meaning, Meaning::Attribute { .. })
                     && object.constant().is_some_and(|value| value.thing().is_some())
             {

@@ -3,7 +3,7 @@
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Fold, ModalKind, Part, Term};
 use super::lower::{count_of, only_argument};
-use super::web::Referent;
+use super::written::Referent;
 use crate::diagnostic::{Code, Span};
 use crate::english::{cardinal, ordinal};
 use crate::packs::schema::Meaning;
@@ -91,10 +91,9 @@ impl Compiler<'_> {
 
     /// The relations on which worlds are told apart: those named, or else all that are chosen.
     pub(super) fn viewed_relations(&mut self, names: &[Word], span: Span) -> Outcome<Vec<RelationId>> {
-        let is_viewable = |meaning: &Meaning| matches!(meaning, Meaning::Listed | Meaning::Attribute { .. });
         let named = names.iter().map(|name| Ok(self.step(name)?.relation)).collect::<Outcome<Vec<_>>>()?;
         let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
-        if has_unnamed || named.iter().any(|&relation| !is_viewable(&self.graph.spec(relation).meaning)) {
+        if has_unnamed || named.iter().any(|&relation| !self.graph.spec(relation).is_stored()) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
             return error(
                 Code::TypeMismatch,
@@ -103,7 +102,7 @@ impl Compiler<'_> {
                 "name relations that `one of` or `any of` declares".to_owned(),
             );
         }
-        let all = (0..self.graph.relations.len()).filter(|&relation| is_viewable(&self.graph.spec(relation).meaning));
+        let all = (0..self.graph.relations.len()).filter(|&relation| self.graph.spec(relation).is_stored());
         Ok(if named.is_empty() { all.collect() } else { named })
     }
 
@@ -152,8 +151,7 @@ impl Compiler<'_> {
     /// Whether a step leads to at most one value, so that a path may follow it.
     pub(super) fn is_functional(&self, step: Step) -> bool {
         let relation = &self.graph.relations[step.relation];
-        let is_stored = matches!(relation.spec.meaning, Meaning::Listed | Meaning::Attribute { .. });
-        is_stored && if step.backwards { relation.distinct } else { relation.single_valued }
+        relation.spec.is_stored() && if step.backwards { relation.distinct } else { relation.single_valued }
     }
 
     pub(super) fn path(&mut self, subject: Term, step: Step, span: Span) -> Outcome<Term> {
@@ -172,12 +170,12 @@ impl Compiler<'_> {
                 Term::Individual(root, steps)
             }
             (Meaning::Chains(_), root) if !step.backwards => Term::Individual(root.into(), vec![step.relation]),
-            (Meaning::Listed, subject) if self.graph.reads_documents() => Term::Path(subject.into(), step),
+            (Meaning::Listed(_), subject) if self.graph.reads_documents() => Term::Path(subject.into(), step),
             (_, subject) if self.is_functional(step) => Term::Path(subject.into(), step),
             (meaning, _) => {
                 let base = &self.graph.spec(step.relation).name;
                 let (why, fix) = match meaning {
-                    Meaning::Listed | Meaning::Attribute { .. } if step.backwards => (
+                    Meaning::Listed(_) | Meaning::Attribute { .. } if step.backwards => (
                         format!("several things may have the same {base}"),
                         format!(
                             "if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"
@@ -196,7 +194,7 @@ impl Compiler<'_> {
             }
         };
         if let Some(referent) = Referent::of(&path).filter(|_| !self.quiet) {
-            self.graph.web.node(&referent, self.line);
+            self.graph.written.node(&referent, self.line);
         }
         Ok(path)
     }

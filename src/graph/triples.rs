@@ -4,7 +4,7 @@ use super::Domain;
 use super::compile::{Compiler, Outcome, error};
 use super::ir::{Formula, Noun, Set, Tally, Term};
 use super::lower::{excerpt, how_many};
-use super::web::{Link, Usage};
+use super::written::{Link, Usage};
 use crate::diagnostic::{Code, Span};
 use crate::english::cardinal;
 use crate::packs::COUNTED_TYPES;
@@ -80,7 +80,7 @@ impl Compiler<'_> {
         let (subject, object) = step.orient(from, to);
         let amount = match &object.kind {
             ExprKind::Number(number) => Some(*number),
-            ExprKind::Name(name) if self.find_value(name).is_none() || spec.numeric => {
+            ExprKind::Name(name) if self.find_value(name).is_none() || spec.is_numeric() => {
                 name.split(' ').next().and_then(cardinal)
             }
             _ => None,
@@ -90,7 +90,7 @@ impl Compiler<'_> {
                 let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
                 error(Code::TypeMismatch, object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
             }
-            (None, Some(Term::Constant(Value::Thing(_)))) if spec.numeric => error(
+            (None, Some(Term::Constant(Value::Thing(_)))) if spec.is_numeric() => error(
                 Code::TypeMismatch,
                 object.span,
                 format!("`{}` takes an integer, not `{object}`", spec.name),
@@ -104,7 +104,11 @@ impl Compiler<'_> {
         self.warn_if_outside(step, from.constant(), to.constant(), span);
         if !self.quiet {
             let (subject, object) = step.orient(from, to);
-            self.graph.web.link(subject, object, Link { relation: step.relation, usage: self.usage, line: self.line });
+            self.graph.written.link(
+                subject,
+                object,
+                Link { relation: step.relation, usage: self.usage, line: self.line },
+            );
         }
     }
 
@@ -112,7 +116,7 @@ impl Compiler<'_> {
         let (subject, mut object) = step.orient(from, to);
         let spec = self.graph.spec(step.relation);
         if let Some(number) =
-            object.constant().filter(|_| spec.numeric).and_then(|value| cardinal(&self.graph.name(value)))
+            object.constant().filter(|_| spec.is_numeric()).and_then(|value| cardinal(&self.graph.name(value)))
         {
             object = Term::number(number);
         }
@@ -175,9 +179,7 @@ impl Compiler<'_> {
         let distinct = |own: &mut Self, item: &Expr| {
             let Some(name) = item.as_name() else { return own.mismatch(item, "a relation's name") };
             let step = own.step(&Word { text: name.to_owned(), span: item.span })?;
-            if step.backwards
-                || !matches!(own.graph.spec(step.relation).meaning, Meaning::Listed | Meaning::Attribute { .. })
-            {
+            if step.backwards || !own.graph.spec(step.relation).is_stored() {
                 return error(
                     Code::TypeMismatch,
                     item.span,
@@ -191,7 +193,7 @@ impl Compiler<'_> {
     }
 
     fn counted_types(&self) -> Vec<RelationId> {
-        let counted = self.graph.web.counts.iter().flat_map(|count| &count.nouns).flat_map(|noun| &noun.types);
+        let counted = self.graph.written.counts.iter().flat_map(|count| &count.nouns).flat_map(|noun| &noun.types);
         let own: indexmap::IndexSet<RelationId> =
             counted.copied().filter(|&id| self.graph.spec(id).pack.is_none()).collect();
         own.into_iter().filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait)).collect()

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use super::format::{Property, RelationEntry, Text, TypeEntry, WidenEntry};
 use super::pack::{Origin, Pack, PackError};
-use super::schema::{Definition, Meaning, Partition, RelationSpec, Schema};
+use super::schema::{Definition, Kind, Knowledge, Meaning, Partition, RelationSpec, Schema};
 use super::{strata, template};
 use crate::syntax::{self, ast::Expr};
 use crate::values::{RelationId, Step};
@@ -84,10 +84,10 @@ impl Linker<'_> {
     fn clash(&self, name: &str, holder: RelationId, origin: &Origin) -> PackError {
         let holder = &self.schema.relations[holder];
         let pack = holder.pack.map_or("", |pack| &self.schema.packs[pack].name);
-        let kind = if holder.is_type { "type" } else { "relation" };
+        let kind = if holder.is_type() { "type" } else { "relation" };
         let fault =
             origin.error(format!("the name `{name}` already means the {kind} `{}` of the pack `{pack}`", holder.name));
-        match holder.is_type || holder.pack == Some(self.index) {
+        match holder.is_type() || holder.pack == Some(self.index) {
             true => fault.with_fix("rename one of them, or leave this one out"),
             false => {
                 fault.with_fix(format!("rename it, or add to that relation with [widen.{}] or a [[rule]]", holder.name))
@@ -96,7 +96,7 @@ impl Linker<'_> {
     }
 
     fn add_type(&mut self, name: &str, entry: &TypeEntry, origin: &Origin) -> Result<RelationId, PackError> {
-        let mut spec = RelationSpec::named(name, true);
+        let mut spec = RelationSpec::named(name, Kind::Type);
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);
         (spec.synonyms, spec.words) = (entry.synonyms.clone(), entry.words.clone());
         let id = self.push(spec);
@@ -120,13 +120,13 @@ impl Linker<'_> {
                     None => self.add_type(name, &TypeEntry::default(), &origin)?,
                 };
                 let spec = self.spec(part);
-                if part == whole || spec.open {
+                if part == whole || spec.is_open() {
                     return Err(origin
                         .error(format!("`{name}` is in a partition twice, or in its own"))
                         .with_fix("list it once"));
                 }
-                (spec.open, spec.domain, spec.reading) =
-                    (true, Some(whole), format!("{{x}} is {}", name.replace('_', " ")));
+                (spec.meaning, spec.domain) = (Meaning::Listed(Knowledge::Open), Some(whole));
+                spec.reading = format!("{{x}} is {}", name.replace('_', " "));
                 parts.push(part);
             }
             if parts.len() < 2 {
@@ -210,13 +210,9 @@ impl Linker<'_> {
             inverse: entry.inverse.clone(),
             domain: entry.domain.as_ref().map(|domain| self.type_at(domain)).transpose()?,
             range: entry.range.as_ref().filter(|_| !numeric).map(|range| self.type_at(range)).transpose()?,
-            numeric,
             single_valued: is_attribute || entry.properties.contains(&Property::SingleValued),
-            open: entry.open,
-            derived: entry.derived,
-            fallback: entry.fallback,
             hidden: entry.auxiliary,
-            ..RelationSpec::named(name, false)
+            ..RelationSpec::named(name, if numeric { Kind::Numeric } else { Kind::Relation })
         };
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);
         if let Some(reading) = &entry.reading {
@@ -224,7 +220,9 @@ impl Linker<'_> {
             spec.reading = reading.get_ref().clone();
         }
         if is_attribute {
-            spec.meaning = Meaning::Attribute { min: entry.min, max: entry.max };
+            spec.meaning = Meaning::Attribute { min: entry.min, max: entry.max, fallback: entry.fallback };
+        } else if entry.open || entry.derived {
+            spec.meaning = Meaning::Listed(if entry.open { Knowledge::Open } else { Knowledge::Derived });
         } else if let Some(formula) = &entry.formula {
             spec.meaning = Meaning::Defined(vec![self.definition(formula)?]);
         } else if let Some(role) = &entry.seat {

@@ -66,7 +66,7 @@ pub(crate) fn outline(schema: &Schema) -> String {
                 entry.hop.as_ref().map(|[from, to]| format!("from {} to {} in one unit", one_line(from), one_line(to))),
                 entry.path.as_ref().map(|paths| format!("means {}", paths.get_ref().items().join(" or "))),
                 matches!(spec.meaning, Meaning::Attribute { .. }).then(|| "chosen by the solver".to_owned()),
-                (entry.open && !spec.numeric).then(|| "open".to_owned()),
+                (entry.open && !spec.is_numeric()).then(|| "open".to_owned()),
                 entry.derived.then(|| "derived".to_owned()),
                 (!entry.properties.is_empty())
                     .then(|| entry.properties.iter().map(|property| property.name()).collect::<Vec<_>>().join(", ")),

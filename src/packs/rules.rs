@@ -4,7 +4,8 @@ use super::format::{DefaultEntry, Property, QuestionKind, RuleEntry, Text, Viola
 use super::link::Linker;
 use super::pack::{Origin, PackError};
 use super::schema::{
-    Argument, Atom, Calculation, DefaultRule, Meaning, Pattern, RelationSpec, Rule, Test, Violation, Written,
+    Argument, Atom, Calculation, DefaultRule, Kind, Knowledge, Meaning, Pattern, RelationSpec, Rule, Test, Violation,
+    Written,
 };
 use super::template;
 use crate::diagnostic::Severity;
@@ -169,7 +170,7 @@ impl Linker<'_> {
 
     fn push_rule(&mut self, rule: Rule) -> Result<(), PackError> {
         let head = self.spec(rule.head.relation);
-        if !matches!(head.meaning, Meaning::Listed) {
+        if !head.is_listed() {
             let fault =
                 rule.origin.error(format!("`{}` is defined in another way, so rules cannot add to it", head.name));
             return Err(fault.with_fix("derive a new relation, or add a path or a formula under [widen]"));
@@ -273,7 +274,7 @@ impl Linker<'_> {
     ) -> Result<(), PackError> {
         let spec = (*self.schema.relations[relation]).clone();
         match spec.meaning {
-            Meaning::Listed => {}
+            Meaning::Listed(_) => {}
             Meaning::Attribute { .. } if property == Property::SingleValued => return Ok(()),
             _ => {
                 return Err(origin
@@ -319,8 +320,8 @@ impl Linker<'_> {
             Property::Acyclic => {
                 let reaches = self.push(RelationSpec {
                     hidden: true,
-                    derived: true,
-                    ..RelationSpec::named(&format!("{}_chain", spec.name), false)
+                    meaning: Meaning::Listed(Knowledge::Derived),
+                    ..RelationSpec::named(&format!("{}_chain", spec.name), Kind::Relation)
                 });
                 self.push_rule(rule(edge(0, reaches, 1), vec![edge(0, relation, 1)], "starts a chain"))?;
                 self.push_rule(rule(

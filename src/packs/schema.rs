@@ -1,4 +1,8 @@
 //! What a set of linked packs says: the vocabulary that every graph using them starts from.
+//!
+//! Types and relations share one table, and a graph's own are added to a copy of it. Each entry has a [`Kind`], which
+//! says what its objects are, and a [`Meaning`], which says where its edges come from. Where edges are listed, its
+//! [`Knowledge`] says what an edge that nobody wrote means: that it is false, or that it may hold.
 
 use std::sync::Arc;
 
@@ -33,11 +37,11 @@ pub(crate) struct Schema {
 impl Schema {
     /// The relations that a graph can name, without types.
     pub fn vocabulary(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
-        self.named().filter(|(_, spec)| !spec.is_type)
+        self.named().filter(|(_, spec)| !spec.is_type())
     }
 
     pub fn types(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
-        self.named().filter(|(_, spec)| spec.is_type)
+        self.named().filter(|(_, spec)| spec.is_type())
     }
 
     fn named(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
@@ -57,15 +61,11 @@ pub(crate) struct RelationSpec {
     pub words: Vec<String>,
     pub domain: Option<RelationId>,
     pub range: Option<RelationId>,
-    /// Its objects are integers.
-    pub numeric: bool,
+    pub kind: Kind,
     pub meaning: Meaning,
-    pub is_type: bool,
     pub single_valued: bool,
-    pub open: bool,
-    pub derived: bool,
+    /// Some rule of a pack adds edges to it, whether it is closed, open or derived.
     pub has_rules: bool,
-    pub fallback: bool,
     /// It serves the pack's rules, and is neither an answer nor part of the vocabulary.
     pub hidden: bool,
     pub narrows: Vec<RelationId>,
@@ -74,10 +74,42 @@ pub(crate) struct RelationSpec {
 }
 
 impl RelationSpec {
-    pub fn named(name: &str, is_type: bool) -> Self {
-        let words = name.replace('_', " ");
-        let reading = if is_type { format!("{{x}} is of type {words}") } else { format!("{{x}}'s {words} is {{y}}") };
-        Self { name: name.to_owned(), plural: plural(name), reading, is_type, ..Self::default() }
+    /// Closed, and listed by the graph.
+    pub fn named(name: &str, kind: Kind) -> Self {
+        let link = if kind == Kind::Type { "{x} is of type {name}" } else { "{x}'s {name} is {y}" };
+        let reading = link.replace("{name}", &name.replace('_', " "));
+        Self { name: name.to_owned(), plural: plural(name), reading, kind, ..Self::default() }
+    }
+
+    pub fn is_type(&self) -> bool {
+        self.kind == Kind::Type
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.kind == Kind::Numeric
+    }
+
+    pub fn is_listed(&self) -> bool {
+        matches!(self.meaning, Meaning::Listed(_))
+    }
+
+    /// Whether a world holds its edges one by one, rather than as a formula or through units.
+    pub fn is_stored(&self) -> bool {
+        matches!(self.meaning, Meaning::Listed(_) | Meaning::Attribute { .. })
+    }
+
+    /// Whether an edge may hold that no line states and no rule derives.
+    pub fn is_open(&self) -> bool {
+        !matches!(self.meaning, Meaning::Listed(Knowledge::Closed | Knowledge::Derived) | Meaning::Defined(_))
+    }
+
+    /// Whether the graph's facts and choices are all the edges that it can have.
+    pub fn is_only_declared(&self) -> bool {
+        self.is_listed() && !self.is_open() && !self.has_rules
+    }
+
+    pub fn is_fallback(&self) -> bool {
+        matches!(self.meaning, Meaning::Attribute { fallback: true, .. })
     }
 
     /// An edge in English.
@@ -98,14 +130,36 @@ impl RelationSpec {
     }
 }
 
+/// What stands as the object of an edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    /// Always [`Value::MEMBER`]: the edge says that its subject is of the type.
+    Type,
+    /// Any value, within the range if there is one.
+    #[default]
+    Relation,
+    /// An integer.
+    Numeric,
+}
+
+/// How a listed relation is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Knowledge {
+    /// An edge is false unless a line declares it or a rule derives it.
+    Closed,
+    /// Any other edge between its domain and its range may hold too.
+    Open,
+    /// Only rules give it edges, so a line that writes one declares nothing and is a condition.
+    Derived,
+}
+
 /// Where a relation's edges come from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) enum Meaning {
     /// The graph's facts and choices, and the pack's rules.
-    #[default]
-    Listed,
-    /// An integer for the solver to choose.
-    Attribute { min: Option<i64>, max: Option<i64> },
+    Listed(Knowledge),
+    /// An integer for the solver to choose. A fallback gives way to a graph that declares the relation itself.
+    Attribute { min: Option<i64>, max: Option<i64>, fallback: bool },
     /// It holds where any of these formulas does.
     Defined(Vec<Definition>),
     /// It holds between the two ends of any of these walks through units.
@@ -114,6 +168,12 @@ pub(crate) enum Meaning {
     Seat(usize),
     /// A type that unnamed individuals can have.
     Trait,
+}
+
+impl Default for Meaning {
+    fn default() -> Self {
+        Self::Listed(Knowledge::Closed)
+    }
 }
 
 #[derive(Clone, Debug)]

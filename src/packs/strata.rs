@@ -15,7 +15,7 @@ pub(super) fn stratify(schema: &mut Schema) -> Result<(), PackError> {
             needs.add_edge(NodeIndex::new(rule.head.relation), NodeIndex::new(premise), ());
         }
     }
-    let mut uncertain: Vec<bool> = schema.relations.iter().map(|spec| spec.open || spec.counts_unnamed()).collect();
+    let mut uncertain: Vec<bool> = schema.relations.iter().map(|spec| spec.is_open()).collect();
     // Components come out with those that they need first.
     for component in tarjan_scc(&needs) {
         let within = |relation: usize| component.contains(&NodeIndex::new(relation));

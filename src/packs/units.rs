@@ -196,7 +196,7 @@ impl Linker<'_> {
         };
         let single_valued = matches!(chains.as_slice(), [chain] if chain.iter().all(reaches_one));
         let spec = self.spec(relation);
-        (spec.single_valued, spec.open, spec.domain) = (single_valued, true, Some(members));
+        (spec.single_valued, spec.domain) = (single_valued, Some(members));
         spec.range = spec.range.or(Some(members));
 
         self.schema.rules.retain(|rule| rule.head.relation != relation);

@@ -8,7 +8,7 @@ use super::circuit::{Int, Linear, Lit};
 use crate::closure::{Closure, EdgeId};
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
-use crate::packs::schema::{Meaning, Stratum};
+use crate::packs::schema::{Knowledge, Meaning, Stratum};
 use crate::values::{Edge, RelationId, Step, Value};
 
 /// A subject's value of a relation, where the solver chooses an integer.
@@ -61,7 +61,7 @@ pub(super) fn unit_premises(graph: &Graph) -> Vec<RelationId> {
         rule_strata(graph).flat_map(|stratum| &stratum.rules).flat_map(|&rule| &graph.schema.rules[rule].present);
     let atoms = in_rules.chain(graph.schema.violations.iter().flat_map(|violation| &violation.pattern.atoms));
     let mut relations: Vec<RelationId> =
-        atoms.map(|atom| atom.relation).filter(|&id| !matches!(graph.spec(id).meaning, Meaning::Listed)).collect();
+        atoms.map(|atom| atom.relation).filter(|&id| !graph.spec(id).is_listed()).collect();
     relations.sort_unstable();
     relations.dedup();
     relations
@@ -71,7 +71,7 @@ impl Grounder<'_> {
     /// A fact on a line that is not in force may or may not hold, so setting lines aside never loses a world.
     pub(super) fn build_edges(&mut self, in_force: &dyn Fn(usize) -> bool) -> Result<(), Halt> {
         let graph = self.graph;
-        let is_listed = |relation: RelationId| matches!(graph.spec(relation).meaning, Meaning::Listed);
+        let is_listed = |relation: RelationId| graph.spec(relation).is_listed();
         let (firm, doubtful): (Vec<&crate::graph::Fact>, Vec<_>) = graph
             .facts
             .iter()
@@ -159,11 +159,11 @@ impl Grounder<'_> {
                 .collect::<Vec<_>>()
         };
         match spec.meaning {
-            Meaning::Attribute { min, max } => {
+            Meaning::Attribute { min, max, .. } => {
                 subjects().into_iter().try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, (min, max)))?
             }
-            Meaning::Listed if spec.open => {
-                let objects = if spec.is_type {
+            Meaning::Listed(Knowledge::Open) => {
+                let objects = if spec.is_type() {
                     vec![Value::MEMBER]
                 } else {
                     graph.candidates(spec.range).iter().copied().collect()
@@ -201,7 +201,7 @@ impl Grounder<'_> {
             }
             ways.insert(id, if id < given { vec![conditions[id]] } else { Vec::new() });
             conditions[id] = self.circuit.flag();
-            if stratum.recursive && !(graph.spec(edge.relation).open && id < given) {
+            if stratum.recursive && !(graph.spec(edge.relation).is_open() && id < given) {
                 ranks.insert(id, Linear::int(self.circuit.unknown()));
             }
         }
@@ -237,7 +237,7 @@ impl Grounder<'_> {
                 self.circuit.require_any([!ways[0], holds]);
             }
             // An edge of an open relation may simply be given, so it needs no other support.
-            if graph.spec(edge.relation).open && id < given {
+            if graph.spec(edge.relation).is_open() && id < given {
                 self.circuit.require_any([!holds, ways[0]]);
             } else {
                 let supported = self.circuit.or(ways);
@@ -249,12 +249,7 @@ impl Grounder<'_> {
 
     fn require_partitions(&mut self) {
         let graph = self.graph;
-        for partition in graph
-            .schema
-            .partitions
-            .iter()
-            .filter(|partition| matches!(graph.spec(partition.parts[0]).meaning, Meaning::Listed))
-        {
+        for partition in graph.schema.partitions.iter().filter(|partition| graph.spec(partition.parts[0]).is_listed()) {
             for member in graph.all_things() {
                 let has = |of_type: RelationId| self.edges.condition(Edge::new(member, of_type, Value::MEMBER));
                 let (whole, parts): (Lit, Vec<Lit>) =

@@ -4,7 +4,7 @@ use super::session::{Premises, Session};
 use super::units::{Bindings, PathKey};
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
-use crate::graph::web::Referent;
+use crate::graph::written::Referent;
 use crate::limits::{Budget, Halt};
 use crate::values::{Step, Value};
 

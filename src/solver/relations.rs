@@ -71,7 +71,7 @@ impl Grounder<'_> {
                 (None, Symbolic::Sum(..), _) => self.stored_neighbours(from, step),
             };
             self.spend(ends.len())?;
-            if !self.graph.spec(relation).is_type && self.graph.reads_documents() {
+            if !self.graph.spec(relation).is_type() && self.graph.reads_documents() {
                 ways.push(self.stated_edge(from, step, object, is_subject)?);
                 continue;
             }

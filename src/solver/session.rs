@@ -14,7 +14,7 @@ use crate::closure::{Closure, EdgeId};
 use crate::diagnostic::Severity;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
-use crate::graph::web::Referent;
+use crate::graph::written::Referent;
 use crate::limits::{Budget, Halt};
 use crate::values::{Edge, Value};
 

@@ -51,7 +51,7 @@ impl Session<'_> {
         let literals = goals.iter().map(|(_, goal)| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
         let super::Grounder { graph, circuit, edges, .. } = &self.grounder;
         let describe = |edge: Edge| match graph.spec(edge.relation) {
-            spec if spec.is_type => format!("({}, is_a, {})", graph.name(edge.subject), spec.name),
+            spec if spec.is_type() => format!("({}, is_a, {})", graph.name(edge.subject), spec.name),
             spec => format!("({}, {}, {})", graph.name(edge.subject), spec.name, graph.name(edge.object)),
         };
         let mut text = String::new();

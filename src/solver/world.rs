@@ -28,7 +28,7 @@ impl World {
         let census = grounder.population.as_ref().map(|population| population.census(assignment));
         let mut edges = Closure::default();
         for &(edge, condition) in &grounder.edges.given {
-            if assignment.holds(condition) && matches!(graph.spec(edge.relation).meaning, Meaning::Listed) {
+            if assignment.holds(condition) && graph.spec(edge.relation).is_listed() {
                 edges.insert(edge);
             }
         }

@@ -9,7 +9,7 @@ use crate::graph::ir::{Formula, Part};
 use crate::graph::{Graph, Seeds, compile, compile_seeded};
 use crate::limits::{Budget, Limits};
 use crate::packs::Catalog;
-use crate::packs::schema::Meaning;
+use crate::packs::schema::{Kind, Meaning};
 use crate::text::join_words;
 use crate::values::names::fold;
 
@@ -25,12 +25,13 @@ fn reason(which: &str, verdict: &Verdict) -> String {
 }
 
 /// The relations and types of a graph's own that stay in its formulas. Definitions and fixed types are expanded away.
-fn declared_relations(graph: &Graph) -> IndexSet<(String, bool)> {
-    let declared = graph.relations.iter().filter(|relation| relation.spec.pack.is_none() && !relation.spec.fallback);
+fn declared_relations(graph: &Graph) -> IndexSet<(String, Kind)> {
+    let declared =
+        graph.relations.iter().filter(|relation| relation.spec.pack.is_none() && !relation.spec.is_fallback());
     let kept =
         declared.filter(|relation| !relation.is_fixed_type() && !matches!(relation.spec.meaning, Meaning::Defined(_)));
-    kept.filter(|relation| graph.schema.relation_names.get(&relation.spec.name).is_none() || relation.spec.is_type)
-        .map(|relation| (fold(&relation.spec.name), relation.spec.is_type))
+    kept.filter(|relation| graph.schema.relation_names.get(&relation.spec.name).is_none() || relation.spec.is_type())
+        .map(|relation| (fold(&relation.spec.name), relation.spec.kind))
         .collect()
 }
 

@@ -3,7 +3,7 @@
 use super::Verdict;
 use crate::diagnostic::{Code, Diagnostic, Status};
 use crate::graph::ir::{Formula, Part, Term};
-use crate::graph::web::Referent;
+use crate::graph::written::Referent;
 use crate::graph::{Compiled, Graph, Seeds, compile_seeded};
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
@@ -68,7 +68,7 @@ pub(super) fn with_encoded_text<T>(
 fn ambiguous_path(graph: &Graph, AmbiguousPath { path, named }: &AmbiguousPath) -> Diagnostic {
     let message = format!("{} could be {}", graph.referent_name(path), graph.list_names(named.iter().copied(), "or"));
     let diagnostic = Diagnostic::new(Code::AmbiguousPath, message).with_fix("write the name of the one that is meant");
-    let lines = graph.web.lines_of(path);
+    let lines = graph.written.lines_of(path);
     let mut span = None;
     for expr in
         lines.iter().take(1).flat_map(|&line| graph.statements_on(line)).filter_map(|statement| statement.expr())

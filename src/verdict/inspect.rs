@@ -81,8 +81,8 @@ pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> R
             };
             text.push('(');
             push(&mut text, edge.subject);
-            text.extend(if spec.is_type { [", is_a, ", &spec.name, ""] } else { [", ", &spec.name, ", "] });
-            if !spec.is_type {
+            text.extend(if spec.is_type() { [", is_a, ", &spec.name, ""] } else { [", ", &spec.name, ", "] });
+            if !spec.is_type() {
                 push(&mut text, edge.object);
             }
             text.push_str(")\n");

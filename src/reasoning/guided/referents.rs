@@ -320,7 +320,7 @@ impl Reader<'_> {
             !role.plural && (!is_asked || passage.head(holder) == passage.mentions[mention].span.end)
         });
         let is_claim = is_predicate || role.possessor.is_none() && stated.is_none() && !is_asked;
-        if spec.numeric || is_claim && passage.is_hedged(at) {
+        if spec.is_numeric() || is_claim && passage.is_hedged(at) {
             return Ok(None);
         }
         let holder = match (stated, self.first_of_kind(mention, role)) {

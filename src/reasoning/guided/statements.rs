@@ -26,7 +26,7 @@ impl Reader<'_> {
                 (Entry::Phrase { relation, reversed }, _) => self.read_phrase(at, *relation, *reversed)?,
                 (Entry::Type { name }, _) => self.read_type(at, name)?,
                 (_, Some((mention, _))) if passage.pair(mention).is_some() => self.read_pair(mention)?,
-                (_, Some((mention, role))) if passage.vocabulary.relations[role.relations[0]].numeric => {
+                (_, Some((mention, role))) if passage.vocabulary.relations[role.relations[0]].is_numeric() => {
                     self.read_measure(mention, role)?
                 }
                 (_, Some((mention, role))) => {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::english::{English, parse_versioned};
 use crate::english::lower_words;
-use crate::packs::schema::{RelationSpec, Schema};
+use crate::packs::schema::{Kind, RelationSpec, Schema};
 use crate::values::names::plural;
 
 /// In a paraphrase, this stands for a number of one word.
@@ -92,7 +92,10 @@ impl Vocabulary {
             vocabulary.add(spec.clone(), english);
             if let Some(inverse) = &spec.inverse {
                 let (domain, range, meaning) = (spec.range, spec.domain, spec.meaning.clone());
-                vocabulary.add(RelationSpec { domain, range, meaning, ..RelationSpec::named(inverse, false) }, english);
+                vocabulary.add(
+                    RelationSpec { domain, range, meaning, ..RelationSpec::named(inverse, Kind::Relation) },
+                    english,
+                );
             }
         }
         for pack in &schema.packs {

@@ -166,8 +166,8 @@ pub fn certain_relations(session: &mut Session, candidates: &[(Step, Formula)]) 
 /// Of two names for one relation, the one that the graph writes is kept.
 pub fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
     let is_written = |step: Step| {
-        graph.web.links.edge_weights().any(|link| link.relation == step.relation)
-            || graph.web.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
+        graph.written.links.edge_weights().any(|link| link.relation == step.relation)
+            || graph.written.counts.iter().flat_map(|count| &count.nouns).any(|noun| noun.step == step)
     };
     let beats = |other: Step, step: Step| {
         implies(graph, other, step)
@@ -190,7 +190,7 @@ fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
         by_rule.filter_map(|rule| if let [only] = rule.present.as_slice() { Some((only, &rule.head)) } else { None });
     narrow.backwards == broad.backwards
         && (narrower.narrows.contains(&broad.relation)
-            || (narrower.is_type && narrower.domain == Some(broad.relation))
+            || (narrower.is_type() && narrower.domain == Some(broad.relation))
             || (!narrower.chains().is_empty() && narrower.chains().iter().all(is_covered))
             || by_rule.any(|(premise, head)| {
                 premise.relation == narrow.relation && (premise.subject, premise.object) == (head.subject, head.object)

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::answer::{Decision, decide_question};
 use crate::closure::Closure;
 use crate::graph::ir::{Formula, Noun, Part, Query, Question, Tally, Term};
-use crate::graph::web::Usage;
+use crate::graph::written::Usage;
 use crate::limits::Halt;
 use crate::packs::format::QuestionKind;
 use crate::packs::schema::{Argument, Atom, DefaultRule, Written};
@@ -184,20 +184,20 @@ fn count_relation(encoded: &EncodedGraph, counted: usize, is_exact: bool) -> usi
 }
 
 fn written_edges(encoded: &EncodedGraph) -> Result<WrittenEdges, Halt> {
-    let (graph, web) = (encoded.graph, &encoded.graph.web);
+    let (graph, triples) = (encoded.graph, &encoded.graph.written);
     let mut recorded = WrittenEdges::default();
     if graph.schema.units.is_none() {
         recorded.edges = encoded.session.closure()?;
     }
-    let value = |node| encoded.session.identify(&web.links[node]);
+    let value = |node| encoded.session.identify(&triples.links[node]);
     let mut stated: Vec<(Edge, usize)> = graph.facts.iter().map(|fact| (fact.edge, fact.line)).collect();
-    for link in web.links.edge_references().filter(|link| link.weight().usage == Usage::Stated) {
+    for link in triples.links.edge_references().filter(|link| link.weight().usage == Usage::Stated) {
         let ends = value(link.source()).zip(value(link.target()));
         stated.extend(
             ends.map(|(subject, object)| (Edge::new(subject, link.weight().relation, object), link.weight().line)),
         );
     }
-    for count in web.counts.iter().filter(|count| count.usage == Usage::Stated) {
+    for count in triples.counts.iter().filter(|count| count.usage == Usage::Stated) {
         let ([Noun { step, types }], Some(subject)) = (count.nouns.as_slice(), value(count.subject)) else {
             continue;
         };
@@ -225,7 +225,7 @@ fn distances(encoded: &EncodedGraph, question: &Question) -> FxHashMap<Value, us
         _ => tallies(question).first().map(|tally| &tally.subjects[0]),
     };
     let Some(subject) = subject.and_then(|subject| encoded.identify(subject)) else { return FxHashMap::default() };
-    let links = &encoded.graph.web.links;
+    let links = &encoded.graph.written.links;
     let written = links.edge_references().filter(|link| matches!(link.weight().usage, Usage::Stated | Usage::Step));
     let mut map: UnGraphMap<Value, ()> = written
         .filter_map(|link| {

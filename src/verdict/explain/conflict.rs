@@ -11,7 +11,6 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Status};
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
 use crate::limits::Halt;
-use crate::packs::schema::Meaning;
 use crate::packs::template;
 use crate::solver::{Minimiser, Premises, Session, minimal_subset};
 use crate::syntax::ast::{Arithmetic, Comparison};
@@ -163,7 +162,7 @@ impl<'a, 'g> Conflicts<'a, 'g> {
                 _ => return,
             };
             let (spec, is_chosen) = (graph.spec(id), !graph.relations[id].rows.is_empty());
-            if matches!(spec.meaning, Meaning::Listed) && !(is_chosen || spec.open || spec.has_rules) {
+            if spec.is_only_declared() && !is_chosen {
                 closed.get_or_insert(id);
             }
         });
@@ -176,7 +175,7 @@ impl<'a, 'g> Conflicts<'a, 'g> {
         } else {
             String::new()
         };
-        Some(match spec.is_type {
+        Some(match spec.is_type() {
             true => format!("The type `{}` has only the members that an `is_a` line declares{listed}.", spec.name),
             false => format!("With no `one of` line, only those for whom `{}` is stated have one{listed}.", spec.name),
         })

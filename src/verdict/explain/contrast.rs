@@ -94,12 +94,12 @@ impl OtherLines<'_, '_> {
         let said = spec.read(&owner, &value);
         let instead = |text: String| Ok(Some((said.clone(), format!("by the other lines {text}"))));
 
-        let (typed, wanted) = if spec.is_type { (subject, Some(relation)) } else { (object, spec.range) };
+        let (typed, wanted) = if spec.is_type() { (subject, Some(relation)) } else { (object, spec.range) };
         let partitions = graph.schema.partitions.iter();
         let partitions = partitions.filter(|partition| wanted.is_some_and(|wanted| partition.parts.contains(&wanted)));
         for &other in partitions.flat_map(|partition| &partition.parts).filter(|&&other| Some(other) != wanted) {
             if self.session.must(&Formula::is_a(typed.clone(), other))? {
-                return instead(graph.spec(other).read(if spec.is_type { &owner } else { &value }, ""));
+                return instead(graph.spec(other).read(if spec.is_type() { &owner } else { &value }, ""));
             }
         }
         if !spec.chains().is_empty() {
@@ -118,7 +118,7 @@ impl OtherLines<'_, '_> {
             return Ok(Some((said, "no rule derives that from the other lines".to_owned())));
         }
         let others = Query::Fillers { set: Set::Neighbours(subject.clone().into(), step), among_unnamed: true };
-        let is_listable = !spec.is_type && !matches!(spec.meaning, Meaning::Attribute { .. });
+        let is_listable = !spec.is_type() && !matches!(spec.meaning, Meaning::Attribute { .. });
         if let Some(Settled::Members(others)) = if is_listable { settle(&mut self.session, &others)? } else { None } {
             let stated = graph.facts.iter().filter(|fact| {
                 fact.declares

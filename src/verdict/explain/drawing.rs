@@ -8,7 +8,7 @@ use super::wording::Wording;
 use crate::closure::Closure;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Term};
-use crate::graph::web::{Referent, Usage};
+use crate::graph::written::{Referent, Usage};
 use crate::limits::Halt;
 use crate::syntax::ast::{Expr, ExprKind, Statement};
 use crate::values::names::fold;
@@ -67,7 +67,7 @@ pub(super) fn draw(
         .chain(premises.map(|&id| closure.edge(id)))
         .chain(by_rules.filter(|edge| !graph.spec(edge.relation).hidden));
     let lines: Vec<usize> = verdict.reasons.iter().flat_map(|reason| reason.lines.clone()).collect();
-    for edge in derived.filter(|edge| !graph.spec(edge.relation).is_type).take(MOST_DERIVED) {
+    for edge in derived.filter(|edge| !graph.spec(edge.relation).is_type()).take(MOST_DERIVED) {
         let Some((from, to)) = wording.referent(edge.subject).zip(wording.referent(edge.object)) else { continue };
         let (from, to) = (sketch.node(&from, &[]), sketch.node(&to, &[]));
         let is_answer = Some(edge) == answer;
@@ -189,7 +189,7 @@ impl<'a> Sketch<'a> {
     }
 
     fn add_links(&mut self) {
-        let (graph, links) = (self.graph, &self.graph.web.links);
+        let (graph, links) = (self.graph, &self.graph.written.links);
         for edge in links.edge_references().take(8 * MOST_NODES) {
             let (link, from, to) = (edge.weight(), &links[edge.source()], &links[edge.target()]);
             if !self.is_drawn(from) || !self.is_drawn(to) || self.is_option(link.line) {
@@ -218,13 +218,13 @@ impl<'a> Sketch<'a> {
 
     fn add_counts(&mut self) {
         let graph = self.graph;
-        for count in graph.web.counts.iter().filter(|count| count.usage != Usage::Condition).take(MOST_NODES) {
+        for count in graph.written.counts.iter().filter(|count| count.usage != Usage::Condition).take(MOST_NODES) {
             if !count.nouns.iter().all(|noun| graph.spec(noun.step.relation).counts_unnamed())
                 || self.is_option(count.line)
             {
                 continue;
             }
-            let owner = self.node(&graph.web.links[count.subject], &[count.line]);
+            let owner = self.node(&graph.written.links[count.subject], &[count.line]);
             let amount = count.amount.map_or("?".to_owned(), |amount| format!("{}{amount}", count.bound.as_bound()));
             let label = format!("{amount} {}", graph.noun_phrase(&count.nouns, count.amount == Some(1)));
             let mut id = format!(
@@ -287,8 +287,10 @@ impl<'a> Sketch<'a> {
         let graph = self.graph;
         let is_obvious =
             |of_type: RelationId| graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
-        let declared =
-            graph.facts.iter().filter(|fact| graph.spec(fact.edge.relation).is_type && !is_obvious(fact.edge.relation));
+        let declared = graph
+            .facts
+            .iter()
+            .filter(|fact| graph.spec(fact.edge.relation).is_type() && !is_obvious(fact.edge.relation));
         let mut memberships: Vec<(Referent, RelationId, usize)> =
             declared.map(|fact| (Referent::named(fact.edge.subject), fact.edge.relation, fact.line)).collect();
         for claim in &graph.claims {
@@ -296,7 +298,7 @@ impl<'a> Sketch<'a> {
                 if let Formula::Edge(member, of_type, _) = part {
                     memberships.extend(
                         Referent::of(member)
-                            .filter(|_| graph.spec(*of_type).is_type)
+                            .filter(|_| graph.spec(*of_type).is_type())
                             .map(|member| (member, *of_type, claim.line)),
                     );
                 }

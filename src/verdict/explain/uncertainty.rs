@@ -2,7 +2,7 @@
 
 use super::Explainer;
 use crate::graph::ir::{Formula, Noun, Query, Set, Tally, Term};
-use crate::graph::web::Referent;
+use crate::graph::written::Referent;
 use crate::limits::Halt;
 use crate::solver::{Bound, World, minimal_subset};
 use crate::syntax::ast::Comparison;
@@ -102,7 +102,7 @@ impl Explainer<'_> {
         }
         let is_a_thing =
             |referent: &&Referent| self.encoded.session.identify(referent).and_then(Value::thing).is_some();
-        let individuals = graph.web.links.node_weights().filter(is_a_thing);
+        let individuals = graph.written.links.node_weights().filter(is_a_thing);
         let individuals: Vec<&Referent> =
             individuals.filter(|_| graph.schema.units.is_some()).take(MOST_DETAILS / 4).collect();
         for referent in &individuals {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::paraphrase::Paraphrase;
 use crate::graph::Graph;
 use crate::graph::ir::{Set, Term};
-use crate::graph::web::Referent;
+use crate::graph::written::Referent;
 use crate::packs::template;
 use crate::solver::Session;
 use crate::text::{join_words, shortened};
@@ -25,7 +25,7 @@ impl<'g> Wording<'g> {
     pub fn new(session: &Session<'g>) -> Self {
         let graph = session.graph();
         let mut unnamed = IndexMap::<Value, &Referent>::new();
-        for referent in graph.web.links.node_weights().filter(|referent| !referent.steps.is_empty()) {
+        for referent in graph.written.links.node_weights().filter(|referent| !referent.steps.is_empty()) {
             if let Some(value) = session.identify(referent).filter(|&value| graph.is_unnamed(value)) {
                 let shortest = unnamed.entry(value).or_insert(referent);
                 *shortest = std::cmp::min_by_key(*shortest, referent, |path| path.steps.len());

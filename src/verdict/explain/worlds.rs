@@ -72,9 +72,7 @@ pub fn describe_world(
     let stated: FxHashSet<Edge> =
         graph.facts.iter().filter(|fact| fact.declares || !narrowly).map(|fact| fact.edge).collect();
     let is_chosen = |edge: &Edge| {
-        !graph.spec(edge.relation).hidden
-            && !stated.contains(edge)
-            && matches!(graph.spec(edge.relation).meaning, Meaning::Listed | Meaning::Attribute { .. })
+        !graph.spec(edge.relation).hidden && !stated.contains(edge) && graph.spec(edge.relation).is_stored()
     };
     let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).collect();
 
@@ -98,7 +96,7 @@ pub fn describe_world(
     }
 
     let triple = |edge: &Edge| match graph.spec(edge.relation) {
-        spec if spec.is_type => [wording.name(edge.subject), "is_a".to_owned(), spec.name.clone()],
+        spec if spec.is_type() => [wording.name(edge.subject), "is_a".to_owned(), spec.name.clone()],
         spec => [wording.name(edge.subject), spec.name.clone(), wording.name(edge.object)],
     };
     let mut shown: Vec<[String; 3]> =

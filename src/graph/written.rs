@@ -72,13 +72,13 @@ pub(crate) struct WrittenCount {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Web {
+pub(crate) struct WrittenTriples {
     pub links: DiGraph<Referent, Link>,
     pub counts: Vec<WrittenCount>,
     nodes: FxHashMap<Referent, NodeIndex>,
 }
 
-impl Web {
+impl WrittenTriples {
     /// The lines that write a path.
     pub fn lines_of(&self, path: &Referent) -> Vec<usize> {
         let arriving =
