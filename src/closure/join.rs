@@ -97,11 +97,8 @@ impl<'a> Join<'a> {
             };
             let place = if stages.is_empty() { first } else { (0..waiting.len()).max_by_key(merit).unwrap_or(0) };
             let Atom { subject, object, .. } = atoms[waiting[place]];
-            stages.push(Stage {
-                knows_subject: knows(subject),
-                knows_object: knows(object),
-                atom: waiting.remove(place),
-            });
+            let atom = waiting.remove(place);
+            stages.push(Stage { atom, knows_subject: knows(subject), knows_object: knows(object) });
             for end in [subject, object] {
                 if let Argument::Variable(variable) = end {
                     bound[variable] = true;

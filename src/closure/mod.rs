@@ -1,9 +1,13 @@
-//! The rule engine: semi-naive and stratified, with each derived edge's derivation. Knows nothing of Z3.
+//! The rule engine: closes a set of edges under the packs' rules, and keeps each derived edge's derivation.
+//!
+//! Strata run in order, so a relation is complete before a rule negates it. Within one, evaluation is semi-naive: each
+//! round joins only the matches that use an edge from the round before. Knows nothing of Z3.
 
 mod join;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -90,11 +94,9 @@ impl Closure {
     }
 
     fn leaving(&self, from: Value, step: Step) -> &[EdgeId] {
-        let index = self
-            .tables
-            .get(step.relation)
-            .map(|table| if step.backwards { &table.by_object } else { &table.by_subject });
-        index.and_then(|index| index.get(&from)).map_or(&[], Vec::as_slice)
+        let Some(table) = self.tables.get(step.relation) else { return &[] };
+        let index = if step.backwards { &table.by_object } else { &table.by_subject };
+        index.get(&from).map_or(&[], Vec::as_slice)
     }
 
     /// Where a step leads from a value, and by which edge.
@@ -156,39 +158,32 @@ impl Closure {
         budget: &Budget,
     ) -> Result<(), Halt> {
         let rule = &graph.schema.rules[index];
-        let window = |atom: usize| {
-            if atom < pivot {
-                0..recent.start
-            } else if atom == pivot {
-                recent.clone()
-            } else {
-                0..recent.end
-            }
+        let window = |atom: usize| match atom.cmp(&pivot) {
+            Ordering::Less => 0..recent.start,
+            Ordering::Equal => recent.clone(),
+            Ordering::Greater => 0..recent.end,
         };
         let windows = (0..rule.present.len()).map(window).collect();
         let mut heads = IndexSet::<Edge, FxBuildHasher>::default();
         let mut premises = Vec::new();
         let limit = budget.limits.derived_edges;
-        Join::new(self, &rule.present, &rule.tests, rule.variables.len(), windows, pivot).run(
-            graph,
-            budget,
-            &mut |found| {
-                let head = found.edge(&rule.head);
-                let is_blocked = rule.absent.iter().any(|atom| absent_from.unwrap_or(self).contains(found.edge(atom)));
-                if !is_blocked && !self.contains(head) && heads.insert(head) {
-                    premises.extend_from_slice(&found.edges);
-                }
-                if self.derived + heads.len() > limit {
-                    let at = &rule.origin;
-                    let message = format!(
-                        "rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}",
-                        at.file, at.line
-                    );
-                    return Err(Halt::Limit(Code::LimitDerived, message));
-                }
-                Ok(())
-            },
-        )?;
+        let join = Join::new(self, &rule.present, &rule.tests, rule.variables.len(), windows, pivot);
+        join.run(graph, budget, &mut |found| {
+            let head = found.edge(&rule.head);
+            let is_blocked = rule.absent.iter().any(|atom| absent_from.unwrap_or(self).contains(found.edge(atom)));
+            if !is_blocked && !self.contains(head) && heads.insert(head) {
+                premises.extend_from_slice(&found.edges);
+            }
+            if self.derived + heads.len() > limit {
+                let at = &rule.origin;
+                let message = format!(
+                    "rules derived more edges than the limit `derived_edges`, {limit}; the last came from {}:{}",
+                    at.file, at.line
+                );
+                return Err(Halt::Limit(Code::LimitDerived, message));
+            }
+            Ok(())
+        })?;
         self.derived += heads.len();
         for (head, premises) in heads.into_iter().zip(premises.chunks(rule.present.len())) {
             self.premises.extend_from_slice(premises);

@@ -57,7 +57,8 @@ impl std::fmt::Display for Atom {
 
 impl Rule {
     fn random(random: &mut Random, relation: usize) -> Self {
-        let up_to = |random: &mut Random, level| random.random_range(0..LEVELS.partition_point(|&own| own <= level));
+        let up_to =
+            |random: &mut Random, level| random.random_range(0..LEVELS.partition_point(|&lower| lower <= level));
         let end = |random: &mut Random| match random.random_bool(0.9) {
             true => End::Variable(random.random_range(0..VARIABLES.len())),
             false => End::Node(random.random_range(1..=NODES)),

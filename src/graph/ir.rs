@@ -1,4 +1,10 @@
-//! Statements with their names resolved and their definitions expanded.
+//! The form in which every later stage reads a statement: names resolved, definitions expanded, spellings gone.
+//!
+//! There are three sorts. In a given world a [`Formula`] is true or false, a [`Term`] is one value or missing, and a
+//! [`Set`] is some values. A missing value makes the edge or comparison around it false. A variable is a [`Slot`] that
+//! a [`Binder`] ranges over a set, and `All` is the only quantifier. Only a [`Modal`] looks past one world, and only a
+//! question has any. The solver's encoding and its plain evaluator both read this form, so a new variant needs the same
+//! meaning in each.
 
 use std::rc::Rc;
 

@@ -63,17 +63,17 @@ impl Measure {
         match (&self.dimension, &other.dimension) {
             (Dimension::Plain, Dimension::Date) => Some(Self::date(self.low, None, None)),
             (Dimension::Unit(_), Dimension::Plain) => Some(Self::plain(self.written)),
-            (own, theirs) => (own == theirs || [own, theirs].contains(&&Dimension::Plain)).then(|| self.clone()),
+            (left, right) => (left == right || [left, right].contains(&&Dimension::Plain)).then(|| self.clone()),
         }
     }
 
     /// None if the two are on different scales, or overlap without being the same.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
-        let (own, other) = (self.aligned(other)?, other.aligned(self)?);
-        match (own.low.partial_cmp(&other.low)?, own.high.partial_cmp(&other.high)?) {
+        let (this, other) = (self.aligned(other)?, other.aligned(self)?);
+        match (this.low.partial_cmp(&other.low)?, this.high.partial_cmp(&other.high)?) {
             (Ordering::Equal, Ordering::Equal) => Some(Ordering::Equal),
-            _ if own.high < other.low => Some(Ordering::Less),
-            _ if own.low > other.high => Some(Ordering::Greater),
+            _ if this.high < other.low => Some(Ordering::Less),
+            _ if this.low > other.high => Some(Ordering::Greater),
             _ => None,
         }
     }
@@ -82,7 +82,7 @@ impl Measure {
     pub fn is_within(&self, other: &Self) -> bool {
         self.aligned(other)
             .zip(other.aligned(self))
-            .is_some_and(|(own, other)| other.low <= own.low && own.high <= other.high)
+            .is_some_and(|(this, other)| other.low <= this.low && this.high <= other.high)
     }
 }
 

@@ -1,36 +1,39 @@
-//! Resolves names and types into the relation graph. Knows nothing of Z3.
+//! Compiles statements into a [`Graph`]: things, relations, facts and formulas, with every name resolved.
+//!
+//! A graph describes the worlds in which its lines hold, and decides nothing itself. `declare` finds what exists and
+//! which edges are possible, then `lower` turns each line into a formula over those. Both go on after an error, so that
+//! one round of feedback covers every bad line. Knows nothing of Z3.
 
 mod compile;
-mod counts;
 mod declare;
-mod definitions;
-mod hints;
-mod introduce;
 pub(crate) mod ir;
 mod lower;
 mod measure;
-mod question;
-mod terms;
-mod triples;
+mod naming;
+mod report;
+mod sorts;
+mod work;
 pub(crate) mod written;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
-pub(crate) use self::compile::{Compiled, Seeds, compile, compile_seeded, validate_pack};
+pub(crate) use self::compile::{Compiled, compile, compile_seeded, validate_pack};
 use self::ir::{Formula, Noun, Question, Set, Term};
 use self::measure::Measure;
+pub(crate) use self::naming::Seeds;
 use self::written::{Referent, WrittenTriples};
 use crate::limits::Halt;
-use crate::packs::schema::{Meaning, RelationSpec, Schema};
+use crate::packs::schema::{Kind, Meaning, RelationSpec, Schema};
 use crate::syntax::ast::{Arithmetic, Comparison, Statement};
 use crate::values::names::Names;
 use crate::values::{Edge, RelationId, Step, Value};
 
 /// A graph whose names and types have been resolved.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Graph {
     pub schema: Arc<Schema>,
     pub things: Vec<Thing>,
@@ -52,6 +55,8 @@ pub(crate) struct Graph {
     pub thing_names: Names<Value>,
     pub relation_names: Names<Step>,
     pub type_names: Names<RelationId>,
+    /// The ids that seeds hold for relations which no line has declared yet.
+    reserved: FxHashMap<(String, Kind), RelationId>,
 }
 
 #[derive(Debug)]
@@ -289,7 +294,7 @@ impl Graph {
                 (false, false) => self.spec(noun.step.relation).plural.clone(),
                 (false, true) => crate::values::names::plural(&self.step_name(noun.step)),
             };
-            noun.types.iter().map(|&own| format!("{} ", self.spec(own).name)).collect::<String>() + &head
+            noun.types.iter().map(|&id| format!("{} ", self.spec(id).name)).collect::<String>() + &head
         };
         nouns.iter().map(phrase).collect::<Vec<_>>().join(" or ").replace('_', " ")
     }

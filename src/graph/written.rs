@@ -1,4 +1,7 @@
-//! The triples of a graph as they were written, on petgraph: for distances, and for drawing.
+//! The triples of a graph as they were written, on petgraph.
+//!
+//! A formula keeps what a line means, and forgets who was mentioned beside whom. Defaults, explanations and drawings
+//! need just that, so lowering notes each triple and count here, with how its line uses it.
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
@@ -43,10 +46,11 @@ impl Referent {
 }
 
 /// How a line uses a triple.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Usage {
     Stated,
     /// Inside `or`, `not`, `if` or the like.
+    #[default]
     Condition,
     /// A step of a path.
     Step,

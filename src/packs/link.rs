@@ -121,9 +121,8 @@ impl Linker<'_> {
                 };
                 let spec = self.spec(part);
                 if part == whole || spec.is_open() {
-                    return Err(origin
-                        .error(format!("`{name}` is in a partition twice, or in its own"))
-                        .with_fix("list it once"));
+                    let fault = origin.error(format!("`{name}` is in a partition twice, or in its own"));
+                    return Err(fault.with_fix("list it once"));
                 }
                 (spec.meaning, spec.domain) = (Meaning::Listed(Knowledge::Open), Some(whole));
                 spec.reading = format!("{{x}} is {}", name.replace('_', " "));
@@ -186,14 +185,8 @@ impl Linker<'_> {
         let (entry, origin) = (located.get_ref(), self.pack.origin(located));
         let numeric = entry.range.as_ref().is_some_and(|range| range.get_ref() == "integer");
         let is_attribute = numeric && entry.open;
-        let sources = [
-            entry.formula.is_some(),
-            entry.hop.is_some(),
-            entry.path.is_some(),
-            entry.seat.is_some(),
-            entry.open,
-            entry.derived,
-        ];
+        let RelationEntry { formula, hop, path, seat, open, derived, .. } = entry;
+        let sources = [formula.is_some(), hop.is_some(), path.is_some(), seat.is_some(), *open, *derived];
         if sources.into_iter().filter(|&given| given).count() > 1 {
             let message = format!("`{name}` may have only one of formula, hop, path, seat, open and derived");
             return Err(origin.error(message).with_fix("keep the one that says where its edges come from"));
@@ -240,11 +233,9 @@ impl Linker<'_> {
     fn add_links(&mut self, relation: RelationId, located: &Spanned<RelationEntry>) -> Result<(), PackError> {
         let (entry, origin) = (located.get_ref(), self.pack.origin(located));
         if let Some(inverse) = &entry.inverse {
-            self.name_relation(inverse, Step::forwards(relation).reversed(), &origin).map_err(|fault| {
-                fault.with_fix(
-                    "an inverse is only another name for this relation read backwards; do not declare it as well",
-                )
-            })?;
+            let fix = "an inverse is only another name for this relation read backwards; do not declare it as well";
+            self.name_relation(inverse, Step::forwards(relation).reversed(), &origin)
+                .map_err(|fault| fault.with_fix(fix))?;
         }
         for broader in &entry.narrows {
             let broader = self.step_named(broader.get_ref(), &self.pack.origin(broader))?.relation;

@@ -168,10 +168,8 @@ impl Catalog {
                 return Err(pack.origin(base).error(message).with_fix("move what they share into a pack of its own"));
             }
             if !self.contains(&name) {
-                return Err(pack
-                    .origin(base)
-                    .error(format!("there is no pack `{name}`"))
-                    .with_fix(self.suggestion(&name)));
+                let fault = pack.origin(base).error(format!("there is no pack `{name}`"));
+                return Err(fault.with_fix(self.suggestion(&name)));
             }
             self.gather(self.get(&name)?, trail, ordered)?;
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::format::{Text, WidenEntry};
+use super::format::{DefaultEntry, RelationEntry, RoleEntry, Text, TypeEntry, ViolationEntry, WidenEntry};
 use super::schema::{Meaning, Schema};
 
 fn one_line(text: &Text) -> String {
@@ -26,107 +26,65 @@ pub(crate) fn outline(schema: &Schema) -> String {
     }
     file.conventions.iter().for_each(|conventions| _ = writeln!(page, "{conventions}"));
 
-    section(
-        &mut page,
-        "Types",
-        file.types.iter().map(|(name, entry)| {
-            name.clone()
-                + &entry
-                    .get_ref()
-                    .partitions
-                    .iter()
-                    .map(|parts| format!("; each is {}", crate::text::join_words(parts, "or")))
-                    .collect::<String>()
-        }),
-    );
     let roles = file.units.iter().flat_map(|units| &units.get_ref().roles);
-    section(
-        &mut page,
-        "Roles in a unit",
-        roles.map(|(name, role)| match role.places.iter().map(one_line).collect::<Vec<_>>() {
-            places if places.is_empty() => format!("{name}: any number"),
-            places => format!("{name}: at most one {}", places.join(" and one ")),
-        }),
-    );
-    section(
-        &mut page,
-        "Relations",
-        file.relations.iter().filter_map(|(name, entry)| {
-            let (entry, spec) = (entry.get_ref(), &schema.relations[schema.relation_names.get(name)?.relation]);
-            let end = |end: &Option<Text>| end.as_ref().map_or("anything".to_owned(), one_line);
-            let notes = [
-                (entry.domain.is_some() || entry.range.is_some()).then(|| {
-                    format!(
-                        "{} to {}",
-                        spec.domain.map_or("anything", |id| &schema.relations[id].name),
-                        end(&entry.range)
-                    )
-                }),
-                entry.formula.as_ref().map(|formula| format!("means {}", one_line(formula))),
-                entry.hop.as_ref().map(|[from, to]| format!("from {} to {} in one unit", one_line(from), one_line(to))),
-                entry.path.as_ref().map(|paths| format!("means {}", paths.get_ref().items().join(" or "))),
-                matches!(spec.meaning, Meaning::Attribute { .. }).then(|| "chosen by the solver".to_owned()),
-                (entry.open && !spec.is_numeric()).then(|| "open".to_owned()),
-                entry.derived.then(|| "derived".to_owned()),
-                (!entry.properties.is_empty())
-                    .then(|| entry.properties.iter().map(|property| property.name()).collect::<Vec<_>>().join(", ")),
-                entry.inverse.as_ref().map(|inverse| format!("inverse: {inverse}")),
-                (!entry.synonyms.is_empty()).then(|| format!("also: {}", entry.synonyms.join(", "))),
-            ];
-            Some(format!(
-                "(x, {name}, y)  \"{}\"{}",
-                spec.read("x", "y"),
-                notes.into_iter().flatten().map(|note| format!("; {note}")).collect::<String>()
-            ))
-        }),
-    );
-    section(
-        &mut page,
-        "Widens",
-        file.widen.iter().map(|(name, entry)| {
-            let WidenEntry { path, formula, synonyms } = entry.get_ref();
-            let paths = path.iter().flat_map(|paths| paths.get_ref().items().to_vec());
-            format!(
-                "{name}: also {}",
-                paths
-                    .chain(formula.as_ref().map(one_line))
-                    .chain(synonyms.iter().map(|name| format!("called {name}")))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        }),
-    );
-    section(
-        &mut page,
-        "Rules",
-        file.rules.iter().map(|rule| format!("if {} then {}", one_line(&rule.condition), one_line(&rule.then))),
-    );
-    section(
-        &mut page,
-        "Violations",
-        file.violations.iter().map(|own| {
-            format!("{}: {}\n    \"{}\"", one_line(&own.code), one_line(&own.condition), one_line(&own.message))
-        }),
-    );
-    section(
-        &mut page,
-        "Defaults",
-        file.defaults.iter().map(|default| {
-            let clause = |word: &str, text: &Option<Text>| {
-                text.as_ref().map_or(String::new(), |text| format!("{word} {}, ", one_line(text)))
-            };
-            format!(
-                "{}{}assume {}",
-                clause("if", &default.condition),
-                clause("unless", &default.unless),
-                default.assume.get_ref().items().join(",\n    else ")
-            )
-        }),
-    );
-    section(
-        &mut page,
-        "Chosen by the words",
-        (!pack.prompt.words.is_empty()).then(|| pack.prompt.words.join(", ")).into_iter(),
-    );
+    let relations = file.relations.iter().filter_map(|(name, entry)| relation(name, entry.get_ref(), schema));
+    let rules = file.rules.iter().map(|rule| format!("if {} then {}", one_line(&rule.condition), one_line(&rule.then)));
+    let words = (!pack.prompt.words.is_empty()).then(|| pack.prompt.words.join(", "));
+    section(&mut page, "Types", file.types.iter().map(|(name, entry)| partitioned(name, entry.get_ref())));
+    section(&mut page, "Roles in a unit", roles.map(|(name, entry)| role(name, entry)));
+    section(&mut page, "Relations", relations);
+    section(&mut page, "Widens", file.widen.iter().map(|(name, entry)| widening(name, entry.get_ref())));
+    section(&mut page, "Rules", rules);
+    section(&mut page, "Violations", file.violations.iter().map(violation));
+    section(&mut page, "Defaults", file.defaults.iter().map(default));
+    section(&mut page, "Chosen by the words", words.into_iter());
     page
+}
+
+fn partitioned(name: &str, entry: &TypeEntry) -> String {
+    let partitions = entry.partitions.iter().map(|parts| format!("; each is {}", crate::text::join_words(parts, "or")));
+    name.to_owned() + &partitions.collect::<String>()
+}
+
+fn role(name: &str, entry: &RoleEntry) -> String {
+    let places = entry.places.iter().map(one_line).collect::<Vec<_>>().join(" and one ");
+    if places.is_empty() { format!("{name}: any number") } else { format!("{name}: at most one {places}") }
+}
+
+fn relation(name: &str, entry: &RelationEntry, schema: &Schema) -> Option<String> {
+    let spec = &schema.relations[schema.relation_names.get(name)?.relation];
+    let domain = spec.domain.map_or("anything", |id| &schema.relations[id].name);
+    let range = entry.range.as_ref().map_or("anything".to_owned(), one_line);
+    let properties: Vec<&str> = entry.properties.iter().map(|property| property.name()).collect();
+    let notes = [
+        (entry.domain.is_some() || entry.range.is_some()).then(|| format!("{domain} to {range}")),
+        entry.formula.as_ref().map(|formula| format!("means {}", one_line(formula))),
+        entry.hop.as_ref().map(|[from, to]| format!("from {} to {} in one unit", one_line(from), one_line(to))),
+        entry.path.as_ref().map(|paths| format!("means {}", paths.get_ref().items().join(" or "))),
+        matches!(spec.meaning, Meaning::Attribute { .. }).then(|| "chosen by the solver".to_owned()),
+        (entry.open && !spec.is_numeric()).then(|| "open".to_owned()),
+        entry.derived.then(|| "derived".to_owned()),
+        (!properties.is_empty()).then(|| properties.join(", ")),
+        entry.inverse.as_ref().map(|inverse| format!("inverse: {inverse}")),
+        (!entry.synonyms.is_empty()).then(|| format!("also: {}", entry.synonyms.join(", "))),
+    ];
+    let notes: String = notes.into_iter().flatten().map(|note| format!("; {note}")).collect();
+    Some(format!("(x, {name}, y)  \"{}\"{notes}", spec.read("x", "y")))
+}
+
+fn widening(name: &str, WidenEntry { path, formula, synonyms }: &WidenEntry) -> String {
+    let mut additions = path.as_ref().map_or(Vec::new(), |paths| paths.get_ref().items().to_vec());
+    additions.extend(formula.as_ref().map(one_line));
+    additions.extend(synonyms.iter().map(|name| format!("called {name}")));
+    format!("{name}: also {}", additions.join(", "))
+}
+
+fn violation(entry: &ViolationEntry) -> String {
+    format!("{}: {}\n    \"{}\"", one_line(&entry.code), one_line(&entry.condition), one_line(&entry.message))
+}
+
+fn default(entry: &DefaultEntry) -> String {
+    let condition = entry.condition.as_ref().map_or(String::new(), |text| format!("if {}, ", one_line(text)));
+    let unless = entry.unless.as_ref().map_or(String::new(), |text| format!("unless {}, ", one_line(text)));
+    format!("{condition}{unless}assume {}", entry.assume.get_ref().items().join(",\n    else "))
 }

@@ -24,12 +24,8 @@ impl PackSource {
     /// The name that the pack gives itself, or its folder's if the file is too broken to tell.
     pub(super) fn name(&self) -> String {
         let declared = self.read::<Header>(PACK_FILE).ok().flatten().and_then(|header| header.name);
-        fold(
-            declared
-                .as_deref()
-                .or_else(|| self.folder.rsplit(['/', '\\']).find(|part| !part.is_empty()))
-                .unwrap_or_default(),
-        )
+        let folder = self.folder.rsplit(['/', '\\']).find(|part| !part.is_empty());
+        fold(declared.as_deref().or(folder).unwrap_or_default())
     }
 
     fn read<T: DeserializeOwned>(&self, file: &str) -> Result<Option<T>, PackError> {
@@ -69,16 +65,13 @@ impl Pack {
         let top = source.origin(PACK_FILE, 0);
         match source.read::<Header>(PACK_FILE)?.and_then(|header| header.format) {
             None => {
-                return Err(top
-                    .error("the pack does not state its format")
-                    .with_fix(format!("start it with `format = {FORMAT}`")));
+                let fault = top.error("the pack does not state its format");
+                return Err(fault.with_fix(format!("start it with `format = {FORMAT}`")));
             }
             Some(format) if !(1..=FORMAT).contains(format.get_ref()) => {
                 let message = format!("this version reads pack formats up to {FORMAT}, not {}", format.get_ref());
-                return Err(source
-                    .origin(PACK_FILE, format.span().start)
-                    .error(message)
-                    .with_fix("upgrade triplecheck"));
+                let origin = source.origin(PACK_FILE, format.span().start);
+                return Err(origin.error(message).with_fix("upgrade triplecheck"));
             }
             Some(_) => {}
         }

@@ -82,20 +82,14 @@ impl Linker<'_> {
             return Ok(None);
         }
         let ends = self.argument(subject, scope, binds)?.zip(self.argument(object, scope, binds)?);
-        Ok(ends.map(|(from, to)| step.orient(from, to)).map(|(subject, object)| Atom {
-            subject,
-            relation: step.relation,
-            object,
-        }))
+        let ends = ends.map(|(from, to)| step.orient(from, to));
+        Ok(ends.map(|(subject, object)| Atom { subject, relation: step.relation, object }))
     }
 
     fn calculation(&mut self, expr: &Expr, scope: &mut Scope) -> Result<Calculation, PackError> {
         if let ExprKind::Arithmetic(operator, left, right) = &expr.kind {
-            return Ok(Calculation::Operation(
-                *operator,
-                self.calculation(left, scope)?.into(),
-                self.calculation(right, scope)?.into(),
-            ));
+            let (left, right) = (self.calculation(left, scope)?, self.calculation(right, scope)?);
+            return Ok(Calculation::Operation(*operator, left.into(), right.into()));
         }
         self.argument(expr, scope, false)?.map(Calculation::Argument).ok_or_else(|| not_for_rules(expr, &scope.origin))
     }
@@ -153,17 +147,9 @@ impl Linker<'_> {
         let origin = std::mem::replace(&mut scope.origin, self.pack.origin(&entry.then));
         for part in self.parse(entry.then.get_ref(), &scope.origin)?.conjuncts() {
             let head = self.atom(part, &mut scope, false)?.ok_or_else(|| not_for_rules(part, &scope.origin))?;
-            let (present, tests, absent, variables) =
-                (present.clone(), tests.clone(), absent.clone(), scope.variables.clone());
-            self.push_rule(Rule {
-                head,
-                present,
-                tests,
-                absent,
-                variables,
-                says: says.clone(),
-                origin: origin.clone(),
-            })?;
+            let (present, tests, absent) = (present.clone(), tests.clone(), absent.clone());
+            let (variables, says, origin) = (scope.variables.clone(), says.clone(), origin.clone());
+            self.push_rule(Rule { head, present, tests, absent, variables, says, origin })?;
         }
         Ok(())
     }
@@ -189,11 +175,8 @@ impl Linker<'_> {
         if code.is_empty()
             || !code.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
         {
-            return Err(self
-                .pack
-                .origin(&entry.code)
-                .error("a code is letters, digits and hyphens")
-                .with_fix("write it like `self-approval`"));
+            let fault = self.pack.origin(&entry.code).error("a code is letters, digits and hyphens");
+            return Err(fault.with_fix("write it like `self-approval`"));
         }
         let (atoms, conditions, Scope { variables, origin }) = self.pattern(&entry.condition)?;
         self.schema.violations.push(Violation {
@@ -244,16 +227,11 @@ impl Linker<'_> {
         let variables = scope.variables.clone();
         let unless = self.written(entry.unless.as_ref(), &mut scope)?;
         let counted = |noun: &Text| self.counted_relation(noun.get_ref(), &self.pack.origin(noun));
+        let assumptions = entry.assume.get_ref().items().iter().map(|text| self.parse(text, &origin));
         let default = DefaultRule {
             question: entry.question,
             unless_counting: entry.unless_counting.iter().map(counted).collect::<Result<_, _>>()?,
-            assumptions: entry
-                .assume
-                .get_ref()
-                .items()
-                .iter()
-                .map(|text| self.parse(text, &origin))
-                .collect::<Result<_, _>>()?,
+            assumptions: assumptions.collect::<Result<_, _>>()?,
             says: entry.says.as_ref().map(|says| self.checked_template(says, &variables)).transpose()?,
             variables,
             written,
@@ -277,73 +255,47 @@ impl Linker<'_> {
             Meaning::Listed(_) => {}
             Meaning::Attribute { .. } if property == Property::SingleValued => return Ok(()),
             _ => {
-                return Err(origin
-                    .error(format!("the properties of `{}` follow from its definition", spec.name))
-                    .with_fix("remove them"));
+                let fault = origin.error(format!("the properties of `{}` follow from its definition", spec.name));
+                return Err(fault.with_fix("remove them"));
             }
         }
-        let edge = |subject, relation, object| Atom {
-            subject: Argument::Variable(subject),
-            relation,
-            object: Argument::Variable(object),
-        };
-        let variables = || ["x", "y", "z"].map(String::from).to_vec();
-        let rule = |head, present, says: &str| Rule {
-            head,
-            present,
-            tests: Vec::new(),
-            absent: Vec::new(),
-            variables: variables(),
-            says: format!("{} {says}", spec.name),
-            origin: origin.clone(),
+        let [x, y, z] = [0, 1, 2].map(Argument::Variable);
+        let edge = |subject, relation, object| Atom { subject, relation, object };
+        let variables = ["x", "y", "z"].map(String::from).to_vec();
+        let rule = |head, present, says: &str| {
+            Rule::plain(head, present, variables.clone(), format!("{} {says}", spec.name), origin)
         };
         let (atoms, conditions, message) = match property {
             Property::Symmetric => {
-                return self.push_rule(rule(edge(1, relation, 0), vec![edge(0, relation, 1)], "is symmetric"));
+                return self.push_rule(rule(edge(y, relation, x), vec![edge(x, relation, y)], "is symmetric"));
             }
             Property::Transitive => {
-                return self.push_rule(rule(
-                    edge(0, relation, 2),
-                    vec![edge(0, relation, 1), edge(1, relation, 2)],
-                    "is transitive",
-                ));
+                let present = vec![edge(x, relation, y), edge(y, relation, z)];
+                return self.push_rule(rule(edge(x, relation, z), present, "is transitive"));
             }
             Property::SingleValued => {
                 let message =
                     format!("{} and {}, but there can be only one", spec.read("{x}", "{y}"), spec.read("{x}", "{z}"));
-                (vec![edge(0, relation, 1), edge(0, relation, 2)], vec![self.parse("y != z", origin)?], message)
+                (vec![edge(x, relation, y), edge(x, relation, z)], vec![self.parse("y != z", origin)?], message)
             }
             Property::Irreflexive => {
                 let message = format!("{}, but {} never links a thing to itself", spec.read("{x}", "{x}"), spec.name);
-                (vec![edge(0, relation, 0)], Vec::new(), message)
+                (vec![edge(x, relation, x)], Vec::new(), message)
             }
             Property::Acyclic => {
-                let reaches = self.push(RelationSpec {
-                    hidden: true,
-                    meaning: Meaning::Listed(Knowledge::Derived),
-                    ..RelationSpec::named(&format!("{}_chain", spec.name), Kind::Relation)
-                });
-                self.push_rule(rule(edge(0, reaches, 1), vec![edge(0, relation, 1)], "starts a chain"))?;
-                self.push_rule(rule(
-                    edge(0, reaches, 2),
-                    vec![edge(0, reaches, 1), edge(1, relation, 2)],
-                    "continues a chain",
-                ))?;
-                (
-                    vec![edge(0, reaches, 0)],
-                    Vec::new(),
-                    format!("a chain of {} edges leads from {{x}} back to {{x}}", spec.name),
-                )
+                let chain = RelationSpec::named(&format!("{}_chain", spec.name), Kind::Relation);
+                let meaning = Meaning::Listed(Knowledge::Derived);
+                let reaches = self.push(RelationSpec { hidden: true, meaning, ..chain });
+                self.push_rule(rule(edge(x, reaches, y), vec![edge(x, relation, y)], "starts a chain"))?;
+                let longer = vec![edge(x, reaches, y), edge(y, relation, z)];
+                self.push_rule(rule(edge(x, reaches, z), longer, "continues a chain"))?;
+                let message = format!("a chain of {} edges leads from {{x}} back to {{x}}", spec.name);
+                (vec![edge(x, reaches, x)], Vec::new(), message)
             }
         };
-        let pattern = Pattern { atoms, conditions, variables: variables() };
-        self.schema.violations.push(Violation {
-            code: property.name().into(),
-            severity: Severity::Error,
-            pattern,
-            message,
-            origin: origin.clone(),
-        });
+        let pattern = Pattern { atoms, conditions, variables };
+        let (code, origin) = (property.name().into(), origin.clone());
+        self.schema.violations.push(Violation { code, severity: Severity::Error, pattern, message, origin });
         Ok(())
     }
 }

@@ -263,6 +263,13 @@ pub(crate) struct Rule {
     pub origin: Origin,
 }
 
+impl Rule {
+    /// With no tests and nothing negated.
+    pub fn plain(head: Atom, present: Vec<Atom>, variables: Vec<String>, says: String, origin: &Origin) -> Self {
+        Self { head, present, tests: Vec::new(), absent: Vec::new(), variables, says, origin: origin.clone() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Stratum {
     pub rules: Vec<usize>,

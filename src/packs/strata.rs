@@ -41,11 +41,8 @@ pub(super) fn stratify(schema: &mut Schema) -> Result<(), PackError> {
                 }
             }
         }
-        if rules()
-            .flat_map(premises)
-            .chain(component.iter().map(|node| node.index()))
-            .any(|relation| uncertain[relation])
-        {
+        let mut involved = rules().flat_map(premises).chain(component.iter().map(|node| node.index()));
+        if involved.any(|relation| uncertain[relation]) {
             component.iter().for_each(|node| uncertain[node.index()] = true);
         }
         if !indices.is_empty() {

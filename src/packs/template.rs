@@ -26,7 +26,9 @@ pub(crate) fn fill(template: &str, value_of: impl Fn(&str) -> Option<String>) ->
 
 pub(super) fn check<S: AsRef<str>>(template: &str, known: &[S], origin: &Origin) -> Result<(), PackError> {
     let mut names = pieces(template).into_iter().filter_map(|(_, name)| name);
-    let Some(unknown) = names.find(|name| known.iter().all(|own| own.as_ref() != *name)) else { return Ok(()) };
+    let Some(unknown) = names.find(|name| known.iter().all(|variable| variable.as_ref() != *name)) else {
+        return Ok(());
+    };
     let choices: Vec<String> = known.iter().map(|name| format!("{{{}}}", name.as_ref())).collect();
     let fix = if choices.is_empty() {
         "remove it".to_owned()

@@ -37,21 +37,11 @@ impl Linker<'_> {
             }
             let filled_when = role.filled_when.as_ref().map(|other| {
                 let index = entry.roles.get_index_of(other.get_ref()).filter(|_| !places.is_empty());
-                index.map(|index| first + index).ok_or_else(|| {
-                    self.pack
-                        .origin(other)
-                        .error("`filled_when` needs `places`, and must name a role of the same units")
-                })
+                let message = "`filled_when` needs `places`, and must name a role of the same units";
+                index.map(|index| first + index).ok_or_else(|| self.pack.origin(other).error(message))
             });
-            let filled_when = filled_when.transpose()?;
-            units.roles.push(Role {
-                name: name.clone(),
-                kind: first,
-                forest: entry.forest,
-                places,
-                filled_when,
-                row: role.row,
-            });
+            let (name, filled_when) = (name.clone(), filled_when.transpose()?);
+            units.roles.push(Role { name, kind: first, forest: entry.forest, places, filled_when, row: role.row });
         }
         self.schema.units = Some(units);
         Ok(())
@@ -71,11 +61,8 @@ impl Linker<'_> {
     pub(super) fn seat_role(&self, name: &Text) -> Result<usize, PackError> {
         let role = self.role(name)?;
         if self.roles()[role].forest {
-            return Err(self
-                .pack
-                .origin(name)
-                .error("the units of a forest have no names")
-                .with_fix("remove `seat` or `forest`"));
+            let fault = self.pack.origin(name).error("the units of a forest have no names");
+            return Err(fault.with_fix("remove `seat` or `forest`"));
         }
         Ok(role)
     }
@@ -146,9 +133,8 @@ impl Linker<'_> {
                 if next.is_empty() || step.backwards {
                     let message =
                         format!("`{name}` cannot be a step: it is no hop or path, or it is defined by this one");
-                    return Err(origin
-                        .error(message)
-                        .with_fix("use relations with `hop` or `path`; otherwise write a [[rule]]"));
+                    let fault = origin.error(message);
+                    return Err(fault.with_fix("use relations with `hop` or `path`; otherwise write a [[rule]]"));
                 }
                 chains =
                     chains.iter().flat_map(|start| next.iter().map(move |end| [&start[..], end].concat())).collect();
@@ -171,16 +157,10 @@ impl Linker<'_> {
         if chain.len() > 1 && chain.iter().any(|hop| !self.roles()[hop.from].forest) {
             return Err(origin.error(format!("`{path}` has several hops, which needs `forest = true` under [units]")));
         }
-        match chain.windows(2).find(|pair| pair[0].to == pair[1].from) {
-            Some(pair) => {
-                let message = format!(
-                    "`{path}` hops twice within one unit, through the role `{}`",
-                    self.roles()[pair[0].to].name
-                );
-                Err(origin.error(message).with_fix("make those two hops one"))
-            }
-            None => Ok(()),
-        }
+        let Some(pair) = chain.windows(2).find(|pair| pair[0].to == pair[1].from) else { return Ok(()) };
+        let role = &self.roles()[pair[0].to].name;
+        let fault = origin.error(format!("`{path}` hops twice within one unit, through the role `{role}`"));
+        Err(fault.with_fix("make those two hops one"))
     }
 
     /// Derives what follows from a relation's chains: whether it is single-valued, and its closure rules.
@@ -209,15 +189,10 @@ impl Linker<'_> {
                     |&relation| Atom { subject: object, relation, object: Argument::Constant(Value::MEMBER) };
                 present.extend(hop.traits.iter().map(has_trait));
             }
-            self.schema.rules.push(Rule {
-                head: Atom { subject: Argument::Variable(0), relation, object: Argument::Variable(chain.len()) },
-                present,
-                tests: Vec::new(),
-                absent: Vec::new(),
-                variables: (0..=chain.len()).map(|index| format!("v{index}")).collect(),
-                says: format!("by the definition of {}", self.schema.relations[relation].name),
-                origin: origin.clone(),
-            });
+            let head = Atom { subject: Argument::Variable(0), relation, object: Argument::Variable(chain.len()) };
+            let variables = (0..=chain.len()).map(|index| format!("v{index}")).collect();
+            let says = format!("by the definition of {}", self.schema.relations[relation].name);
+            self.schema.rules.push(Rule::plain(head, present, variables, says, origin));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::wording::Wording;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
 use crate::limits::Halt;
-use crate::packs::schema::{Meaning, RelationSpec};
+use crate::packs::schema::RelationSpec;
 use crate::solver::{self, Session};
 use crate::text::join_words;
 use crate::values::{Edge, RelationId, Value};

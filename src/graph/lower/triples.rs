@@ -1,68 +1,52 @@
 //! Lowers triples: edges, types, choices and orders.
 
-use super::Domain;
-use super::compile::{Compiler, Outcome, error};
-use super::ir::{Formula, Noun, Set, Tally, Term};
-use super::lower::{excerpt, how_many};
-use super::written::{Link, Usage};
+use super::formulas::how_many;
+use super::{Context, Lowerer};
 use crate::diagnostic::{Code, Span};
 use crate::english::cardinal;
+use crate::graph::ir::{Formula, Noun, Set, Tally, Term};
+use crate::graph::naming::Is;
+use crate::graph::report::{Outcome, error};
+use crate::graph::sorts::{excerpt, items, mismatch};
+use crate::graph::written::Link;
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
-use crate::values::names::fold;
 use crate::values::{RelationId, Step, Value};
 
-/// What `(x, is, …)` says.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Is {
-    Distinct,
-    Complete,
-    OfType(RelationId),
-}
-
-impl Compiler<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn triple(&mut self, subject: &Expr, relation: &Word, object: &Expr, span: Span) -> Outcome<Formula> {
         let is_declared = self.graph.relation_names.get(&relation.text).is_some();
-        match (relation.text.as_str(), &object.kind, self.reading_of_is(object)) {
+        match (relation.text.as_str(), &object.kind, self.graph.reading_of_is(object)) {
             (verb, ExprKind::Quantity { bound, amount, nouns }, _) => {
                 self.counted(subject, verb == "share", *bound, amount, nouns, span)
             }
             ("has", ..) if !is_declared => self.not_a_count(subject, object),
-            ("?", ..) => error(
-                Code::TypeMismatch,
-                relation.span,
-                "a `?` stands only in the one triple after `ask`",
-                "name the relation".to_owned(),
-            ),
-            ("is_a", ..) => self.for_each(subject, &mut |own, member| own.of_types(member, object)),
+            ("?", ..) => {
+                let message = "a `?` stands only in the one triple after `ask`";
+                let fix = "name the relation";
+                error(Code::TypeMismatch, relation.span, message, fix)
+            }
+            ("is_a", ..) => self.for_each(subject, &mut |this, member| this.of_types(member, object)),
             ("is", _, Some(Is::OfType(of_type))) => {
-                self.for_each(subject, &mut |own, member| own.membership(member, of_type, span))
+                self.for_each(subject, &mut |this, member| this.membership(member, of_type, span))
             }
             ("is", _, Some(reading)) => self.property(subject, reading),
             ("ordered_by", ..) => self.ordered(subject, object),
             (_, ExprKind::Choice(choice, set), _) => {
                 let (step, set) = (self.step(relation)?, self.set(set)?);
-                self.for_each(subject, &mut |own, subject| own.choice(subject, step, *choice, &set, span))
+                self.for_each(subject, &mut |this, subject| this.choice(subject, step, *choice, &set, span))
             }
             _ => {
                 let step = self.step(relation)?;
                 self.check_ends(step, subject, object)?;
-                self.for_each(subject, &mut |own, from| {
-                    own.for_each(object, &mut |own, to| {
-                        own.note_edge(&from, step, &to, span);
-                        own.edge(from.clone(), step, to, span)
+                self.for_each(subject, &mut |this, from| {
+                    this.for_each(object, &mut |this, to| {
+                        this.note_edge(&from, step, &to, span);
+                        this.edge(from.clone(), step, to, span)
                     })
                 })
             }
-        }
-    }
-
-    pub(super) fn reading_of_is(&self, object: &Expr) -> Option<Is> {
-        match fold(object.as_name()?).as_str() {
-            "distinct" | "unique" | "all_different" | "exclusive" => Some(Is::Distinct),
-            "complete" => Some(Is::Complete),
-            name => self.graph.type_names.get(name).map(Is::OfType),
         }
     }
 
@@ -90,25 +74,21 @@ impl Compiler<'_> {
                 let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
                 error(Code::TypeMismatch, object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
             }
-            (None, Some(Term::Constant(Value::Thing(_)))) if spec.is_numeric() => error(
-                Code::TypeMismatch,
-                object.span,
-                format!("`{}` takes an integer, not `{object}`", spec.name),
-                "write a number".to_owned(),
-            ),
+            (None, Some(Term::Constant(Value::Thing(_)))) if spec.is_numeric() => {
+                let message = format!("`{}` takes an integer, not `{object}`", spec.name);
+                let fix = "write a number";
+                error(Code::TypeMismatch, object.span, message, fix)
+            }
             _ => Ok(()),
         }
     }
 
     fn note_edge(&mut self, from: &Term, step: Step, to: &Term, span: Span) {
         self.warn_if_outside(step, from.constant(), to.constant(), span);
-        if !self.quiet {
+        if self.is_on_its_line() {
             let (subject, object) = step.orient(from, to);
-            self.graph.written.link(
-                subject,
-                object,
-                Link { relation: step.relation, usage: self.usage, line: self.line },
-            );
+            let Context { usage, line, .. } = self.context;
+            self.graph.written.link(subject, object, Link { relation: step.relation, usage, line });
         }
     }
 
@@ -132,34 +112,34 @@ impl Compiler<'_> {
     }
 
     fn of_types(&mut self, member: Term, types: &Expr) -> Outcome<Formula> {
-        let each = |own: &mut Self, items: Vec<&Expr>| {
-            items.into_iter().map(|item| own.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>()
+        let each = |this: &mut Self, items: Vec<&Expr>| {
+            items.into_iter().map(|item| this.of_types(member.clone(), item)).collect::<Outcome<Vec<_>>>()
         };
         match &types.kind {
             ExprKind::Name(name) => {
-                let is_new = self.graph.schema.open_types && !self.in_pack_rule && self.find_type(name).is_none();
-                let of_type = if is_new { self.new_type(name) } else { self.type_named(name, types.span)? };
+                let is_new =
+                    self.graph.schema.open_types && !self.in_pack_rule() && self.graph.find_type(name).is_none();
+                let of_type = if is_new { self.graph.new_type(name) } else { self.type_named(name, types.span)? };
                 self.membership(member.clone(), of_type, types.span)
             }
             ExprKind::List(_) => each(self, types.children()).map(Formula::all_of),
             ExprKind::Or(_) => each(self, types.children()).map(Formula::any_of),
             ExprKind::Not(inner) => Ok(self.of_types(member.clone(), inner)?.negated()),
             ExprKind::Choice(choice, list) if matches!(list.kind, ExprKind::List(_)) => {
-                how_many(*choice, each(self, list.children())?)
-                    .map_or_else(|| self.mismatch(types, "a type's name"), Ok)
+                how_many(*choice, each(self, list.children())?).map_or_else(|| mismatch(types, "a type's name"), Ok)
             }
-            _ => self.mismatch(types, "a type's name"),
+            _ => mismatch(types, "a type's name"),
         }
     }
 
     /// `(position, is, distinct)`, or the same of types that unnamed individuals can have.
     fn property(&mut self, subject: &Expr, reading: Is) -> Outcome<Formula> {
-        let items = if matches!(subject.kind, ExprKind::List(_)) { subject.children() } else { vec![subject] };
-        let as_trait = |item: &&Expr| {
-            self.find_type(item.as_name()?).filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait))
+        let items = items(subject);
+        let as_trait = |item: &Expr| {
+            self.graph.find_type(item.as_name()?).filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait))
         };
         let traits = match subject.as_name() {
-            Some(COUNTED_TYPES) if self.in_pack_rule => Some(self.counted_types()),
+            Some(COUNTED_TYPES) if self.in_pack_rule() => Some(self.counted_types()),
             _ => items.iter().map(as_trait).collect(),
         };
         match (traits, reading) {
@@ -167,48 +147,44 @@ impl Compiler<'_> {
             (Some(traits), Is::Distinct) => return Ok(Formula::Exclusive(traits)),
             (Some(traits), _) => return Ok(Formula::Exhaustive(traits)),
             (None, Is::Complete) => {
-                return error(
-                    Code::TypeMismatch,
-                    subject.span,
-                    "only a list of types that counts filter by can be complete",
-                    "add `use groups`".to_owned(),
-                );
+                let message = "only a list of types that counts filter by can be complete";
+                let fix = "add `use groups`";
+                return error(Code::TypeMismatch, subject.span, message, fix);
             }
             (None, _) => {}
         }
-        let distinct = |own: &mut Self, item: &Expr| {
-            let Some(name) = item.as_name() else { return own.mismatch(item, "a relation's name") };
-            let step = own.step(&Word { text: name.to_owned(), span: item.span })?;
-            if step.backwards || !own.graph.spec(step.relation).is_stored() {
-                return error(
-                    Code::TypeMismatch,
-                    item.span,
-                    format!("`{name}` is not a declared relation, so it cannot be distinct"),
-                    "count its edges instead".to_owned(),
-                );
+        let distinct = |this: &mut Self, item: &Expr| {
+            let (name, step) = this.named_step(item)?;
+            if step.backwards || !this.graph.spec(step.relation).is_stored() {
+                let message = format!("`{name}` is not a declared relation, so it cannot be distinct");
+                let fix = "count its edges instead";
+                return error(Code::TypeMismatch, item.span, message, fix);
             }
             Ok(Formula::Distinct(step.relation))
         };
-        items.into_iter().map(|item| distinct(self, item)).collect::<Outcome<_>>().map(Formula::all_of)
+        items.iter().map(|item| distinct(self, item)).collect::<Outcome<_>>().map(Formula::all_of)
     }
 
     fn counted_types(&self) -> Vec<RelationId> {
         let counted = self.graph.written.counts.iter().flat_map(|count| &count.nouns).flat_map(|noun| &noun.types);
-        let own: indexmap::IndexSet<RelationId> =
+        let declared: indexmap::IndexSet<RelationId> =
             counted.copied().filter(|&id| self.graph.spec(id).pack.is_none()).collect();
-        own.into_iter().filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait)).collect()
+        declared.into_iter().filter(|&id| matches!(self.graph.spec(id).meaning, Meaning::Trait)).collect()
+    }
+
+    fn named_step<'e>(&mut self, expr: &'e Expr) -> Outcome<(&'e str, Step)> {
+        let Some(name) = expr.as_name() else { return mismatch(expr, "a relation's name") };
+        Ok((name, self.step(&Word { text: name.to_owned(), span: expr.span })?))
     }
 
     fn ordered(&mut self, subject: &Expr, relation: &Expr) -> Outcome<Formula> {
-        let Some(name) = relation.as_name() else { return self.mismatch(relation, "a relation's name") };
-        let step = self.step(&Word { text: name.to_owned(), span: relation.span })?;
+        let step = self.named_step(relation)?.1;
         let members = match &subject.kind {
             ExprKind::List(items) => items.iter().map(|item| self.term(item)).collect::<Outcome<Vec<_>>>()?,
             _ => {
                 let set = self.set(subject)?;
-                let values = self
-                    .listed(&set, subject.span)?
-                    .map_or_else(|| self.mismatch(subject, "a list in a fixed order"), Ok)?;
+                let listed = self.work.listed(&self.graph, &set, subject.span)?;
+                let Some(values) = listed else { return mismatch(subject, "a list in a fixed order") };
                 values.into_iter().map(Term::Constant).collect()
             }
         };
@@ -225,21 +201,19 @@ impl Compiler<'_> {
             return Ok(Set::Neighbours(from.into(), step));
         }
         let candidates = Set::Values(self.graph.candidates(step.orient(spec.domain, spec.range).1));
-        self.filter(candidates, |own, to| own.edge(from, step, to, span))
+        self.filter(candidates, |this, to| this.edge(from, step, to, span))
     }
 
     fn choice(&mut self, subject: Term, step: Step, choice: Choice, set: &Set, span: Span) -> Outcome<Formula> {
-        self.spend(8, span)?;
+        self.work.spend(8, span)?;
         self.warn_of_choice(&subject, step, choice, set, span);
         let present = subject.constant().is_none().then(|| Formula::Present(subject.clone()));
         let within = |member: Term| Formula::In { member, set: set.clone(), by_place: false };
         let mut parts: Vec<Formula> = present.into_iter().collect();
+        let spec = self.graph.spec(step.relation);
         let has_one_value =
-            !step.backwards && self.is_functional(step) && self.graph.spec(step.relation).pack.is_none();
-        if (has_one_value
-            || matches!(self.graph.spec(step.relation).meaning, Meaning::Attribute { .. } if !step.backwards))
-            && choice != Choice::Only
-        {
+            matches!(spec.meaning, Meaning::Attribute { .. }) || (self.is_functional(step) && spec.pack.is_none());
+        if has_one_value && !step.backwards && choice != Choice::Only {
             let value = Term::Path(subject.into(), step);
             parts.push(match choice {
                 Choice::One | Choice::AtLeastOne => within(value),
@@ -250,7 +224,7 @@ impl Compiler<'_> {
         }
 
         let (binder, edge) =
-            self.with_member(set.clone(), |own, member| own.edge(subject.clone(), step, member, span))?;
+            self.with_member(set.clone(), |this, member| this.edge(subject.clone(), step, member, span))?;
         let inside = || Term::Size(Set::Filter(binder.clone().into(), edge.clone().into()).into());
         let amount = |comparison, amount| Formula::Compare(comparison, inside(), Term::number(amount));
         parts.extend(match choice {
@@ -273,31 +247,5 @@ impl Compiler<'_> {
             Formula::All(vec![binder], body.into())
         });
         Ok(Formula::all_of(parts))
-    }
-
-    fn warn_of_choice(&mut self, subject: &Term, step: Step, choice: Choice, set: &Set, span: Span) {
-        let relation = &self.graph.relations[step.relation];
-        let row = subject
-            .constant()
-            .and_then(|subject| relation.rows.get(&subject))
-            .filter(|row| !step.backwards && row.line != self.line);
-        let (Some(row), Set::Values(offered)) = (row, set) else { return };
-        let Domain::Values(declared) = &row.domain else { return };
-        let stray = offered.iter().copied().find(|value| !declared.contains(value));
-        let excluded: Vec<Value> = declared.iter().copied().filter(|value| !offered.contains(value)).collect();
-        if !relation.single_valued && !excluded.is_empty() && matches!(choice, Choice::One | Choice::AtMostOne) {
-            let name = &relation.spec.name;
-            let message =
-                format!("`{choice}` also rules out every other {name}: {}", self.graph.list_names(excluded, "and"));
-            let owner = subject.constant().map_or(String::new(), |subject| self.written(subject));
-            let fix = format!(
-                "to limit only these, write count(v in SET: ({owner}, {name}, v)) {} 1",
-                if choice == Choice::One { "=" } else { "<=" }
-            );
-            self.warn(Code::ExcludesOtherValues, span, message, fix);
-        }
-        if self.usage != Usage::Stated || choice == Choice::None {
-            stray.into_iter().for_each(|value| self.warn_if_outside(step, subject.constant(), Some(value), span));
-        }
     }
 }

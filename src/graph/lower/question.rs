@@ -1,85 +1,68 @@
 //! Lowers the `ask` line and its options.
 
-use super::compile::{Compiler, Outcome, error, unknown_label};
-use super::ir::{Alternative, Offer, Query, Question, Set, Term};
-use super::lower::{Sort, sort_of};
-use super::written::{Referent, Usage};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use rustc_hash::FxHashSet;
+
+use super::{Context, Lowerer};
+use crate::diagnostic::{Code, Span};
+use crate::graph::ir::{Alternative, Offer, Query, Question, Set, Term};
+use crate::graph::report::{Outcome, error, unknown_label};
+use crate::graph::sorts::{Sort, is_stated, mismatch, sort_of};
+use crate::graph::written::{Referent, Usage};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Ask, Comparison, Expr, ExprKind, Statement, StatementKind, Word};
 use crate::values::Step;
 use crate::values::names::fold;
 
-impl Compiler<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn lower_question(&mut self, statements: &[Statement]) {
-        let mut asks = statements.iter().filter_map(|statement| {
-            if let StatementKind::Ask(ask) = &statement.kind { Some((ask, statement.span)) } else { None }
-        });
-        let options: Vec<(&String, &Expr, Span)> = statements
-            .iter()
-            .filter_map(|statement| {
-                if let StatementKind::Option { label, body } = &statement.kind {
-                    Some((label, body, statement.span))
-                } else {
-                    None
-                }
-            })
-            .collect();
-        let Some((ask, span)) = asks.next() else {
+        let (mut asks, mut options) = (Vec::new(), Vec::new());
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Ask(ask) => asks.push((ask, statement.span)),
+                StatementKind::Option { label, body } => options.push((label, body, statement.span)),
+                _ => {}
+            }
+        }
+        let Some(&(ask, span)) = asks.first() else {
             // An `ask` that did not parse has its own error.
-            let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.is(Code::Syntax));
+            let has_errors = self.reporter.diagnostics.iter().any(|diagnostic| diagnostic.is(Code::Syntax));
             for &(_, _, span) in options.iter().filter(|_| !has_errors) {
-                self.diagnostics.push(
-                    Diagnostic::new(Code::BadQuestion, "there are options but no `ask`")
-                        .at(span)
-                        .with_fix("add a line such as `ask must be true`"),
-                );
+                let fix = "add a line such as `ask must be true`";
+                self.reporter.add(Code::BadQuestion, span, "there are options but no `ask`", fix);
             }
             return;
         };
-        for (_, span) in asks {
-            self.diagnostics.push(
-                Diagnostic::new(Code::BadQuestion, "a graph has at most one `ask`")
-                    .at(span)
-                    .with_fix("keep the one that the problem asks"),
-            );
+        for &(_, span) in &asks[1..] {
+            let fix = "keep the one that the problem asks";
+            self.reporter.add(Code::BadQuestion, span, "a graph has at most one `ask`", fix);
         }
 
-        self.start_question_line(span.line);
-        let query = self.query(ask, span, statements).map_err(|diagnostic| self.diagnostics.push(*diagnostic)).ok();
+        self.context = Context { line: span.line, usage: Usage::Asked, ..Context::default() };
+        let query = self.query(ask, span, statements);
+        let query = self.reporter.note(query);
         if options.is_empty()
             && !matches!(ask, Ask::Value(_))
-            && !self.diagnostics.iter().any(|own| own.is(Code::Syntax) && own.lines[0] > span.line)
+            && !self.reporter.diagnostics.iter().any(|found| found.is(Code::Syntax) && found.lines[0] > span.line)
         {
-            self.diagnostics.push(
-                Diagnostic::new(Code::BadQuestion, "this kind of question needs options")
-                    .at(span)
-                    .with_fix("add lines such as `option A: …`"),
-            );
+            let fix = "add lines such as `option A: …`";
+            self.reporter.add(Code::BadQuestion, span, "this kind of question needs options", fix);
         }
         let mut alternatives: Vec<Alternative> = Vec::new();
-        let mut labels = rustc_hash::FxHashSet::default();
+        let mut labels = FxHashSet::default();
         for (label, body, span) in options {
-            self.start_question_line(span.line);
+            self.context = Context { line: span.line, usage: Usage::Asked, ..Context::default() };
             let offer = match labels.insert(fold(label)) {
                 true => self.offer(ask, query.as_ref(), body),
-                false => error(
-                    Code::BadQuestion,
-                    span,
-                    format!("two options have the label {label}"),
-                    "give each option one line; join its parts with `and`".to_owned(),
-                ),
+                false => {
+                    let fix = "give each option one line; join its parts with `and`";
+                    error(Code::BadQuestion, span, format!("two options have the label {label}"), fix)
+                }
             };
-            let outcome =
-                offer.map(|body| alternatives.push(Alternative { label: label.clone(), line: span.line, body }));
-            self.report(outcome);
+            if let Some(body) = self.reporter.note(offer) {
+                alternatives.push(Alternative { label: label.clone(), line: span.line, body });
+            }
         }
         self.graph.question = query.map(|query| Question { line: span.line, query, options: alternatives });
-    }
-
-    fn start_question_line(&mut self, line: usize) {
-        self.start_line(line, Usage::Asked);
-        self.in_question = true;
     }
 
     fn query(&mut self, ask: &Ask, span: Span, statements: &[Statement]) -> Outcome<Query> {
@@ -91,16 +74,8 @@ impl Compiler<'_> {
                 let mut lines = Vec::new();
                 for label in labels {
                     let before = lines.len();
-                    let is_claim = |statement: &&Statement| {
-                        matches!(statement.kind, StatementKind::Claim(_) | StatementKind::Assume(_))
-                    };
-                    lines.extend(
-                        statements
-                            .iter()
-                            .filter(is_claim)
-                            .filter(|own| own.has_label(&label.text))
-                            .map(Statement::line),
-                    );
+                    let claims = statements.iter().filter(|statement| is_stated(statement));
+                    lines.extend(claims.filter(|claim| claim.has_label(&label.text)).map(Statement::line));
                     if lines.len() == before {
                         return Err(unknown_label(&label.text, label.span, statements).into());
                     }
@@ -114,12 +89,7 @@ impl Compiler<'_> {
                 (None, Sort::Term) => match &expr.kind {
                     ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
                         let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
-                        return error(
-                            Code::BadQuestion,
-                            expr.span,
-                            format!("`{name}` is no kind of question"),
-                            fix.to_owned(),
-                        );
+                        return error(Code::BadQuestion, expr.span, format!("`{name}` is no kind of question"), fix);
                     }
                     _ => Query::Value(self.term(expr)?),
                 },
@@ -192,8 +162,8 @@ impl Compiler<'_> {
         Ok(match (ask, query, body.as_name()) {
             (Ask::Value(_), None, _) => Offer::Term(Term::Missing),
             (_, Some(Query::Relation { .. } | Query::Truth(_)), Some(word)) => Offer::Word(word.to_owned()),
-            (_, Some(Query::Relation { .. }), None) => return self.mismatch(body, "a relation's name"),
-            (_, Some(Query::Truth(_)), None) => return self.mismatch(body, "`yes` or `no`"),
+            (_, Some(Query::Relation { .. }), None) => return mismatch(body, "a relation's name"),
+            (_, Some(Query::Truth(_)), None) => return mismatch(body, "`yes` or `no`"),
             (_, Some(Query::Members(_) | Query::Fillers { .. }), Some(name))
                 if self.find_value(name).is_none() && ["none", "nobody", "nothing"].contains(&fold(name).as_str()) =>
             {

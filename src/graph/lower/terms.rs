@@ -1,19 +1,19 @@
 //! Lowers terms: names, paths, arithmetic and folds.
 
-use super::compile::{Compiler, Outcome, error};
-use super::ir::{Fold, ModalKind, Part, Term};
-use super::lower::{count_of, only_argument};
-use super::written::Referent;
+use super::Lowerer;
+use super::formulas::{count_of, only_argument};
 use crate::diagnostic::{Code, Span};
-use crate::english::{cardinal, ordinal};
+use crate::graph::ir::{Fold, ModalKind, Part, Term};
+use crate::graph::report::{Outcome, error};
+use crate::graph::sorts::{Sort, mismatch, sort_of};
+use crate::graph::written::Referent;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
-use crate::values::names::fold;
 use crate::values::{RelationId, Step};
 
-impl Compiler<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Outcome<Term> {
-        self.nested(expr.span, |own| own.term_kind(expr))
+        self.nested(expr.span, |this| this.term_kind(expr))
     }
 
     fn term_kind(&mut self, expr: &Expr) -> Outcome<Term> {
@@ -37,17 +37,17 @@ impl Compiler<'_> {
             }
             Kind::Call(function, arguments) => self.call(*function, arguments, expr)?,
             Kind::Quantified(Function::Count, binders, body) => {
-                Term::Fold(Fold::Sum, vec![self.under(binders, |own| own.formula(body).map(Term::indicator))?])
+                Term::Fold(Fold::Sum, vec![self.under(binders, |this| this.formula(body).map(Term::indicator))?])
             }
             Kind::Quantified(function @ (Function::Sum | Function::Min | Function::Max), binders, body) => {
-                Term::Fold(fold_of(*function), vec![self.under(binders, |own| own.term(body))?])
+                Term::Fold(fold_of(*function), vec![self.under(binders, |this| this.term(body))?])
             }
             Kind::Quantified(function @ (Function::ArgMin | Function::ArgMax), binders, body) if binders.len() == 1 => {
-                let (mut binders, body) = self.under(binders, |own| own.term(body))?;
+                let (mut binders, body) = self.under(binders, |this| this.term(body))?;
                 let beats = if *function == Function::ArgMin { Comparison::Less } else { Comparison::Greater };
                 Term::Extreme(beats, binders.remove(0).into(), body.into())
             }
-            _ => return self.mismatch(expr, "one value"),
+            _ => return mismatch(expr, "one value"),
         })
     }
 
@@ -59,9 +59,7 @@ impl Compiler<'_> {
                 let subject = self.term(subject)?;
                 self.count(vec![subject], &[vec![relation.clone()]], expr.span)?.0
             }
-            (Function::Count, [set]) if super::lower::sort_of(set) != super::lower::Sort::Formula => {
-                Term::Size(self.set(set)?.into())
-            }
+            (Function::Count, [set]) if sort_of(set) != Sort::Formula => Term::Size(self.set(set)?.into()),
             (Function::Count, _) => count_of(self.formulas(arguments)?),
             (Function::Min | Function::Max, [only]) => {
                 let direction = if function == Function::Min { Comparison::Less } else { Comparison::Greater };
@@ -77,15 +75,15 @@ impl Compiler<'_> {
                     argument.as_name().map(|name| Word { text: name.to_owned(), span: argument.span })
                 };
                 let Some(words) = arguments.iter().map(word).collect::<Option<Vec<_>>>() else {
-                    return self.mismatch(expr, "a use of this function");
+                    return mismatch(expr, "a use of this function");
                 };
                 let kind = ModalKind::Ways(self.viewed_relations(&words, expr.span)?);
                 Term::Modal(self.modal(kind, expr)?)
             }
             (Function::ArgMin | Function::ArgMax | Function::Sum | Function::Min | Function::Max, _) => {
-                return self.mismatch(expr, "a use of this function");
+                return mismatch(expr, "a use of this function");
             }
-            _ => return self.mismatch(expr, "one value"),
+            _ => return mismatch(expr, "one value"),
         })
     }
 
@@ -95,56 +93,41 @@ impl Compiler<'_> {
         let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
         if has_unnamed || named.iter().any(|&relation| !self.graph.spec(relation).is_stored()) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
-            return error(
-                Code::TypeMismatch,
-                span,
-                message,
-                "name relations that `one of` or `any of` declares".to_owned(),
-            );
+            return error(Code::TypeMismatch, span, message, "name relations that `one of` or `any of` declares");
         }
         let all = (0..self.graph.relations.len()).filter(|&relation| self.graph.spec(relation).is_stored());
         Ok(if named.is_empty() { all.collect() } else { named })
     }
 
-    /// A variable or a thing. An exact match wins, whichever it is.
-    pub(super) fn find_value(&self, name: &str) -> Option<Term> {
-        let variable = |matches: &dyn Fn(&str) -> bool| {
-            self.scope.iter().rev().find(|(own, _)| matches(own)).map(|(_, term)| term.clone())
-        };
-        variable(&|own| own == name)
-            .or_else(|| self.graph.thing_names.get_exact(name).map(Term::Constant))
-            .or_else(|| variable(&|own| fold(own) == fold(name)))
-            .or_else(|| self.graph.thing_names.get(name).map(Term::Constant))
-    }
-
     fn name(&mut self, name: &str, span: Span) -> Outcome<Term> {
         if let Some(term) = self.find_value(name) {
             if !matches!(term, Term::Constant(_) | Term::Variable(_)) {
-                self.spend(Part::Term(&term).size(), span)?;
+                self.work.spend(Part::Term(&term).size(), span)?;
             }
             return Ok(term);
         }
-        if self.graph.reads_documents() && !self.in_pack_rule {
-            return Ok(Term::Constant(self.thing(name)));
+        if self.graph.reads_documents() && !self.in_pack_rule() {
+            return Ok(Term::Constant(self.graph.thing(name)));
         }
-        if let Some(number) = cardinal(name).or_else(|| ordinal(name)) {
-            return Ok(Term::number(number));
+        match self.graph.spelt_term(&self.context.variables, name) {
+            Some(term) => Ok(term),
+            None if self.in_pack_rule() => {
+                let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
+                let fix = format!("add a triple such as ({name}, is_a, TYPE); read a solver's integer as x.relation");
+                error(Code::UnknownName, span, message, fix)
+            }
+            None => self.reporter.unknown_name(&self.graph, &self.context.variables, name, span),
         }
-        // Between commas, `Tue-Mon` was taken for one name.
-        let parts: Option<Vec<Term>> = name.split('-').take(8).map(|part| self.find_value(part)).collect();
-        let difference = parts.filter(|parts| parts.len() == name.split('-').count());
-        let difference = difference.and_then(|parts| {
-            parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into()))
-        });
-        difference.map_or_else(|| self.unknown_name(name, span), Ok)
     }
 
     pub(super) fn step(&mut self, name: &Word) -> Outcome<Step> {
         match self.graph.relation_names.step(&name.text) {
             Some(step) => Ok(step),
             // Documents may simply not give it, which is a finding and no error.
-            None if self.graph.reads_documents() && !self.in_pack_rule => Ok(self.new_fact_relation(&name.text)),
-            None => self.unknown_relation(&name.text, name.span),
+            None if self.graph.reads_documents() && !self.in_pack_rule() => {
+                Ok(self.graph.new_fact_relation(&name.text))
+            }
+            None => self.reporter.unknown_relation(&self.graph, &name.text, name.span),
         }
     }
 
@@ -157,13 +140,10 @@ impl Compiler<'_> {
     pub(super) fn path(&mut self, subject: Term, step: Step, span: Span) -> Outcome<Term> {
         let name = self.graph.step_name(step);
         let path = match (&self.graph.spec(step.relation).meaning, subject) {
-            (Meaning::Chains(_), _) if self.in_pack_rule => {
-                return error(
-                    Code::ManyValuedPath,
-                    span,
-                    format!("a pack's rules cannot follow `{name}` as a path"),
-                    format!("bind a variable with (x, {name}, y)"),
-                );
+            (Meaning::Chains(_), _) if self.in_pack_rule() => {
+                let message = format!("a pack's rules cannot follow `{name}` as a path");
+                let fix = format!("bind a variable with (x, {name}, y)");
+                return error(Code::ManyValuedPath, span, message, fix);
             }
             (Meaning::Chains(_), Term::Individual(root, mut steps)) if !step.backwards => {
                 steps.push(step.relation);
@@ -181,7 +161,7 @@ impl Compiler<'_> {
                             "if they may not, add ({base}, is, distinct); otherwise write (x, {base}, y) under some(x in TYPE: …)"
                         ),
                     ),
-                    _ if self.in_pack_rule => (
+                    _ if self.in_pack_rule() => (
                         format!("`{name}` may have several values"),
                         format!("give it `properties = [\"single-valued\"]`, or bind a variable with (x, {name}, y)"),
                     ),
@@ -193,8 +173,10 @@ impl Compiler<'_> {
                 return error(Code::ManyValuedPath, span, format!("a path needs one value, but {why}"), fix);
             }
         };
-        if let Some(referent) = Referent::of(&path).filter(|_| !self.quiet) {
-            self.graph.written.node(&referent, self.line);
+        if self.is_on_its_line()
+            && let Some(referent) = Referent::of(&path)
+        {
+            self.graph.written.node(&referent, self.context.line);
         }
         Ok(path)
     }

@@ -1,9 +1,10 @@
 //! Lowers counts: `(Bob, has, 2 female cousins)`.
 
-use super::compile::{Compiler, Outcome, error};
-use super::ir::{Formula, Noun, Set, Tally, Term};
-use super::written::{Referent, WrittenCount};
+use super::{Context, Lowerer};
 use crate::diagnostic::{Code, Span};
+use crate::graph::ir::{Formula, Noun, Set, Tally, Term};
+use crate::graph::report::{Outcome, error};
+use crate::graph::written::{Referent, WrittenCount};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Comparison, Expr, ExprKind, Word};
 use crate::text::join_words;
@@ -29,7 +30,7 @@ fn without_ending<'w>(words: &'w [Word], ending: &[&str]) -> Option<&'w [Word]> 
     end.iter().zip(ending).all(|(word, wanted)| word.text.eq_ignore_ascii_case(wanted)).then_some(start)
 }
 
-impl Compiler<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn counted(
         &mut self,
         subject: &Expr,
@@ -48,14 +49,14 @@ impl Compiler<'_> {
             return error(Code::Ambiguous, amount.span, format!("`{word} {noun}` does not say how many"), fix);
         }
         let amount = self.term(amount)?;
-        let compare = |own: &mut Self, subjects: Vec<Term>| {
+        let compare = |this: &mut Self, subjects: Vec<Term>| {
             let number = amount.constant().and_then(|value| value.number());
-            let count = own.noted_count(subjects, nouns, bound, number, span)?;
+            let count = this.noted_count(subjects, nouns, bound, number, span)?;
             Ok(Formula::Compare(bound, count, amount.clone()))
         };
         match self.sharers(subject, shared, nouns)? {
             Some(subjects) => compare(self, subjects),
-            None => self.for_each(subject, &mut |own, subject| compare(own, vec![subject])),
+            None => self.for_each(subject, &mut |this, subject| compare(this, vec![subject])),
         }
     }
 
@@ -68,12 +69,10 @@ impl Compiler<'_> {
             ExprKind::List(items) if !items.is_empty() => {
                 items.iter().map(|item| self.term(item)).collect::<Outcome<_>>().map(Some)
             }
-            _ => error(
-                Code::TypeMismatch,
-                subject.span,
-                "a count in common needs a list of subjects",
-                "write ([A, B], share, 2 NOUNS)".to_owned(),
-            ),
+            _ => {
+                let fix = "write ([A, B], share, 2 NOUNS)";
+                error(Code::TypeMismatch, subject.span, "a count in common needs a list of subjects", fix)
+            }
         }
     }
 
@@ -87,45 +86,33 @@ impl Compiler<'_> {
     ) -> Outcome<Term> {
         let referent = if let [only] = subjects.as_slice() { Referent::of(only) } else { None };
         let (count, nouns) = self.count(subjects, words, span)?;
-        if let Some(referent) = referent.filter(|_| !self.quiet) {
-            let subject = self.graph.written.node(&referent, self.line);
-            self.graph.written.counts.push(WrittenCount {
-                subject,
-                nouns,
-                bound,
-                amount,
-                usage: self.usage,
-                line: self.line,
-            });
+        if self.is_on_its_line()
+            && let Some(referent) = referent
+        {
+            let subject = self.graph.written.node(&referent, self.context.line);
+            let Context { usage, line, .. } = self.context;
+            self.graph.written.counts.push(WrittenCount { subject, nouns, bound, amount, usage, line });
         }
         Ok(count)
     }
 
     pub(super) fn count(&mut self, subjects: Vec<Term>, words: &[Vec<Word>], span: Span) -> Outcome<(Term, Vec<Noun>)> {
-        self.spend(16 * subjects.len() * words.len(), span)?;
+        self.work.spend(16 * subjects.len() * words.len(), span)?;
         let nouns = self.nouns(&subjects[0], words, span)?;
         let kinds: Vec<Option<usize>> = nouns.iter().map(|noun| self.unit_kind(noun.step)).collect();
         if kinds.iter().any(|kind| *kind != kinds[0]) {
-            return error(
-                Code::TypeMismatch,
-                span,
-                "these nouns are counted in different ways, so one count cannot join them",
-                "count each in its own triple".to_owned(),
-            );
+            let message = "these nouns are counted in different ways, so one count cannot join them";
+            let fix = "count each in its own triple";
+            return error(Code::TypeMismatch, span, message, fix);
         }
         if kinds[0].is_some() {
-            let is_countable = |own: &RelationId| {
-                matches!(self.graph.spec(*own).meaning, Meaning::Trait) || self.graph.relations[*own].is_fixed_type()
+            let is_countable = |id: &RelationId| {
+                matches!(self.graph.spec(*id).meaning, Meaning::Trait) || self.graph.relations[*id].is_fixed_type()
             };
-            if let Some(&of_type) = nouns.iter().flat_map(|noun| &noun.types).find(|own| !is_countable(own)) {
+            if let Some(&of_type) = nouns.iter().flat_map(|noun| &noun.types).find(|id| !is_countable(id)) {
                 let message =
                     format!("nothing says whether unnamed individuals are `{}`", self.graph.spec(of_type).name);
-                return error(
-                    Code::TypeMismatch,
-                    span,
-                    message,
-                    "count the named ones with count(x in TYPE: …)".to_owned(),
-                );
+                return error(Code::TypeMismatch, span, message, "count the named ones with count(x in TYPE: …)");
             }
             return Ok((Term::Tally(Tally { subjects, nouns: nouns.clone() }), nouns));
         }
@@ -142,16 +129,12 @@ impl Compiler<'_> {
                 Term::indicator(Formula::Present(Term::Path(subject.clone().into(), *step)))
             }
             _ => {
-                let sets = subjects
-                    .into_iter()
-                    .map(|subject| self.counted_set(subject, &nouns, span))
-                    .collect::<Outcome<Vec<_>>>()?;
-                let mut sets = sets.into_iter();
+                let sets = subjects.into_iter().map(|subject| self.counted_set(subject, &nouns, span));
+                let mut sets = sets.collect::<Outcome<Vec<_>>>()?.into_iter();
                 let first = sets.next().unwrap_or(Set::Union(Vec::new()));
                 let in_others = |_: &mut Self, member: Term| {
-                    Ok(Formula::And(
-                        sets.map(|set| Formula::In { member: member.clone(), set, by_place: false }).collect(),
-                    ))
+                    let within = sets.map(|set| Formula::In { member: member.clone(), set, by_place: false });
+                    Ok(Formula::And(within.collect()))
                 };
                 Term::Size(self.filter(first, in_others)?.into())
             }
@@ -163,12 +146,9 @@ impl Compiler<'_> {
         let mut sets = Vec::new();
         for Noun { step, types } in nouns {
             let values = self.neighbours(subject.clone(), *step, span)?;
-            let of_types = |own: &mut Self, member: Term| {
-                types
-                    .iter()
-                    .map(|&of_type| own.membership(member.clone(), of_type, span))
-                    .collect::<Outcome<_>>()
-                    .map(Formula::And)
+            let of_types = |this: &mut Self, member: Term| {
+                let memberships = types.iter().map(|&of_type| this.membership(member.clone(), of_type, span));
+                memberships.collect::<Outcome<_>>().map(Formula::And)
             };
             sets.push(if types.is_empty() { values } else { self.filter(values, of_types)? });
         }
@@ -191,7 +171,7 @@ impl Compiler<'_> {
         let shared_step = readings.last().and_then(|reading| reading.step);
         let noun = |Reading { step, mut types }: Reading| {
             let step = step.or(shared_step).map_or_else(|| self.linking_step(subject, &types, span), Ok)?;
-            types.retain(|&own| self.graph.schema.units.as_ref().is_none_or(|units| units.members != own));
+            types.retain(|&of_type| self.graph.schema.units.as_ref().is_none_or(|units| units.members != of_type));
             Ok(Noun { step, types })
         };
         readings.into_iter().map(noun).collect()
@@ -201,7 +181,7 @@ impl Compiler<'_> {
         let words = without_ending(words, &["in", "common"]).unwrap_or(words);
         let whole = Span { end: words[words.len() - 1].span.end, ..words[0].span };
         if words.len() > LONGEST_NOUN {
-            return self.unknown_relation(&crate::text::shortened(&joined(words), 40), whole);
+            return self.reporter.unknown_relation(&self.graph, &crate::text::shortened(&joined(words), 40), whole);
         }
         let is_relation = self.counted_step(&joined(words)).is_some();
         let words = IDLE_ENDINGS
@@ -213,20 +193,24 @@ impl Compiler<'_> {
         let (mut rest, step) = head.map_or((words, None), |(start, step)| (&words[..start], Some(step)));
         let mut types = Vec::new();
         while !rest.is_empty() {
-            let known =
-                (1..=rest.len()).rev().find_map(|length| Some((length, self.find_type(&joined(&rest[..length]))?)));
+            let known = (1..=rest.len())
+                .rev()
+                .find_map(|length| Some((length, self.graph.find_type(&joined(&rest[..length]))?)));
             let (length, of_type) = match known {
                 Some(found) => found,
                 None if step.is_none() && self.graph.reads_documents() => {
                     let name = singulars(&joined(words)).into_iter().last().unwrap_or_default();
-                    return Ok(Reading { step: Some(self.new_fact_relation(&name)), types: Vec::new() });
+                    return Ok(Reading { step: Some(self.graph.new_fact_relation(&name)), types: Vec::new() });
                 }
-                None if self.graph.schema.open_types && !self.in_pack_rule && step.is_some() => {
-                    let length =
-                        (1..rest.len()).find(|&next| self.find_type(&rest[next].text).is_some()).unwrap_or(rest.len());
-                    (length, self.new_type(&joined(&rest[..length])))
+                None if self.graph.schema.open_types && !self.in_pack_rule() && step.is_some() => {
+                    let length = (1..rest.len())
+                        .find(|&next| self.graph.find_type(&rest[next].text).is_some())
+                        .unwrap_or(rest.len());
+                    (length, self.graph.new_type(&joined(&rest[..length])))
                 }
-                None if step.is_none() => return self.unknown_relation(&words[words.len() - 1].text, whole),
+                None if step.is_none() => {
+                    return self.reporter.unknown_relation(&self.graph, &words[words.len() - 1].text, whole);
+                }
                 None => (1, self.type_named(&rest[0].text, rest[0].span)?),
             };
             types.push(of_type);
@@ -236,20 +220,12 @@ impl Compiler<'_> {
     }
 
     fn counted_step(&self, noun: &str) -> Option<Step> {
-        let by_plural = || {
-            self.graph
-                .schema
-                .vocabulary()
-                .find(|(_, spec)| fold(&spec.plural) == fold(noun))
-                .map(|(id, _)| Step::forwards(id))
-        };
-        let forms = singulars(noun);
-        let names = &self.graph.relation_names;
-        forms
-            .iter()
-            .find_map(|form| names.get(form))
-            .or_else(|| forms.iter().find_map(|form| names.step(form)))
-            .or_else(by_plural)
+        let (forms, names) = (singulars(noun), &self.graph.relation_names);
+        let exact = forms.iter().find_map(|form| names.get(form));
+        exact.or_else(|| forms.iter().find_map(|form| names.step(form))).or_else(|| {
+            let (relation, _) = self.graph.schema.vocabulary().find(|(_, spec)| fold(&spec.plural) == fold(noun))?;
+            Some(Step::forwards(relation))
+        })
     }
 
     /// The one relation that, in either direction, links the subject to members of these types.
@@ -281,20 +257,14 @@ impl Compiler<'_> {
         let noun = types.last().map_or("", |&of_type| &graph.spec(of_type).name);
         match steps.as_slice() {
             [only] => Ok(*only),
-            [] => error(
-                Code::UnknownRelation,
-                span,
-                format!("no relation links this subject to a `{noun}`"),
-                "put a relation's name after the number".to_owned(),
-            ),
+            [] => {
+                let fix = "put a relation's name after the number";
+                error(Code::UnknownRelation, span, format!("no relation links this subject to a `{noun}`"), fix)
+            }
             several => {
                 let names: Vec<String> = several.iter().map(|&step| format!("`{}`", graph.step_name(step))).collect();
-                error(
-                    Code::Ambiguous,
-                    span,
-                    format!("several relations link this subject to a `{noun}`"),
-                    format!("count {} instead", join_words(&names, "or")),
-                )
+                let fix = format!("count {} instead", join_words(&names, "or"));
+                error(Code::Ambiguous, span, format!("several relations link this subject to a `{noun}`"), fix)
             }
         }
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::compile::Compiler;
+use super::Declarer;
 use crate::diagnostic::{Code, Span};
 use crate::english::cardinal;
 use crate::packs::schema::Meaning;
@@ -12,20 +12,18 @@ use crate::values::names::{fold, singulars};
 use crate::values::{RelationId, Step};
 
 /// One walk over the statements.
-struct Walk<'w> {
-    /// Packs whose names are closed after all, since the graph declared their fallback relation.
-    replaced_packs: &'w [usize],
+struct Walk {
     variables: Vec<String>,
     /// The names that this pass declared, each with where it first stands.
     introduced: IndexMap<String, Span>,
 }
 
-impl Compiler<'_> {
-    pub(super) fn introduce_names(&mut self, statements: &[Statement], replaced_packs: &[usize]) {
+impl Declarer<'_, '_> {
+    pub(super) fn introduce_names(&mut self, statements: &[Statement]) {
         if !self.graph.schema.packs.iter().any(|pack| pack.file.open_names) {
             return;
         }
-        let mut walk = Walk { replaced_packs, variables: Vec::new(), introduced: IndexMap::new() };
+        let mut walk = Walk { variables: Vec::new(), introduced: IndexMap::new() };
         let (question, stated): (Vec<&Statement>, Vec<&Statement>) =
             statements.iter().partition(|statement| statement.is_question());
         let mut stated_names = FxHashSet::default();
@@ -48,19 +46,19 @@ impl Compiler<'_> {
             let fix = nearest.map_or(format!("add the lines that say who or what {name} is"), |nearest| {
                 format!("write `{nearest}`")
             });
-            self.warn(Code::NameOnlyInQuestion, *span, format!("only the question mentions `{name}`"), fix);
+            self.reporter.add(Code::NameOnlyInQuestion, *span, format!("only the question mentions `{name}`"), fix);
         }
     }
 
-    fn is_open(&self, relation: RelationId, walk: &Walk) -> bool {
+    fn is_open(&self, relation: RelationId) -> bool {
         let schema = &self.graph.schema;
         let spec = self.graph.spec(relation);
         matches!(spec.meaning, Meaning::Trait)
-            || spec.pack.is_some_and(|pack| schema.packs[pack].file.open_names && !walk.replaced_packs.contains(&pack))
+            || spec.pack.is_some_and(|pack| schema.packs[pack].file.open_names && !self.replaced_packs.contains(&pack))
     }
 
-    fn open_step(&self, name: &str, walk: &Walk) -> Option<Step> {
-        self.graph.relation_names.step(name).filter(|step| self.is_open(step.relation, walk))
+    fn open_step(&self, name: &str) -> Option<Step> {
+        self.graph.relation_names.step(name).filter(|step| self.is_open(step.relation))
     }
 
     fn introduce_in(&mut self, expr: &Expr, walk: &mut Walk) {
@@ -72,10 +70,9 @@ impl Compiler<'_> {
             ExprKind::Path(subject, relation) => self.introduce_ends(subject, &relation.text, None, walk),
             ExprKind::Triple(subject, relation, object) => match (relation.text.as_str(), &object.kind) {
                 ("is_a" | "is", ExprKind::Name(name)) => {
-                    let of_type = self.graph.type_names.get(name).filter(|&of_type| self.is_open(of_type, walk));
-                    of_type
-                        .into_iter()
-                        .for_each(|of_type| self.introduce(subject, self.graph.spec(of_type).domain, walk));
+                    if let Some(of_type) = self.graph.type_names.get(name).filter(|&of_type| self.is_open(of_type)) {
+                        self.introduce(subject, self.graph.spec(of_type).domain, walk);
+                    }
                 }
                 (_, ExprKind::Quantity { nouns, .. }) => {
                     nouns.iter().for_each(|noun| self.introduce_counted(subject, noun, walk))
@@ -97,13 +94,13 @@ impl Compiler<'_> {
         let runs =
             (0..words.len().min(8)).flat_map(|start| (start + 1..=words.len().min(8)).map(move |end| start..end));
         let mut forms = runs.flat_map(|run| singulars(&words[run].join("_")));
-        if let Some(name) = forms.find(|form| self.open_step(form, walk).is_some()) {
+        if let Some(name) = forms.find(|form| self.open_step(form).is_some()) {
             self.introduce_ends(subject, &name, None, walk);
         }
     }
 
     fn introduce_ends(&mut self, from: &Expr, relation: &str, to: Option<&Expr>, walk: &mut Walk) {
-        let Some(step) = self.open_step(relation, walk) else { return };
+        let Some(step) = self.open_step(relation) else { return };
         let spec = self.graph.spec(step.relation);
         let (domain, range, numeric) = (spec.domain, spec.range, spec.is_numeric());
         let (subject, object) = step.orient(Some(from), to);
@@ -124,8 +121,8 @@ impl Compiler<'_> {
                 if is_new {
                     walk.introduced.entry(name.clone()).or_insert(expr.span);
                 }
-                let thing = self.thing(name);
-                of_type.into_iter().for_each(|of_type| self.admit(of_type, thing, expr.span.line));
+                let thing = self.graph.thing(name);
+                self.admit(of_type, [thing], expr.span.line);
             }
             ExprKind::List(items) => items.iter().for_each(|item| self.introduce(item, of_type, walk)),
             ExprKind::Choice(_, set) | ExprKind::Each(set) if set.as_name().is_none() => {

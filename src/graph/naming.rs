@@ -1,0 +1,170 @@
+//! Finds what a name means in a graph, and gives a new name its id.
+//!
+//! Most names are new while a graph is declared. Lowering adds some too, under a pack whose names need no declaration.
+
+use std::sync::Arc;
+
+use super::ir::{Set, Term};
+use super::measure::Measure;
+use super::{Graph, Relation, Thing};
+use crate::english::{cardinal, ordinal};
+use crate::packs::schema::{Kind, Knowledge, Meaning, RelationSpec, Schema};
+use crate::syntax::ast::{Arithmetic, Expr};
+use crate::values::names::{fold, singulars};
+use crate::values::{RelationId, Step, Value};
+
+/// Names that get their ids before a graph is read, so that two graphs can share formulas.
+#[derive(Default)]
+pub(crate) struct Seeds {
+    pub packs: Vec<String>,
+    pub things: Vec<String>,
+    pub relations: Vec<(String, Kind)>,
+    /// How many variables to leave unused.
+    pub slots: usize,
+    /// A question to ask in place of the graph's own.
+    pub question: Option<Expr>,
+}
+
+/// What `(x, is, …)` says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Is {
+    Distinct,
+    Complete,
+    OfType(RelationId),
+}
+
+/// Variables and parameters, innermost last.
+pub(super) type Variables = [(String, Term)];
+
+impl Graph {
+    /// A graph with no lines: only what its packs and its seeds name.
+    pub(super) fn new(schema: &Arc<Schema>, seeds: &Seeds) -> Self {
+        // A pack's variables are numbered from 0, so the graph's come after them.
+        let in_violations = schema.violations.iter().map(|violation| violation.pattern.variables.len());
+        let pack_variables = in_violations.chain(schema.defaults.iter().map(|default| default.variables.len()));
+        let mut graph = Self {
+            schema: Arc::clone(schema),
+            relations: schema.relations.iter().cloned().map(Relation::new).collect(),
+            slots: vec![None; pack_variables.max().unwrap_or(0).max(seeds.slots)],
+            relation_names: schema.relation_names.clone(),
+            type_names: schema.type_names.clone(),
+            ..Self::default()
+        };
+        schema.things.iter().for_each(|name| _ = graph.new_thing(name));
+        seeds.things.iter().for_each(|name| _ = graph.thing(name));
+        for (name, kind) in &seeds.relations {
+            graph.reserved.insert((fold(name), *kind), graph.relations.len());
+            let placeholder = RelationSpec { hidden: true, ..RelationSpec::named(name, *kind) };
+            graph.relations.push(Relation::new(Arc::new(placeholder)));
+        }
+        graph
+    }
+
+    /// The thing with this name, which is declared if it is new.
+    pub(super) fn thing(&mut self, name: &str) -> Value {
+        let as_number = name.parse().ok().filter(|_| self.reads_documents()).map(Value::Number);
+        self.thing_names.get(name).or(as_number).unwrap_or_else(|| self.new_thing(name))
+    }
+
+    pub(super) fn new_relation(&mut self, spec: RelationSpec) -> RelationId {
+        let relation = Relation::new(Arc::new(spec));
+        let id = self.reserved.remove(&(fold(&relation.spec.name), relation.spec.kind)).unwrap_or(self.relations.len());
+        match relation.spec.is_type() {
+            true => self.type_names.insert(&relation.spec.name, id),
+            false => self.relation_names.insert(&relation.spec.name, Step::forwards(id)),
+        }
+        match self.relations.get_mut(id) {
+            Some(placeholder) => *placeholder = relation,
+            None => self.relations.push(relation),
+        }
+        id
+    }
+
+    pub(super) fn new_type(&mut self, name: &str) -> RelationId {
+        let members = self.schema.units.as_ref().map(|units| units.members).filter(|_| self.schema.open_types);
+        let meaning = if members.is_some() { Meaning::Trait } else { Meaning::Listed(Knowledge::Closed) };
+        self.new_relation(RelationSpec { meaning, domain: members, ..RelationSpec::named(name, Kind::Type) })
+    }
+
+    /// Declares `r` for any of `r`, `has_r` and `r_of`.
+    pub(super) fn new_fact_relation(&mut self, name: &str) -> Step {
+        let name = name.replace(' ', "_");
+        let bare = name.strip_prefix("has_").filter(|bare| !bare.is_empty()).unwrap_or(&name);
+        let base = bare.strip_suffix("_of").map(|base| base.strip_prefix("is_").unwrap_or(base));
+        let base = base.filter(|base| !base.is_empty());
+        let relation = self.new_relation(RelationSpec::named(base.unwrap_or(bare), Kind::Relation));
+        let step = Step { relation, backwards: base.is_some() };
+        self.relation_names.insert(&name, step);
+        step
+    }
+
+    /// Finds a type by its name or its plural.
+    pub(super) fn find_type(&self, name: &str) -> Option<RelationId> {
+        let by_plural = || self.schema.types().find(|(_, spec)| fold(&spec.plural) == fold(name)).map(|(id, _)| id);
+        self.type_names
+            .get(name)
+            .or_else(|| singulars(name).iter().find_map(|form| self.type_names.get(form)))
+            .or_else(by_plural)
+    }
+
+    pub(super) fn reading_of_is(&self, object: &Expr) -> Option<Is> {
+        match fold(object.as_name()?).as_str() {
+            "distinct" | "unique" | "all_different" | "exclusive" => Some(Is::Distinct),
+            "complete" => Some(Is::Complete),
+            name => self.type_names.get(name).map(Is::OfType),
+        }
+    }
+
+    /// A variable or a thing. An exact match wins, whichever it is.
+    pub(super) fn find_value(&self, variables: &Variables, name: &str) -> Option<Term> {
+        let variable = |matches: &dyn Fn(&str) -> bool| {
+            variables.iter().rev().find(|(bound, _)| matches(bound)).map(|(_, term)| term.clone())
+        };
+        variable(&|bound| bound == name)
+            .or_else(|| self.thing_names.get_exact(name).map(Term::Constant))
+            .or_else(|| variable(&|bound| fold(bound) == fold(name)))
+            .or_else(|| self.thing_names.get(name).map(Term::Constant))
+    }
+
+    fn new_thing(&mut self, name: &str) -> Value {
+        let value = Value::Thing(self.things.len());
+        let measure = self.schema.documents.as_ref().and_then(|documents| Measure::read(name, documents));
+        self.things.push(Thing { name: name.to_owned(), place: None, measure });
+        self.thing_names.insert(name, value);
+        value
+    }
+
+    /// The type or the relation that has just this name.
+    pub(super) fn find_named(&self, name: &str, kind: Kind) -> Option<RelationId> {
+        match kind {
+            Kind::Type => self.type_names.get(name),
+            _ => self.relation_names.get(name).map(|step| step.relation),
+        }
+    }
+
+    /// What a name that nothing declares spells: a number, or a difference of known names.
+    pub(super) fn spelt_term(&self, variables: &Variables, name: &str) -> Option<Term> {
+        if let Some(number) = cardinal(name).or_else(|| ordinal(name)) {
+            return Some(Term::number(number));
+        }
+        // Between commas, `Tue-Mon` was taken for one name.
+        let parts: Vec<Term> =
+            name.split('-').take(8).map(|part| self.find_value(variables, part)).collect::<Option<_>>()?;
+        if parts.len() < name.split('-').count() {
+            return None;
+        }
+        parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into()))
+    }
+
+    /// `Mon..Wed` is the members of their type from the one to the other. Any other range is of numbers.
+    pub(super) fn range(&self, low: Term, high: Term) -> Set {
+        if let (Some(low @ Value::Thing(_)), Some(high)) = (low.constant(), high.constant()) {
+            for Relation { members, .. } in self.relations.iter().filter(|relation| relation.is_fixed_type()) {
+                if let Some((first, last)) = members.get_index_of(&low).zip(members.get_index_of(&high)) {
+                    return Set::of(members.iter().copied().take(last + 1).skip(first));
+                }
+            }
+        }
+        Set::Range(low.into(), high.into())
+    }
+}

@@ -1,0 +1,35 @@
+//! Counts the work of compiling against the size limit.
+
+use super::Graph;
+use super::ir::{Set, Term};
+use super::report::Outcome;
+use crate::diagnostic::Span;
+use crate::limits::Limits;
+use crate::values::Value;
+
+pub(super) struct Work<'a> {
+    pub limits: &'a Limits,
+    pub spent: usize,
+}
+
+impl Work<'_> {
+    pub fn spend(&mut self, amount: usize, span: Span) -> Outcome<()> {
+        self.spent = self.spent.saturating_add(amount);
+        self.limits.check_size(self.spent).map_err(|halt| halt.diagnostic().at(span).into())
+    }
+
+    /// The members of a set that is the same in every world.
+    pub fn listed(&mut self, graph: &Graph, set: &Set, span: Span) -> Outcome<Option<Vec<Value>>> {
+        let values: Vec<Value> = match set {
+            Set::Values(values) => values.iter().copied().collect(),
+            Set::Range(low, high) => {
+                let number = |term: &Term| graph.number(term.constant()?);
+                let Some((low, high)) = number(low).zip(number(high)) else { return Ok(None) };
+                self.limits.range(low, high).map_err(|halt| halt.diagnostic().at(span))?.map(Value::Number).collect()
+            }
+            _ => return Ok(None),
+        };
+        self.spend(values.len(), span)?;
+        Ok(Some(values))
+    }
+}
