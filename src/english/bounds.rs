@@ -33,7 +33,7 @@ pub(crate) const BOUNDS: [(&str, Bound); 16] = [
 pub(super) const AMBIGUOUS: [&str; 2] = ["only", "over"];
 
 /// The bound that these lower-case words begin with, and how many words it takes.
-#[allow(dead_code)]
+#[cfg(feature = "reasoning")]
 pub(crate) fn bound_at(words: &[String]) -> Option<(Bound, usize)> {
     BOUNDS.iter().find_map(|&(phrase, bound)| {
         let length = phrase.split(' ').count();

@@ -19,12 +19,10 @@ pub(crate) use bounds::{BOUNDS, Bound};
 pub(crate) use inflection::{plural, singulars};
 pub(crate) use numbers::{cardinal, ordinal};
 #[cfg(feature = "reasoning")]
-#[allow(unused_imports)]
-pub(crate) use {bounds::bound_at, tokens::Break};
-#[cfg(feature = "reasoning")]
 pub(crate) use {
+    bounds::bound_at,
     inflection::stem,
     sentences::{is_question, sentences},
-    tokens::{Phrases, clause_break, lower_words, split_words, tokens},
+    tokens::{Break, Phrases, clause_break, lower_words, split_words, tokens},
     words::Words,
 };

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::english::English;
-use super::tokens::{Tag, Text, Token};
+use super::lexicon::Lexicon;
+use super::text::Text;
+use super::tokens::{Amount, Tag, Token};
 use super::vocabulary::Entry;
 
 /// How many adjectives may stand between a noun and the word that determines it.
@@ -65,7 +66,7 @@ impl Mention {
 }
 
 /// Every mention, in the order of their heads.
-pub(super) fn find(text: &Text, english: &English) -> Vec<Mention> {
+pub(super) fn find(text: &Text, lexicon: &Lexicon) -> Vec<Mention> {
     let mut mentions: Vec<Mention> = Vec::new();
     for (at, token) in text.tokens.iter().enumerate() {
         if mentions.last().is_some_and(|last| at < last.head.end) {
@@ -73,15 +74,12 @@ pub(super) fn find(text: &Text, english: &English) -> Vec<Mention> {
         }
         let kind = match &token.tag {
             Tag::Name(name) => Kind::Name(name.clone()),
-            Tag::Pronoun(class) => {
-                let narrator = text.narrator.clone().filter(|_| english.pronouns[*class].is_narrator);
-                narrator.or_else(|| english.pronouns[*class].name.clone()).map_or(Kind::Pronoun(*class), Kind::Name)
-            }
-            Tag::Word if english.relatives.contains(&token.lower) && follows_noun(text, at, &mentions) => {
+            Tag::Pronoun(class) => lexicon.pronouns[*class].name.clone().map_or(Kind::Pronoun(*class), Kind::Name),
+            Tag::Word if lexicon.relatives.contains(&token.lower) && follows_noun(text, at, &mentions) => {
                 Kind::Relative
             }
             Tag::Known(Entry::Noun { .. }) => {
-                let mention = role_at(text, english, at, &mentions);
+                let mention = role_at(text, lexicon, at, &mentions);
                 if let Some(possessor) = mention.role().and_then(|role| role.possessor) {
                     mentions[possessor].inside = Some(mentions.len());
                 }
@@ -92,7 +90,7 @@ pub(super) fn find(text: &Text, english: &English) -> Vec<Mention> {
         };
         mentions.push(Mention { kind, span: at..at + 1, head: at..at + 1, inside: None });
     }
-    attach_later_possessors(text, english, &mut mentions);
+    attach_later_possessors(text, lexicon, &mut mentions);
     mentions
 }
 
@@ -104,7 +102,7 @@ fn follows_noun(text: &Text, at: usize, earlier: &[Mention]) -> bool {
     after_mention && !asks && text.tokens[text.clause_of(at).start..at].iter().all(is_link)
 }
 
-fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Mention {
+fn role_at(text: &Text, lexicon: &Lexicon, at: usize, earlier: &[Mention]) -> Mention {
     let tokens = &text.tokens;
     let noun = |at: usize| match tokens.get(at)?.tag {
         Tag::Known(Entry::Noun { relation, plural }) => Some((relation, plural)),
@@ -116,7 +114,7 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
         role.relations.push(relation);
         role.plural = plural;
         end += 1;
-        let joins = tokens.get(end).is_some_and(|next| next.text == "/" || english.conjunctions.contains(&next.lower));
+        let joins = tokens.get(end).is_some_and(|next| next.text == "/" || lexicon.conjunctions.contains(&next.lower));
         if !(plural && joins && noun(end + 1).is_some_and(|(_, plural)| plural)) {
             break;
         }
@@ -132,14 +130,14 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
         let mention_ending = |end: usize| last_mention.filter(|(_, mention)| mention.head.end == end);
         match &token.tag {
             Tag::Known(Entry::Type { name }) if role.number.is_none() => role.types.push(name.clone()),
-            Tag::Number { value, .. } if role.number.is_none() && (role.plural || *value <= 1) => {
+            Tag::Number(Amount { value, .. }) if role.number.is_none() && (role.plural || *value <= 1) => {
                 role.number = Some(before);
             }
-            Tag::Word if english.fillers.contains(&token.lower) => {
-                role.sole |= english.singles.contains(&token.lower) && adjectives == 0 && !role.plural;
+            Tag::Word if lexicon.fillers.contains(&token.lower) => {
+                role.sole |= lexicon.singles.contains(&token.lower) && adjectives == 0 && !role.plural;
                 continue;
             }
-            Tag::Word if !english.is_function_word(&token.lower) && role.number.is_none() => {
+            Tag::Word if !lexicon.is_function_word(&token.lower) && role.number.is_none() => {
                 adjectives += 1;
                 role.adjective = (adjectives == 1).then_some(before);
                 if adjectives > MOST_ADJECTIVES {
@@ -150,7 +148,7 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
             tag => {
                 let possessor = match tag {
                     Tag::Possessive => mention_ending(before),
-                    Tag::Pronoun(class) if english.pronouns[*class].possessive.contains(&token.lower) => {
+                    Tag::Pronoun(class) if lexicon.pronouns[*class].possessive.contains(&token.lower) => {
                         mention_ending(before + 1)
                     }
                     // A relative is "whose" when its noun follows at once.
@@ -159,12 +157,12 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
                     }
                     _ => None,
                 };
-                role.definite = english.definites.contains(&token.lower);
+                role.definite = lexicon.definites.contains(&token.lower);
                 if let Some((index, mention)) = possessor {
                     role.possessor = Some(index);
                     start = mention.span.start;
                     role.narrowed |= adjectives > 0;
-                } else if role.definite || english.articles.contains(&token.lower) {
+                } else if role.definite || lexicon.articles.contains(&token.lower) {
                     start = before;
                     role.narrowed |= adjectives > 0;
                 }
@@ -176,8 +174,8 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
     }
     // "One of her pupils" is one pupil.
     if let [.., one, of] = &tokens[floor..start]
-        && matches!(one.tag, Tag::Number { value: 1, .. })
-        && english.belonging.contains(&of.lower)
+        && one.tag == Tag::Number(Amount::exactly(1))
+        && lexicon.belonging.contains(&of.lower)
     {
         role.plural = false;
         start -= 2;
@@ -186,18 +184,18 @@ fn role_at(text: &Text, english: &English, at: usize, earlier: &[Mention]) -> Me
 }
 
 /// Reads "the coach of Ann's team" from the right, so that phrases nest.
-fn attach_later_possessors(text: &Text, english: &English, mentions: &mut [Mention]) {
+fn attach_later_possessors(text: &Text, lexicon: &Lexicon, mentions: &mut [Mention]) {
     for index in (0..mentions.len()).rev() {
         let Mention { span, head, .. } = mentions[index].clone();
         let Some(link) = text.tokens.get(head.end) else { continue };
-        let links = english.belonging.contains(&link.lower)
-            || english.towards.contains(&link.lower) && copula_before(text, english, span.start).is_some();
+        let links = lexicon.belonging.contains(&link.lower)
+            || lexicon.towards.contains(&link.lower) && copula_before(text, lexicon, span.start).is_some();
         let possessor = mentions.iter().position(|other| other.inside.is_none() && other.span.start == head.end + 1);
         if let (true, Some(possessor)) = (links, possessor) {
             // "A coach with three pupils" is not their coach.
             let is_counted =
                 mentions[possessor].role().is_some_and(|role| role.number.is_some() && role.possessor.is_none());
-            if is_counted && !english.belonging.contains(&link.lower) {
+            if is_counted && !lexicon.belonging.contains(&link.lower) {
                 continue;
             }
             let end = mentions[possessor].span.end;
@@ -211,13 +209,13 @@ fn attach_later_possessors(text: &Text, english: &English, mentions: &mut [Menti
 }
 
 /// The "is" that makes a predicate of the phrase that starts here.
-pub(super) fn copula_before(text: &Text, english: &English, start: usize) -> Option<usize> {
+pub(super) fn copula_before(text: &Text, lexicon: &Lexicon, start: usize) -> Option<usize> {
     let is_skipped = |word: &String| {
-        [&english.fillers, &english.negations, &english.articles].iter().any(|list| list.contains(word))
+        [&lexicon.fillers, &lexicon.negations, &lexicon.articles].iter().any(|list| list.contains(word))
     };
     let is_copula = |at: usize| {
         let token = &text.tokens[at];
-        token.tag == Tag::Word && (english.copulas.contains(&token.lower) || token.lower == "'s")
+        token.tag == Tag::Word && (lexicon.copulas.contains(&token.lower) || token.lower == "'s")
     };
     let before = (text.clause_of(start).start..start).rev();
     before.into_iter().find(|&at| is_copula(at) || !is_skipped(&text.tokens[at].lower)).filter(|&at| is_copula(at))

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::english::{English, WordSet};
+use super::lexicon::{Lexicon, WordSet};
 use super::mentions::{self, Kind, Mention, copula_before};
-use super::tokens::{Tag, Text, Token};
+use super::text::Text;
+use super::tokens::{Tag, Token};
 use super::vocabulary::Vocabulary;
 use crate::english::Words;
+use crate::english::clause_break;
 use crate::problem::Sentence;
 
 /// The marks between a noun and the names that it stands for.
@@ -15,7 +17,7 @@ const APPOSING: [&str; 6] = [",", ":", "(", "-", "–", "—"];
 pub(super) struct Passage<'a> {
     pub sentences: &'a [Sentence],
     pub words: &'a Words,
-    pub english: std::sync::Arc<English>,
+    pub lexicon: std::sync::Arc<Lexicon>,
     /// The packs that the graph uses.
     pub packs: Vec<String>,
     pub vocabulary: Vocabulary,
@@ -27,13 +29,13 @@ impl<'a> Passage<'a> {
     pub fn new(
         sentences: &'a [Sentence],
         words: &'a Words,
-        english: std::sync::Arc<English>,
+        lexicon: std::sync::Arc<Lexicon>,
         packs: Vec<String>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let text = Text::new(sentences, &english, words, &vocabulary);
-        let mentions = mentions::find(&text, &english);
-        Self { sentences, words, english, packs, vocabulary, text, mentions }
+        let text = Text::new(sentences, &lexicon, words, &vocabulary);
+        let mentions = mentions::find(&text, &lexicon);
+        Self { sentences, words, lexicon, packs, vocabulary, text, mentions }
     }
 
     /// How many of the text's words name a relation of the packs.
@@ -62,7 +64,7 @@ impl<'a> Passage<'a> {
     pub fn possesses(&self, mention: usize) -> bool {
         let token = &self.text.tokens[self.head(mention)];
         let only_possessive = matches!(token.tag, Tag::Pronoun(class) if {
-            let class = &self.english.pronouns[class];
+            let class = &self.lexicon.pronouns[class];
             class.possessive.contains(&token.lower) && !class.object.contains(&token.lower)
         });
         only_possessive
@@ -79,33 +81,99 @@ impl<'a> Passage<'a> {
 
     /// Whether a negation stands before this token in its clause.
     pub fn is_negated(&self, at: usize) -> bool {
-        self.text.has_word(self.text.clause_of(at).start..at, &self.english.negations)
+        self.text.has_word(self.text.clause_of(at).start..at, &self.lexicon.negations)
     }
 
     /// Whether the clause of this token says something else than its readings would.
     pub fn is_hedged(&self, at: usize) -> bool {
-        self.has_in_clause(at, &self.english.hedges) || self.has_in_clause(at, &self.english.comparing)
+        self.has_in_clause(at, &self.lexicon.hedges) || self.has_in_clause(at, &self.lexicon.comparing)
     }
 
     /// "Two pupils besides Ann" is no count of all pupils, but "two pupils besides her coach" is.
     pub fn is_partial_count(&self, mention: usize) -> bool {
         let sentence = self.text.sentence_of(self.head(mention));
         let relations = |mention: usize| self.mentions[mention].role().map(|role| &role.relations);
-        sentence.clone().filter(|&at| self.is_in(at, &self.english.adding)).any(|at| {
+        sentence.clone().filter(|&at| self.is_in(at, &self.lexicon.adding)).any(|at| {
             let aside = self.parties_in(at..sentence.end).first().copied().filter(|&aside| aside != mention);
             aside.is_some_and(|aside| relations(aside).is_none_or(|other| Some(other) == relations(mention)))
         })
     }
 
+    /// Who is said to have a noun: the subject of the "has" that it follows, at once or in a list. Nothing else gives an
+    /// owner to a noun without a possessor, since one may teach, meet or be the eldest of six children and have none.
+    pub fn subject_having(&self, mention: usize) -> Option<usize> {
+        let Self { text, lexicon, mentions, .. } = self;
+        let Mention { span, head, .. } = &mentions[mention];
+        let role = mentions[mention].role()?;
+        let is_determined = role.number.is_some() || role.definite || self.is_in(span.start, &lexicon.articles);
+        if !(is_determined || role.plural || self.is_lacked(mention)) {
+            return None;
+        }
+        let clause = text.clause_of(head.start);
+        let is_listed = |at: usize| {
+            mentions.iter().any(|other| other.span.contains(&at))
+                || APPOSING.contains(&text.tokens[at].text.as_str())
+                || [&lexicon.fillers, &lexicon.conjunctions].iter().any(|list| self.is_in(at, list))
+                || self.is_in(at, &lexicon.definites)
+                || self.is_in(at, &lexicon.negations) && !self.is_in(at, &lexicon.having)
+        };
+        let verb = (clause.start..span.start).rfind(|&at| !is_listed(at))?;
+        let offers_choice =
+            |at: usize| self.is_in(at, &lexicon.alternatives) && mentions.iter().all(|other| !other.head.contains(&at));
+        if !self.is_in(verb, &lexicon.having) || text.sentence_of(verb).any(offers_choice) {
+            return None;
+        }
+        let is_beside_verb = |at: usize| {
+            let lists = [&lexicon.having, &lexicon.auxiliaries, &lexicon.negations, &lexicon.fillers];
+            lists.iter().chain(&[&lexicon.distributives, &lexicon.conjunctions]).any(|list| self.is_in(at, list))
+                || matches!(text.tokens[at].tag, Tag::Mark | Tag::Word)
+                    && clause_break(&text.tokens[at].lower).is_some()
+        };
+        match (clause.start..verb).rfind(|&at| !is_beside_verb(at)) {
+            None => self.inherited_subject(verb).filter(|&subject| !self.follows_preposition(subject)),
+            Some(last) => self.subject_ending(last + 1),
+        }
+    }
+
+    /// The party whose phrase ends here, unless it is only the tail of a longer one, as Ann is in "a friend of Ann".
+    fn subject_ending(&self, end: usize) -> Option<usize> {
+        let parties = self.parties_in(self.text.clause_of(end - 1).start..end);
+        let subject = parties.into_iter().rfind(|&party| self.mentions[party].span.end == end)?;
+        (!self.follows_preposition(self.group(subject)[0])).then_some(subject)
+    }
+
+    fn follows_preposition(&self, mention: usize) -> bool {
+        let start = self.mentions[mention].span.start;
+        let is_each = start >= 2 && self.is_in(start - 2, &self.lexicon.distributives);
+        start > self.text.clause_of(start).start && self.is_in(start - 1, &self.lexicon.prepositions) && !is_each
+    }
+
+    /// Whether words after a noun may narrow it or change its sense, as in "six children in her class".
+    pub fn is_qualified(&self, mention: usize) -> bool {
+        let Self { text, lexicon, .. } = self;
+        let Mention { span, head, kind: Kind::Role(role), .. } = &self.mentions[mention] else { return false };
+        let ends_phrase = |&at: &usize| text.tokens[at].tag == Tag::Mark || self.is_in(at, &lexicon.conjunctions);
+        let end = text.clause_of(head.start).end.max(span.end);
+        let rest = span.end..(span.end..end).find(ends_phrase).unwrap_or(end);
+        if rest.is_empty() || self.is_in(rest.start, &lexicon.naming) || self.name_after(mention).is_some() {
+            return false;
+        }
+        // "In total" adds nothing.
+        if rest.len() <= 2 && self.is_in(rest.end - 1, &lexicon.fillers) {
+            return false;
+        }
+        role.possessor.is_none() || self.is_in(rest.start, &lexicon.prepositions)
+    }
+
     pub fn is_predicate(&self, mention: usize) -> bool {
-        copula_before(&self.text, &self.english, self.mentions[mention].span.start).is_some()
+        copula_before(&self.text, &self.lexicon, self.mentions[mention].span.start).is_some()
     }
 
     /// "If her coach Bo comes" still says that Bo is her coach; "if her coach is Bo" does not.
     pub fn is_taken_for_granted(&self, at: usize) -> bool {
         self.mentions_in(at..at + 1).any(|index| {
             let mention = &self.mentions[index];
-            let is_equated = self.is_predicate(index) || self.is_in(mention.span.end, &self.english.copulas);
+            let is_equated = self.is_predicate(index) || self.is_in(mention.span.end, &self.lexicon.copulas);
             mention.role().is_none_or(|role| role.possessor.is_some() && !is_equated)
         })
     }
@@ -121,9 +189,9 @@ impl<'a> Passage<'a> {
     pub fn is_lacked(&self, mention: usize) -> bool {
         let Mention { kind: Kind::Role(role), span, .. } = &self.mentions[mention] else { return false };
         let clause = self.text.clause_of(span.start);
-        let before = (clause.start..span.start).rfind(|&at| !self.is_in(at, &self.english.fillers));
+        let before = (clause.start..span.start).rfind(|&at| !self.is_in(at, &self.lexicon.fillers));
         let is_had =
-            before.is_some_and(|at| self.is_in(at, &self.english.having) || self.is_in(at, &self.english.negations));
+            before.is_some_and(|at| self.is_in(at, &self.lexicon.having) || self.is_in(at, &self.lexicon.negations));
         role.possessor.is_none() && is_had && self.is_negated(span.start) && !self.is_predicate(mention)
     }
 
@@ -155,20 +223,20 @@ impl<'a> Passage<'a> {
     /// The mention that word order gives as the holder of a role: "her coach Bo", "Bo is her coach", "her coach is Bo".
     pub fn stated_holder(&self, mention: usize) -> Option<usize> {
         let Mention { span, kind: Kind::Role(role), inside, .. } = &self.mentions[mention] else { return None };
-        if let (Some(copula), None) = (copula_before(&self.text, &self.english, span.start), inside) {
+        if let (Some(copula), None) = (copula_before(&self.text, &self.lexicon, span.start), inside) {
             return self.party_before(copula);
         }
         let following =
             self.mentions_in(span.end..self.text.tokens.len()).find(|&other| self.mentions[other].name().is_some())?;
         let between = span.end..self.head(following);
-        let english = &self.english;
-        let is_copula = |at: usize| self.is_in(at, &english.copulas) && !self.is_in(at, &english.negations);
-        let is_named = self.text.has_word(between.clone(), &english.naming);
+        let lexicon = &self.lexicon;
+        let is_copula = |at: usize| self.is_in(at, &lexicon.copulas) && !self.is_in(at, &lexicon.negations);
+        let is_named = self.text.has_word(between.clone(), &lexicon.naming);
         let links = between.clone().all(|at| match &self.text.tokens[at] {
             Token { tag: Tag::Mark, text, .. } if APPOSING.contains(&text.as_str()) => true,
             // "…a coach. His name is Bo", "a coach whose name is Bo", "the coach's name is Bo"
             Token { tag: Tag::Mark | Tag::Pronoun(_) | Tag::Possessive, .. } => is_named,
-            _ => is_copula(at) || [&english.naming, &english.relatives].iter().any(|list| self.is_in(at, list)),
+            _ => is_copula(at) || [&lexicon.naming, &lexicon.relatives].iter().any(|list| self.is_in(at, list)),
         });
         let ends_outer_phrase = inside.is_some_and(|outer| self.mentions[outer].span.end == span.end);
         // After a bare comma a name may be the next in a list, so the model is asked.
@@ -178,20 +246,6 @@ impl<'a> Passage<'a> {
         (links && is_plain && !is_beyond && !self.possesses(following)).then_some(following)
     }
 
-    /// The two names and the two nouns of "Ann and Bo are coach and pupil", given either noun.
-    pub fn pair(&self, mention: usize) -> Option<([usize; 2], [usize; 2])> {
-        [Some(mention), mention.checked_sub(1)].into_iter().flatten().find_map(|first| {
-            let [one, other] = self.mentions.get(first..first + 2)? else { return None };
-            let is_single = |noun: &Mention| {
-                noun.role().is_some_and(|role| !role.plural && role.possessor.is_none() && role.number.is_none())
-            };
-            let are_joined =
-                other.span.start == one.span.end + 1 && self.is_in(one.span.end, &self.english.conjunctions);
-            let names = self.group(self.stated_holder(first).filter(|_| self.is_predicate(first))?).try_into().ok()?;
-            (is_single(one) && is_single(other) && are_joined).then_some((names, [first, first + 1]))
-        })
-    }
-
     /// The names listed together with this mention, as in "Ann, Bo and Cy". A mention that is in no list is alone.
     pub fn group(&self, mention: usize) -> Vec<usize> {
         let link = |left: usize| -> Option<&[Token]> {
@@ -199,7 +253,7 @@ impl<'a> Passage<'a> {
             let between = &self.text.tokens[first.head.end..second.head.start];
             let is_link = |token: &Token| {
                 token.text == ","
-                    || [&self.english.conjunctions, &self.english.articles]
+                    || [&self.lexicon.conjunctions, &self.lexicon.articles]
                         .iter()
                         .any(|list| list.contains(&token.lower))
             };

@@ -1,25 +1,19 @@
-//! The question: which clause asks it, what kind it is, and then, in small steps, what it asks about whom.
+//! The question: which clause asks it, and of what kind it is.
 
 use std::ops::Range;
 
-use super::choices::{Choice, Query, Step, Topic};
-use super::mentions::Kind;
+use super::choices::Topic;
 use super::passage::Passage;
-use super::reader::{Reader, Referent};
-use super::statements::DOUBT_IN_WORD_ORDER;
 use super::tokens::Tag;
 use super::vocabulary::Entry;
 
-/// The doubt in a reading of the question that leaves one of its nouns unused.
-const DOUBT_IN_LEFTOVER: f64 = 2.0;
-
 pub(super) struct Question {
     pub clause: Range<usize>,
-    form: Form,
+    pub form: Form,
 }
 
 /// The fields are mentions, unless they say otherwise.
-enum Form {
+pub(super) enum Form {
     /// "How many pupils has Ann's coach?" `nearest` is the noun after "how many".
     Count { nearest: usize },
     /// "How is Ann related to Bo?"
@@ -33,7 +27,7 @@ enum Form {
 impl Question {
     /// The question, if it is of a kind that guided mode can write without losing a word that matters.
     pub fn find(passage: &Passage<'_>) -> Option<Self> {
-        let Passage { text, english, .. } = passage;
+        let Passage { text, lexicon, .. } = passage;
         let asks = |sentence: &Range<usize>| text.tokens[sentence.clone()].iter().any(|token| token.text == "?");
         let has_content = |sentence: &Range<usize>| {
             !passage
@@ -50,12 +44,14 @@ impl Question {
         let is_asking = |clause: &&Range<usize>| {
             let is_relative = |at: usize| passage.mentions_in(at..at + 1).next().is_some();
             counting_ends(passage, clause).is_some()
-                || (*clause).clone().any(|at| passage.is_in(at, &passage.english.question_words) && !is_relative(at))
+                || (*clause).clone().any(|at| passage.is_in(at, &passage.lexicon.question_words) && !is_relative(at))
         };
         let place = clauses.iter().position(is_asking).unwrap_or(clauses.len() - 1);
         let clause = clauses[place].clone();
-        let goes_on =
-            clauses.get(place + 1).is_some_and(|next| !passage.is_in(next.start, &passage.english.connectives));
+        let goes_on = clauses.get(place + 1).is_some_and(|next| {
+            let first = &text.tokens[next.start];
+            first.tag != Tag::Word || !lexicon.is_connective(&first.lower)
+        });
         let is_covered = |at: usize| {
             passage
                 .mentions
@@ -63,9 +59,9 @@ impl Question {
                 .any(|mention| mention.span.contains(&at) && mention.role().is_none_or(|role| role.number.is_none()))
         };
         let loses_word = clause.clone().any(|at| match text.tokens[at].tag {
-            Tag::Number { .. } | Tag::Known(Entry::Type { .. }) => !is_covered(at),
+            Tag::Number(_) | Tag::Known(Entry::Type { .. }) => !is_covered(at),
             Tag::Altered => true,
-            _ => [&english.comparing, &english.adding, &english.negations].iter().any(|list| passage.is_in(at, list)),
+            _ => [&lexicon.comparing, &lexicon.adding, &lexicon.negations].iter().any(|list| passage.is_in(at, list)),
         });
         if goes_on || loses_word {
             return None;
@@ -91,11 +87,11 @@ fn counting_ends(passage: &Passage<'_>, clause: &Range<usize>) -> Option<usize> 
 }
 
 fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
-    let Passage { text, english, mentions, .. } = passage;
+    let Passage { text, lexicon, mentions, .. } = passage;
     let is_plain = |range: Range<usize>| {
         range.into_iter().all(|at| {
             let token = &text.tokens[at];
-            token.tag != Tag::Word || english.is_function_word(&token.lower) || english.naming.contains(&token.lower)
+            token.tag != Tag::Word || lexicon.is_function_word(&token.lower) || lexicon.naming.contains(&token.lower)
         })
     };
     let is_apposed = |party: usize| {
@@ -121,7 +117,7 @@ fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
             && is_plain(after..mentions[nearest].span.start.max(after));
         return is_whole.then_some(Form::Count { nearest });
     }
-    let has_blank = text.has_word(clause.clone(), &english.question_words);
+    let has_blank = text.has_word(clause.clone(), &lexicon.question_words);
     if let Some((at, relation, reversed)) = phrases.next() {
         parties = passage.mentions_in(clause.clone()).filter(|&mention| mentions[mention].inside.is_none()).collect();
         let ends = [
@@ -131,7 +127,7 @@ fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
         let is_whole = phrases.next().is_none()
             && ends.iter().flatten().count() == parties.len()
             && parties.len() == if has_blank { 1 } else { 2 };
-        let asks_who = !has_blank || text.has_word(clause.clone(), &english.relatives);
+        let asks_who = !has_blank || text.has_word(clause.clone(), &lexicon.relatives);
         return (is_whole && asks_who && is_plain(clause.clone())).then(|| Form::Phrase {
             at,
             relation,
@@ -144,8 +140,8 @@ fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
             .role()
             .is_some_and(|role| role.possessor.is_some() && role.relations.len() == 1 && !role.narrowed)
     };
-    let names_relation = text.has_word(clause.clone(), &english.relating);
-    let is_identity = is_plain(clause.clone()) && text.has_word(clause.clone(), &english.copulas);
+    let names_relation = text.has_word(clause.clone(), &lexicon.relating);
+    let is_identity = is_plain(clause.clone()) && text.has_word(clause.clone(), &lexicon.copulas);
     let outermost = passage
         .mentions_in(clause.clone())
         .filter(|&mention| mentions[mention].inside.is_none() && !is_apposed(mention));
@@ -155,110 +151,11 @@ fn form(passage: &Passage<'_>, clause: &Range<usize>) -> Option<Form> {
             Some(Form::Role { role, holder: Some(holder) })
         }
         (_, &[first, second])
-            if names_relation && (has_blank || !passage.is_in(clause.start, &english.copulas))
+            if names_relation && (has_blank || !passage.is_in(clause.start, &lexicon.copulas))
                 || has_blank && is_identity =>
         {
             Some(Form::Relation { parties: [first, second] })
         }
         _ => None,
-    }
-}
-
-impl Reader<'_> {
-    /// The `ask` line. There is none if the question speaks of someone unknown.
-    pub fn read_question(&mut self) -> Step<Option<String>> {
-        let passage = self.passage;
-        let (at, relation, ends) = match self.question.form {
-            Form::Count { nearest } => return self.ask_count(nearest),
-            Form::Relation { parties } => return self.ask_relation(parties),
-            Form::Role { role: mention, holder } => {
-                let Kind::Role(role) = &passage.mentions[mention].kind else { return Ok(None) };
-                (passage.head(mention), role.relations[0], [role.possessor, holder])
-            }
-            Form::Phrase { at, relation, reversed, ends: [before, after] } => {
-                (at, relation, if self.subject_comes_first(at, reversed) { [before, after] } else { [after, before] })
-            }
-        };
-        let mut referents = [None, None];
-        for (referent, end) in referents.iter_mut().zip(ends) {
-            let Some(mention) = end else { continue };
-            let Some(found) = self.referent(mention)? else { return Ok(None) };
-            self.central.insert(found.root.clone());
-            *referent = Some(found);
-        }
-        let triple = self.edge(at, referents.each_ref().map(Option::as_ref), relation);
-        Ok(Some(format!("ask {triple}")))
-    }
-
-    fn ask_count(&mut self, nearest: usize) -> Step<Option<String>> {
-        let passage = self.passage;
-        let clause = self.question.clause.clone();
-        let text = passage.text.quote(clause.clone());
-        let nouns = passage.mentions_in(clause.clone()).filter_map(|mention| {
-            let role = passage.mentions[mention].role()?;
-            let doubt = if mention == nearest { 0.0 } else { DOUBT_IN_LEFTOVER };
-            Some((
-                mention != nearest,
-                Choice::new(self.counted(role, true).replace('_', " "), (mention, role)).doubted(doubt),
-            ))
-        });
-        // Of two nouns that read alike, the first choice stands.
-        let mut nouns: Vec<_> = nouns.collect();
-        nouns.sort_by_key(|(is_other, _)| *is_other);
-        let query = Query::new(Topic::Counted, text.clone(), &[]);
-        let nouns = nouns.into_iter().map(|(_, choice)| choice).collect();
-        let Some((counted, role)) = self.chooser.decide(clause.start, query, nouns)? else { return Ok(None) };
-
-        // A bare possessor is no option: given "Ann" and "Ann's coach", a small model takes the name.
-        let mut owners: Vec<_> = (passage.parties_in(clause.clone()).into_iter().chain(role.possessor))
-            .filter(|&party| party != counted)
-            .map(|party| Choice::new(passage.text.quote(passage.mentions[party].span.clone()), party))
-            .collect();
-        if owners.is_empty() {
-            owners.extend(passage.inherited_subject(clause.start).map(|subject| Choice::new("", subject)));
-        }
-        let noun = self.counted(role, true);
-        let query = Query::new(Topic::Owner, text, &["", &noun.replace('_', " ")]);
-        let Some(owner) = self.chooser.decide(clause.start, query, owners)? else { return Ok(None) };
-        // "Her coach Bo" says who Bo is, whichever of the two is chosen.
-        if owner > 0 && passage.stated_holder(owner - 1) == Some(owner) {
-            self.referent(owner - 1)?;
-        }
-        let Some(owner) = self.referent(owner)? else { return Ok(None) };
-        self.central.insert(owner.root.clone());
-        Ok(Some(format!("ask ({}, has, ? {noun})", self.term(&owner))))
-    }
-
-    fn ask_relation(&mut self, parties: [usize; 2]) -> Step<Option<String>> {
-        let passage = self.passage;
-        let (Some(first), Some(second)) = (self.referent(parties[0])?, self.referent(parties[1])?) else {
-            return Ok(None);
-        };
-        let follows_to = |party: &usize| {
-            passage.mentions[*party]
-                .span
-                .start
-                .checked_sub(1)
-                .is_some_and(|at| passage.is_in(at, &passage.english.towards))
-        };
-        let names_relation = passage.has_in_clause(self.question.clause.start, &passage.english.relating);
-        let owner = parties
-            .iter()
-            .position(follows_to)
-            .or_else(|| parties.iter().position(|&party| !names_relation && passage.possesses(party)));
-        let choice = |described: &Referent, other: &Referent| {
-            Choice::new(described.english(&passage.vocabulary), (described.clone(), other.clone()))
-        };
-        let choices = match owner {
-            Some(0) => vec![choice(&second, &first)],
-            Some(_) => vec![choice(&first, &second)],
-            None => vec![choice(&first, &second), choice(&second, &first).doubted(DOUBT_IN_WORD_ORDER)],
-        };
-        let query = Query::new(Topic::Described, passage.text.quote(self.question.clause.clone()), &[]);
-        let Some((described, owner)) = self.chooser.decide(self.question.clause.start, query, choices)? else {
-            return Ok(None);
-        };
-        self.central.insert(described.root.clone());
-        Ok(Some(format!("ask ({}, ?, {})", self.term(&owner), self.term(&described))))
     }
 }

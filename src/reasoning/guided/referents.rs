@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::choices::{Choice, Query, Step, Topic};
 use super::mentions::{Kind, Role};
-use super::reader::{Reader, Referent};
+use super::reader::Reader;
+use super::tokens::{Amount, Tag};
+use super::triples::{Referent, denied_if, has};
 
 /// The doubt in an antecedent that is not the first party of its clause.
 const DOUBT_IN_NON_SUBJECT: f64 = 0.7;
@@ -48,7 +50,7 @@ impl Reader<'_> {
             Kind::Relative => {
                 let at = passage.head(mention);
                 let is_second =
-                    passage.text.has_word(passage.text.clause_of(at).start..at, &passage.english.conjunctions);
+                    passage.text.has_word(passage.text.clause_of(at).start..at, &passage.lexicon.conjunctions);
                 match if is_second { passage.inherited_subject(at) } else { passage.parties_in(0..at).pop() } {
                     Some(antecedent) => self.individual(antecedent, at)?,
                     None => None,
@@ -63,7 +65,7 @@ impl Reader<'_> {
     /// The referent of a mention that stands for one individual in the clause of the token `at`.
     pub fn individual(&mut self, mention: usize, at: usize) -> Step<Option<Referent>> {
         let is_several = self.passage.mentions[mention].role().is_some_and(|role| role.plural);
-        if is_several && !self.passage.has_in_clause(at, &self.passage.english.distributives) {
+        if is_several && !self.passage.has_in_clause(at, &self.passage.lexicon.distributives) {
             return Ok(None);
         }
         self.referent(mention)
@@ -92,7 +94,7 @@ impl Reader<'_> {
                 .as_ref()
                 .filter(|_| matches!(mention.kind, Kind::Pronoun(_) | Kind::Relative))?;
             let possesses = passage.possesses(index) || mention.inside.is_some_and(|outer| outer > index);
-            Some(referent.english(&passage.vocabulary) + if possesses { "'s" } else { "" })
+            Some(referent.aloud(&passage.vocabulary) + if possesses { "'s" } else { "" })
         })
     }
 
@@ -108,7 +110,7 @@ impl Reader<'_> {
         let candidates = self.antecedents(mention, holder)?;
         let text = self.context(candidates.context.clone());
         let query = match holder.zip(noun) {
-            Some((holder, noun)) => Query::new(Topic::Owner, text, &[&holder.english(&passage.vocabulary), noun]),
+            Some((holder, noun)) => Query::new(Topic::Owner, text, &[&holder.aloud(&passage.vocabulary), noun]),
             None => Query::new(Topic::Pronoun, text, &[&passage.text.tokens[at].text]),
         };
         let referent = self.choose(at, query, candidates)?;
@@ -146,10 +148,10 @@ impl Reader<'_> {
         {
             let parties = passage.parties_in(window.clone());
             for mention in passage.mentions_in(window.clone()) {
-                let clashes = self.pronoun_type(mention).zip(kind).is_some_and(|(own, kind)| own != kind);
+                let clashes = self.pronoun_type(mention).zip(kind).is_some_and(|(other, kind)| other != kind);
                 let is_ahead = mention > pronoun && passage.mentions[mention].name().is_none();
                 let is_several = match &passage.mentions[mention].kind {
-                    Kind::Pronoun(class) => passage.english.pronouns[*class].plural && kind.is_some(),
+                    Kind::Pronoun(class) => passage.lexicon.pronouns[*class].plural && kind.is_some(),
                     Kind::Role(role) => role.plural,
                     _ => false,
                 };
@@ -196,43 +198,6 @@ impl Reader<'_> {
         Ok(candidates)
     }
 
-    /// Who may have a role that is given no possessor.
-    fn havers(&mut self, mention: usize, role: &Role, except: Option<&Referent>) -> Step<Candidates> {
-        let passage = self.passage;
-        let (at, span) = (passage.head(mention), &passage.mentions[mention].span);
-        let clause = passage.text.clause_of(at);
-        let ahead = if role.number.is_some() { passage.text.sentence_of(at) } else { clause.clone() };
-        let inherited = passage
-            .inherited_subject(at)
-            .filter(|_| passage.parties_in(clause.start..span.start).iter().all(|&party| passage.is_introduced(party)));
-        let places = [
-            passage.parties_in(clause.start..span.start),
-            Vec::from_iter(inherited),
-            passage.parties_in(span.end..ahead.end),
-        ];
-        let mut candidates = Candidates { context: clause, ..Candidates::default() };
-        for (place, parties) in places.into_iter().enumerate() {
-            let is_ahead = place == 2;
-            for party in parties.into_iter().filter(|&party| !passage.is_introduced(party)) {
-                if is_ahead && passage.mentions[party].role().is_some() {
-                    continue;
-                }
-                if let Some(referent) = self.individual(party, at)?.filter(|referent| Some(referent) != except) {
-                    candidates.add(referent, 0.0);
-                    candidates.context.end =
-                        candidates.context.end.max(passage.text.clause_of(passage.head(party)).end);
-                } else if passage.mentions[party].role().is_some_and(|role| role.plural) {
-                    // What several have between them is not what someone else has.
-                    return Ok(Candidates::default());
-                }
-            }
-            if !candidates.near.is_empty() {
-                break;
-            }
-        }
-        Ok(candidates)
-    }
-
     /// The earlier mention that "the coach" goes back to.
     fn first_of_kind(&self, mention: usize, role: &Role) -> Option<usize> {
         let is_same = |earlier: &usize| {
@@ -253,23 +218,15 @@ impl Reader<'_> {
             let group = passage.group(later);
             return (group.len() > 1 && passage.is_predicate(mention)).then(|| names(&group));
         }
-        let first = *passage.parties_in(passage.text.clause_of(passage.head(mention))).first()?;
-        let group = passage.group(first);
-        let last = *group.last().filter(|&&last| last != first && last < mention)?;
-        let is_joint = match role.possessor.map(|possessor| &passage.mentions[possessor].kind) {
-            Some(Kind::Pronoun(class)) => passage.english.pronouns[*class].plural,
-            Some(_) => false,
-            None => passage.text.has_word(passage.head(last)..passage.head(mention), &passage.english.having),
+        let first = match role.possessor {
+            Some(_) => *passage.parties_in(passage.text.clause_of(passage.head(mention))).first()?,
+            None => passage.subject_having(mention)?,
         };
+        let group = passage.group(first);
+        let is_plural = |possessor: usize| matches!(passage.mentions[possessor].kind, Kind::Pronoun(class) if passage.lexicon.pronouns[class].plural);
+        let is_joint =
+            group.len() > 1 && group.iter().all(|&member| member < mention) && role.possessor.is_none_or(is_plural);
         is_joint.then(|| names(&group))
-    }
-
-    /// In "Ann's only helper is a pupil", the pupil is Ann's too.
-    fn owners_of_subject(&self, mention: usize, role: &Role) -> Option<Vec<Referent>> {
-        let passage = self.passage;
-        let subject =
-            passage.stated_holder(mention).filter(|_| role.possessor.is_none() && passage.is_predicate(mention))?;
-        self.owners.get(&subject).filter(|_| passage.mentions[subject].role().is_some_and(|role| role.sole)).cloned()
     }
 
     /// Whose role it is.
@@ -283,8 +240,6 @@ impl Reader<'_> {
             joint
         } else if let Some(earlier) = self.first_of_kind(mention, role).and_then(|earlier| self.owners.get(&earlier)) {
             earlier.clone()
-        } else if let Some(subject_owners) = self.owners_of_subject(mention, role) {
-            subject_owners
         } else if let Some(possessor) = role.possessor {
             let is_new_pronoun = matches!(passage.mentions[possessor].kind, Kind::Pronoun(_))
                 && !self.referents.contains_key(&possessor);
@@ -293,11 +248,10 @@ impl Reader<'_> {
             } else {
                 self.referent(possessor)?
             })
+        } else if let Some(subject) = passage.subject_having(mention) {
+            Vec::from_iter(self.individual(subject, passage.head(mention))?)
         } else {
-            let candidates = self.havers(mention, role, holder)?;
-            let holder = holder.map(|holder| holder.english(&passage.vocabulary)).unwrap_or_default();
-            let query = Query::new(Topic::Owner, self.context(candidates.context.clone()), &[&holder, &noun]);
-            Vec::from_iter(self.choose(passage.head(mention), query, candidates)?)
+            Vec::new()
         };
         self.owners.insert(mention, owners.clone());
         Ok(owners)
@@ -307,9 +261,9 @@ impl Reader<'_> {
     fn resolve_role(&mut self, mention: usize, role: &Role) -> Step<Option<Referent>> {
         let passage = self.passage;
         let at = passage.head(mention);
-        let is_zero = role.number.is_some_and(|number| {
-            matches!(passage.text.tokens[number].tag, super::tokens::Tag::Number { value: 0, .. })
-        });
+        let is_zero = role
+            .number
+            .is_some_and(|number| matches!(passage.text.tokens[number].tag, Tag::Number(Amount { value: 0, .. })));
         let (&[relation], false) = (&role.relations[..], is_zero || passage.is_lacked(mention)) else {
             return Ok(None);
         };
@@ -330,23 +284,26 @@ impl Reader<'_> {
             _ => self.choose_holder(mention, role, relation)?,
         };
         let owners = self.owners(mention, role, holder.as_ref())?;
+        if owners.is_empty() && !is_asked && !role.plural {
+            self.leave_unread(at);
+        }
         let is_denied = is_predicate && passage.is_negated(passage.mentions[mention].span.start);
         for owner in &owners {
             if let Some(holder) = &holder {
                 let edge = self.edge(at, [Some(owner), Some(holder)], relation);
-                self.say(at, if is_denied { format!("not {edge}") } else { edge });
+                self.say(at, denied_if(is_denied, edge));
             }
             if role.number.is_some() || role.plural || !spec.counts_unnamed() || is_denied {
                 continue;
             }
             let is_had = role.possessor.is_none() && !role.definite && !is_predicate && !is_asked;
-            if role.sole && role.possessor.is_some() && !passage.is_hedged(at) {
-                let statement = format!("({}, has, 1 {})", self.term(owner), self.counted(role, false));
-                self.say(at, statement);
+            if role.sole && role.possessor.is_some() && !passage.is_hedged(at) && !passage.is_qualified(mention) {
+                let claim = has(self.term(owner), Some(Amount::exactly(1)), &self.counted(role, false));
+                self.say(at, claim);
             } else if (holder.is_none() && is_claim || is_had && self.question.counts())
                 && !self.keep_part(at, owner, role, 1)
             {
-                let may_be_all = !role.narrowed && role.types.is_empty();
+                let may_be_all = !role.narrowed && !passage.is_qualified(mention) && role.types.is_empty();
                 self.say_at_least((at, Topic::Article), (owner, relation), 1, may_be_all)?;
             }
         }
@@ -367,8 +324,7 @@ impl Reader<'_> {
             Some(possessor) if matches!(passage.mentions[possessor].kind, Kind::Pronoun(_)) => {
                 self.antecedents(possessor, None)?.near.len() > 1
             }
-            Some(_) => false,
-            None => self.havers(mention, role, None)?.near.len() > 1,
+            _ => false,
         };
         // A small model tells who holds a role far better than whose it is, so that is asked first.
         let owners = if has_rivals { Vec::new() } else { self.owners(mention, role, None)? };
@@ -396,7 +352,7 @@ impl Reader<'_> {
         let kind = passage.vocabulary.ends(relation)[1];
         // A name beside the noun is an option whatever it suggests.
         let beside = names_of(Vec::from_iter(passage.name_after(mention)));
-        let is_beside = |name: &str| beside.iter().any(|(_, own)| *own == name);
+        let is_beside = |name: &str| beside.iter().any(|(_, other)| *other == name);
         let mut fitting = beside.clone();
         for (other, name) in close {
             if !is_beside(name) && self.fits(&Referent::named(name), kind)? {
@@ -424,8 +380,8 @@ impl Reader<'_> {
                 context = context.start.min(around.start)..context.end.max(around.end);
             }
         }
-        choices.push(Choice::new(&passage.english.answers.unnamed, None));
-        let owner = owners.first().map(|owner| owner.english(&passage.vocabulary)).unwrap_or_default();
+        choices.push(Choice::new(&passage.lexicon.answers.unnamed, None));
+        let owner = owners.first().map(|owner| owner.aloud(&passage.vocabulary)).unwrap_or_default();
         let query = Query::new(Topic::Holder, self.context(context), &[&owner, &noun]);
         Ok(self.chooser.decide(at, query, choices)?.flatten())
     }

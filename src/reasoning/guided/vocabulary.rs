@@ -6,13 +6,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::english::{English, parse_versioned};
+use super::lexicon::{ANY_NUMBER, Lexicon, WordSet, parse_versioned};
 use crate::english::lower_words;
 use crate::packs::schema::{Kind, RelationSpec, Schema};
 use crate::values::names::plural;
-
-/// In a paraphrase, this stands for a number of one word.
-pub(super) const ANY_NUMBER: &str = "#";
 
 /// A `guided.toml`.
 #[derive(Debug, Default, Deserialize)]
@@ -64,9 +61,20 @@ fn spoken(name: &str) -> String {
     lower_words(name).join(" ")
 }
 
+/// A phrase by its words' stems, so that "manages" meets "managed". "Manager" stays, for it names the other end.
+fn uninflected(phrase: &str) -> String {
+    let mut words = Vec::new();
+    for word in phrase.split(' ') {
+        let stem = crate::english::stem(word);
+        let is_inflection = matches!(word.strip_prefix(stem.as_str()), None | Some("e" | "s" | "es" | "ed" | "ing"));
+        words.push(if is_inflection { stem } else { word.to_owned() });
+    }
+    words.join(" ")
+}
+
 impl Vocabulary {
-    pub fn new(schema: Arc<Schema>, english: &English) -> Result<Self, String> {
-        let type_with = |forms: &super::english::WordSet| {
+    pub fn new(schema: Arc<Schema>, lexicon: &Lexicon) -> Result<Self, String> {
+        let type_with = |forms: &WordSet| {
             let found = schema.types().find(|(_, spec)| spec.words.iter().any(|word| forms.contains(word)));
             found.map(|(_, spec)| spec.name.clone())
         };
@@ -75,7 +83,7 @@ impl Vocabulary {
             relations: Vec::new(),
             nouns: FxHashMap::default(),
             phrases: FxHashMap::default(),
-            pronoun_types: english.pronouns.values().map(|class| type_with(&class.subject)).collect(),
+            pronoun_types: lexicon.pronouns.values().map(|class| type_with(&class.subject)).collect(),
             paraphrases: IndexMap::new(),
             had: IndexMap::new(),
             parts: Vec::new(),
@@ -83,18 +91,18 @@ impl Vocabulary {
         };
         for (_, spec) in schema.types() {
             let words = [&spec.name].into_iter().chain(&spec.synonyms).chain(&spec.words);
-            for word in words.filter(|word| english.pronoun_class(word).is_none()) {
+            for word in words.filter(|word| lexicon.pronoun_class(word).is_none()) {
                 let entry = Entry::Type { name: spec.name.clone() };
                 vocabulary.nouns.extend([(spoken(&plural(word)), entry.clone()), (spoken(word), entry)]);
             }
         }
         for (_, spec) in schema.vocabulary() {
-            vocabulary.add(spec.clone(), english);
+            vocabulary.add(spec.clone(), lexicon);
             if let Some(inverse) = &spec.inverse {
                 let (domain, range, meaning) = (spec.range, spec.domain, spec.meaning.clone());
                 vocabulary.add(
                     RelationSpec { domain, range, meaning, ..RelationSpec::named(inverse, Kind::Relation) },
-                    english,
+                    lexicon,
                 );
             }
         }
@@ -123,7 +131,7 @@ impl Vocabulary {
     }
 
     /// The relation's English reading shows whether its name is a noun, and gives a phrase if it is not.
-    fn add(&mut self, spec: RelationSpec, english: &English) {
+    fn add(&mut self, spec: RelationSpec, lexicon: &Lexicon) {
         const SUBJECT: &str = "0";
         const OBJECT: &str = "1";
         let relation = self.relations.len();
@@ -131,18 +139,17 @@ impl Vocabulary {
         let name = lower_words(&spec.name);
         let place = reading
             .windows(name.len().max(1))
-            .position(|words| english.stem(&words.join(" ")) == english.stem(&name.join(" ")));
+            .position(|words| uninflected(&words.join(" ")) == uninflected(&name.join(" ")));
         let determines =
-            |word: &String| word == "s" || english.articles.contains(word) || english.definites.contains(word);
+            |word: &String| word == "s" || lexicon.articles.contains(word) || lexicon.definites.contains(word);
         let read_as_noun = place.is_some_and(|place| place > 0 && determines(&reading[place - 1]));
 
         let slot = |mark: &str| reading.iter().position(|word| word == mark);
         if let (false, Some(subject), Some(object)) = (read_as_noun, slot(SUBJECT), slot(OBJECT)) {
             let between = &reading[subject.min(object) + 1..subject.max(object)];
             let phrase: Vec<&str> =
-                between.iter().map(String::as_str).skip_while(|word| english.is_verb(word) || *word == "s").collect();
-            self.phrases
-                .insert(english.stem(&phrase.join(" ")), Entry::Phrase { relation, reversed: object < subject });
+                between.iter().map(String::as_str).skip_while(|word| lexicon.is_verb(word) || *word == "s").collect();
+            self.phrases.insert(uninflected(&phrase.join(" ")), Entry::Phrase { relation, reversed: object < subject });
         }
         let plurals = [spec.plural.clone()].into_iter().chain(spec.synonyms.iter().map(|synonym| plural(synonym)));
         for (one, many) in [&spec.name].into_iter().chain(&spec.synonyms).zip(plurals) {
@@ -150,14 +157,14 @@ impl Vocabulary {
                 self.nouns.insert(spoken(&many), Entry::Noun { relation, plural: true });
                 self.nouns.insert(spoken(one), Entry::Noun { relation, plural: false });
             } else {
-                self.phrases.entry(english.stem(&spoken(one))).or_insert(Entry::Phrase { relation, reversed: false });
+                self.phrases.entry(uninflected(&spoken(one))).or_insert(Entry::Phrase { relation, reversed: false });
             }
         }
         self.relations.push(spec);
     }
 
-    pub fn entry(&self, phrase: &str, english: &English) -> Option<Entry> {
-        self.nouns.get(phrase).or_else(|| self.phrases.get(&english.stem(phrase))).cloned()
+    pub fn entry(&self, phrase: &str) -> Option<Entry> {
+        self.nouns.get(phrase).or_else(|| self.phrases.get(&uninflected(phrase))).cloned()
     }
 
     /// A relation's name as it is said.
@@ -171,9 +178,15 @@ impl Vocabulary {
         [spec.domain, spec.range].map(|end| Some(self.schema.relations[end?].name.as_str()))
     }
 
+    /// Whether two can be this to each other, as brothers can and uncles cannot.
+    pub fn may_be_mutual(&self, relation: usize) -> bool {
+        let chains = self.relations[relation].chains();
+        chains.iter().all(|hops| hops.iter().zip(hops.iter().rev()).all(|(there, back)| there.from == back.to))
+    }
+
     /// Whether pronouns tell this type from others.
     pub fn shows_in_pronouns(&self, kind: &str) -> bool {
-        self.pronoun_types.iter().flatten().any(|own| own == kind)
+        self.pronoun_types.iter().flatten().any(|shown| shown == kind)
     }
 
     /// Whether a graph must declare a name before it uses it.

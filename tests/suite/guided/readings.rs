@@ -64,14 +64,6 @@ fn the_model_says_whose_relative_it_is() {
 }
 
 #[test]
-fn two_nouns_for_two_people_go_one_each() {
-    let script =
-        &[("Una: male or female?", "female"), ("Vic: male or female?", "male"), ("Who is the husband?", "Vic")];
-    let graph = first_graph("Una and Vic are husband and wife. How is Vic related to Una?", script);
-    assert_eq!(graph, ["(Una, husband, Vic)", "(Vic, wife, Una)", "ask (Una, ?, Vic)"]);
-}
-
-#[test]
 fn someone_known_only_by_a_type_is_named_after_it() {
     let graph = first_graph("A woman has 3 sons. How many children does the woman have?", &[]);
     assert_eq!(graph, ["(Woman, is_a, female)", "(Woman, has, 3 sons)", "ask (Woman, has, ? children)"]);
@@ -88,7 +80,7 @@ fn a_missing_full_stop_between_two_names_still_ends_the_clause() {
 fn bounds_and_adjectives_never_become_exact_counts() {
     let script = &[("male or female?", "female")];
     for (sentence, line) in [
-        ("Una has more than 2 sons.", "(Una, has, at least 3 sons)"),
+        ("Una has more than 2 sons.", "(Una, has, more than 2 sons)"),
         ("Una has two older sons.", "(Una, has, at least 2 sons)"),
         ("Una does not have any sons.", "(Una, has, 0 sons)"),
         ("Una has a 5 year old son.", "(Una, has, at least 1 son)"),

@@ -1,19 +1,37 @@
 //! Counts that the text implies without giving them: "a coach", "her pupils Ann and Bo", "2 new and 3 old pupils".
 
-use indexmap::IndexMap;
-
 use super::choices::{Choice, Query, Step, Topic};
 use super::mentions::Role;
-use super::reader::{Reader, Referent};
-use crate::syntax::quote;
+use super::reader::Reader;
+use super::tokens::Amount;
+use super::triples::{Referent, has};
 
 /// The doubt that those whom the text mentions are all that there are.
 const DOUBT_IN_COMPLETENESS: f64 = 0.7;
 
-/// For an owner and a relation: the last token that added to it, and the size of each part.
-pub(super) type Parts = IndexMap<(Referent, usize), (usize, IndexMap<usize, i64>)>;
+impl<'a> Reader<'a> {
+    /// What a count counts: the words of each of its nouns.
+    pub fn counted<'r>(&self, role: &'r Role, plural: bool) -> Vec<Vec<&'r str>>
+    where
+        'a: 'r,
+    {
+        let mut types: Vec<&str> = role.types.iter().map(String::as_str).collect();
+        let mut nouns = Vec::new();
+        for &relation in &role.relations {
+            let spec = &self.passage.vocabulary.relations[relation];
+            let mut words = std::mem::take(&mut types);
+            words.push(if plural { &spec.plural } else { &spec.name });
+            nouns.push(words);
+        }
+        nouns
+    }
 
-impl Reader<'_> {
+    /// The same, as a query says it.
+    pub fn counted_aloud(&self, role: &Role) -> String {
+        let nouns: Vec<String> = self.counted(role, true).iter().map(|words| words.join(" ")).collect();
+        nouns.join(" or ").replace('_', " ")
+    }
+
     /// States a lower bound, which the search may make exact if it `may_be_all` and the question counts.
     pub fn say_at_least(
         &mut self,
@@ -25,15 +43,17 @@ impl Reader<'_> {
         let ((at, topic), (owner, relation)) = (key, counted);
         let vocabulary = &self.passage.vocabulary;
         let spec = &vocabulary.relations[relation];
-        let mut amounts = vec![Choice::new(format!("at least {amount}"), "at least ")];
+        let mut amounts = vec![Choice::new(format!("at least {amount}"), Amount::at_least(amount))];
         if may_be_all && self.question.counts() {
-            amounts.push(Choice::new(format!("exactly {amount}"), "").in_reserve(DOUBT_IN_COMPLETENESS));
+            amounts.push(
+                Choice::new(format!("exactly {amount}"), Amount::exactly(amount)).in_reserve(DOUBT_IN_COMPLETENESS),
+            );
         }
         let word = if topic == Topic::Article { vocabulary.word(relation) } else { spec.plural.replace('_', " ") };
-        let bound = self.chooser.decide(at, Query::new(topic, String::new(), &[&word]), amounts)?.unwrap_or_default();
-        let noun = quote(if amount == 1 { &spec.name } else { &spec.plural });
-        let statement = format!("({}, has, {bound}{amount} {noun})", self.term(owner));
-        self.say(at, statement);
+        let chosen = self.chooser.decide(at, Query::new(topic, String::new(), &[&word]), amounts)?;
+        let noun = if amount == 1 { &spec.name } else { &spec.plural };
+        let claim = has(self.term(owner), chosen, &[vec![noun]]);
+        self.say(at, claim);
         Ok(())
     }
 

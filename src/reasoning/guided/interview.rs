@@ -22,13 +22,13 @@ const DOUBT_IN_UNPICKED: f64 = 2.3;
 const UNSEEN: f64 = 1e-4;
 
 /// Asks the model, or rolls dice in the control.
-pub(super) struct Asker<'a> {
+pub(super) struct Interviewer<'a> {
     task: Task<'a>,
     /// The same for every query, so that the server reads it once.
     prefix: Vec<Message>,
 }
 
-impl<'a> Asker<'a> {
+impl<'a> Interviewer<'a> {
     pub fn new(task: Task<'a>, examples: impl Iterator<Item = (String, String)>) -> Result<Self, SolveError> {
         let mut prefix = vec![Message::new(Role::System, task.prompts.render("guided/system.j2", ())?)];
         for (question, answer) in examples {

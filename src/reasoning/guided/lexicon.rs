@@ -5,15 +5,20 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-const FORMAT: u32 = 1;
-const SHORTEST_STEM: usize = 3;
+use crate::english::{Break, clause_break};
+
+const FORMAT: i64 = 1;
+/// In a paraphrase, this stands for a number of one word.
+pub(super) const ANY_NUMBER: &str = "#";
+/// Keys that an earlier `english.toml` has, and that nothing reads.
+const RETIRED: [&str; 3] = ["wholes", "amounts", "stemming"];
 
 pub(super) type WordSet = FxHashSet<String>;
 
-/// Everything that guided mode knows about English. The file explains each list.
+/// The classes of words by which guided mode finds who is said to be what. The file explains each list.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct English {
+pub(super) struct Lexicon {
     pub articles: WordSet,
     pub definites: WordSet,
     pub copulas: WordSet,
@@ -25,7 +30,7 @@ pub(super) struct English {
     pub alternatives: WordSet,
     pub relatives: WordSet,
     pub question_words: WordSet,
-    pub connectives: WordSet,
+    connectives: WordSet,
     pub prepositions: WordSet,
     pub belonging: WordSet,
     pub towards: WordSet,
@@ -42,12 +47,11 @@ pub(super) struct English {
     pub zeros: WordSet,
     pub openers: WordSet,
     pub singles: WordSet,
-    pub wholes: WordSet,
-    pub amounts: IndexMap<String, String>,
-    pub bounds: IndexMap<String, (String, i64)>,
+    /// An earlier file's wordings of bounds, each with what it adds to its number. They become paraphrases.
+    #[serde(default)]
+    bounds: IndexMap<String, (String, i64)>,
     pub pronouns: IndexMap<String, PronounClass>,
     pub answers: FixedAnswers,
-    stemming: Stemming,
     pub paraphrases: IndexMap<String, String>,
 }
 
@@ -61,8 +65,9 @@ pub(super) struct PronounClass {
     #[serde(default)]
     pub plural: bool,
     pub name: Option<String>,
+    /// Only an earlier file has it.
     #[serde(default, rename = "narrator")]
-    pub is_narrator: bool,
+    _narrator: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -75,13 +80,32 @@ pub(super) struct FixedAnswers {
     pub who: String,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stemming {
-    endings: Vec<String>,
-}
+impl Lexicon {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut table = versioned_table(text)?;
+        table.retain(|key, _| !RETIRED.contains(&key));
+        let mut lexicon: Self = from_table(table)?;
+        for (phrase, (bound, added)) in std::mem::take(&mut lexicon.bounds) {
+            let bound = match (bound.as_str(), added) {
+                (_, 0) => &bound,
+                ("at least", 1) => "more than",
+                ("at most", -1) => "fewer than",
+                _ => {
+                    return Err(format!(
+                        "the bound `{phrase}` may add 1 to `at least` or -1 to `at most`, not {added}"
+                    ));
+                }
+            };
+            lexicon.paraphrases.insert(format!("{phrase} {ANY_NUMBER}"), format!("{bound} {ANY_NUMBER}"));
+        }
+        Ok(lexicon)
+    }
 
-impl English {
+    /// Whether a clause always starts at this word or mark.
+    pub fn is_connective(&self, word: &str) -> bool {
+        clause_break(word) == Some(Break::Firm) || self.connectives.contains(word)
+    }
+
     pub fn is_verb(&self, word: &str) -> bool {
         [&self.copulas, &self.having, &self.auxiliaries].iter().any(|list| list.contains(word))
     }
@@ -95,27 +119,12 @@ impl English {
             &self.fillers,
             &self.conjunctions,
             &self.question_words,
-            &self.connectives,
             &self.prepositions,
             &self.conditionals,
             &self.zeros,
             &self.adding,
         ];
-        self.is_verb(word) || lists.iter().any(|list| list.contains(word))
-    }
-
-    /// A phrase without its words' endings, so that "manages" meets "managed".
-    pub fn stem(&self, phrase: &str) -> String {
-        let stems = phrase.split(' ').map(|word| {
-            let stripped = self.stemming.endings.iter().filter_map(|ending| word.strip_suffix(ending.as_str()));
-            stripped.into_iter().find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word)
-        });
-        stems.collect::<Vec<_>>().join(" ")
-    }
-
-    /// The class of this word, if it is a pronoun for whoever tells the story.
-    pub fn narrator(&self, word: &str) -> Option<&PronounClass> {
-        Some(&self.pronouns[self.pronoun_class(word)?]).filter(|class| class.is_narrator)
+        self.is_verb(word) || self.is_connective(word) || lists.iter().any(|list| list.contains(word))
     }
 
     /// The place in `pronouns` of the class that this word is a form of.
@@ -126,14 +135,21 @@ impl English {
     }
 }
 
-/// Reads one of guided mode's TOML files, whose `format` says which version wrote it.
+/// Reads one of guided mode's TOML files.
 pub(super) fn parse_versioned<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    from_table(versioned_table(text)?)
+}
+
+/// A file's keys, less the `format` that says which version wrote it.
+fn versioned_table(text: &str) -> Result<toml::Table, String> {
     let mut table: toml::Table = toml::from_str(text).map_err(|error| error.to_string())?;
     match table.remove("format").and_then(|format| format.as_integer()) {
-        Some(format) if format > i64::from(FORMAT) => {
-            Err(format!("it has format {format}, and this version reads {FORMAT}"))
-        }
-        Some(_) => table.try_into().map_err(|error: toml::de::Error| error.to_string().trim_end().replace('\n', " ")),
+        Some(format) if format > FORMAT => Err(format!("it has format {format}, and this version reads {FORMAT}")),
+        Some(_) => Ok(table),
         None => Err(format!("it needs the line `format = {FORMAT}`")),
     }
+}
+
+fn from_table<T: DeserializeOwned>(table: toml::Table) -> Result<T, String> {
+    table.try_into().map_err(|error: toml::de::Error| error.to_string().trim_end().replace('\n', " "))
 }
