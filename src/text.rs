@@ -4,18 +4,12 @@ use std::borrow::Cow;
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark, and removes the mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = body.chunks(2).map(|pair| pair.try_into().map(unit).ok()).collect::<Option<Vec<u16>>>();
-        units.and_then(|units| String::from_utf16(&units).ok()).ok_or_else(|| "it is broken UTF-16".to_owned())
-    };
-    match bytes {
-        [0xFF, 0xFE, body @ ..] => utf16(body, u16::from_le_bytes),
-        [0xFE, 0xFF, body @ ..] => utf16(body, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, body @ ..] | body => std::str::from_utf8(body).map(str::to_owned).map_err(|error| {
-            let line = body[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() + 1;
-            format!("line {line} is not UTF-8; save the file as UTF-8")
-        }),
+    let (text, encoding, is_broken) = encoding_rs::UTF_8.decode(bytes);
+    if is_broken {
+        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        return Err(format!("line {line} is not {}; save the file as UTF-8", encoding.name()));
     }
+    Ok(text.into_owned())
 }
 
 /// Joins items as English does: "a, b and c".

@@ -1,5 +1,7 @@
 //! A problem in words: its sentences and options. Run folders store these types, so fields are only ever added.
 
+mod options;
+mod reader;
 pub(crate) mod sentences;
 
 use serde::{Deserialize, Serialize};

@@ -12,6 +12,7 @@ use super::CheckRunner;
 use super::lines::{Line, lines};
 use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::problem::Problem;
 use crate::verdict::Verdict;
 
 /// How many verdicts may wait behind a slow one before the other workers pause too.
@@ -117,14 +118,14 @@ fn answer(runner: &CheckRunner, line: &Line, detail: Detail) -> Answer {
         }
     };
     let id = take(&mut fields, "id").unwrap_or_default();
-    let problem = match take(&mut fields, "problem") {
-        Some(Value::String(problem)) => Some(problem),
-        None | Some(Value::Null) => None,
-        Some(_) => return bad(id, "has a `problem` that is not a string"),
+    let problem = take(&mut fields, "problem").filter(|problem| !problem.is_null());
+    let problem = match problem.map(Problem::from_value).transpose() {
+        Ok(problem) => problem,
+        Err(error) => return bad(id, &format!("has a `problem` that cannot be read: {error}")),
     };
     match take(&mut fields, "graph") {
         Some(Value::String(graph)) => {
-            Answer { id, input_line: None, verdict: runner.check_against_blocking(&graph, problem.as_deref(), detail) }
+            Answer { id, input_line: None, verdict: runner.check_against_blocking(&graph, problem.as_ref(), detail) }
         }
         Some(_) => bad(id, "has a `graph` that is not a string"),
         None => bad(id, "has no `graph`"),

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Diagnostic, Status};
+use crate::english::Words;
+use crate::problem::Problem;
 use crate::verdict::{Difference, Explanation, ReadBack, Verdict};
 
 pub(super) trait Job: Serialize + DeserializeOwned + Send + 'static {
@@ -21,8 +23,8 @@ pub(super) trait Job: Serialize + DeserializeOwned + Send + 'static {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Check {
     pub graph: String,
-    /// A text to check the graph against as well.
-    pub problem: Option<String>,
+    /// A problem to check the graph against as well.
+    pub problem: Option<Problem>,
     pub detail: Detail,
 }
 
@@ -33,7 +35,15 @@ impl Job for Check {
     fn run(self, checker: &Checker) -> Verdict {
         let mut verdict = checker.check_in(&self.graph, self.detail);
         if let Some(problem) = &self.problem {
-            verdict.diagnostics.extend(crate::fidelity::check_text(&self.graph, problem, checker));
+            let words = Words::built_in();
+            let sentences = problem.sentences(&words);
+            verdict.diagnostics.extend(crate::fidelity::compare(
+                &self.graph,
+                &sentences,
+                &problem.options,
+                &words,
+                checker,
+            ));
             verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         }
         verdict

@@ -1,8 +1,8 @@
 //! Splits a stream into lines of bounded length, in whichever encoding its byte order mark names.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs::{Decoder, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(super) struct Line {
     /// Counted from 1.
@@ -14,13 +14,8 @@ pub(super) struct Line {
 
 /// The lines that are not blank. Each is returned as soon as it ends, without waiting for more input.
 pub(super) fn lines(input: impl Read + 'static, most_bytes: usize) -> impl Iterator<Item = io::Result<Line>> {
-    let mut input = BufReader::with_capacity(64 << 10, input);
-    // Neither byte occurs in UTF-8. A failed read fails again below.
-    let mut input: Box<dyn BufRead> = match input.fill_buf().ok().and_then(|bytes| bytes.first()) {
-        Some(0xFF) => Box::new(BufReader::new(Transcoded::new(input, UTF_16LE.new_decoder()))),
-        Some(0xFE) => Box::new(BufReader::new(Transcoded::new(input, UTF_16BE.new_decoder()))),
-        _ => Box::new(input),
-    };
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
+    let mut input = BufReader::with_capacity(64 << 10, text);
     let mut number = 0;
     let mut next = move || loop {
         let mut bytes = Vec::new();
@@ -41,33 +36,4 @@ pub(super) fn lines(input: impl Read + 'static, most_bytes: usize) -> impl Itera
         }
     };
     std::iter::from_fn(move || next().transpose())
-}
-
-/// UTF-16 read as UTF-8.
-struct Transcoded<R> {
-    source: R,
-    decoder: Decoder,
-    decoded: Cursor<String>,
-}
-
-impl<R> Transcoded<R> {
-    fn new(source: R, decoder: Decoder) -> Self {
-        Self { source, decoder, decoded: Cursor::default() }
-    }
-}
-
-impl<R: BufRead> Read for Transcoded<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.decoded.fill_buf()?.is_empty() {
-            let bytes = self.source.fill_buf()?;
-            if bytes.is_empty() {
-                return Ok(0);
-            }
-            let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
-            let (_, consumed, _) = self.decoder.decode_to_string(bytes, &mut text, false);
-            self.source.consume(consumed);
-            self.decoded = Cursor::new(text);
-        }
-        self.decoded.read(buffer)
-    }
 }

@@ -21,6 +21,7 @@ pub(crate) use self::{batch::run_batch, child::serve};
 use self::job::Job;
 use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::problem::Problem;
 #[cfg(feature = "cli")]
 use crate::verdict::Explanation;
 use crate::verdict::{Difference, ReadBack, Verdict};
@@ -81,9 +82,9 @@ impl CheckRunner {
         self.check_against(graph, None, detail).await
     }
 
-    /// With a problem's text, the verdict also has the findings of the checks against that text.
-    pub async fn check_against(&self, graph: &str, problem: Option<&str>, detail: Detail) -> Verdict {
-        self.run(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail }).await
+    /// With a problem, the verdict also has the findings of the checks against its text.
+    pub async fn check_against(&self, graph: &str, problem: Option<&Problem>, detail: Detail) -> Verdict {
+        self.run(job::Check { graph: graph.to_owned(), problem: problem.cloned(), detail }).await
     }
 
     pub async fn diff(&self, first: &str, second: &str) -> Difference {
@@ -106,8 +107,8 @@ impl CheckRunner {
         self.check_against_blocking(graph, None, detail)
     }
 
-    pub fn check_against_blocking(&self, graph: &str, problem: Option<&str>, detail: Detail) -> Verdict {
-        self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.map(str::to_owned), detail })
+    pub fn check_against_blocking(&self, graph: &str, problem: Option<&Problem>, detail: Detail) -> Verdict {
+        self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.cloned(), detail })
     }
 
     pub fn explain_blocking(&self, graph: &str, triple: &str) -> Explanation {

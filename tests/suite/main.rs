@@ -3,7 +3,10 @@
 mod checker;
 mod evaluation;
 mod guided;
+mod layers;
 mod platform;
+mod problems;
 mod reasoning;
+mod released;
 mod support;
 mod viewer;

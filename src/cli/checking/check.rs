@@ -8,8 +8,8 @@ use anyhow::Context;
 use super::{GraphFile, print_json, print_plain, read_whole};
 use crate::Detail;
 use crate::cli::checker_args::CheckerArgs;
+use crate::cli::input::{display_name, problem_in};
 use crate::english::Words;
-use crate::problem::Problem;
 use crate::view::{self, export};
 use crate::worker::{CheckRunner, run_batch};
 
@@ -21,7 +21,7 @@ pub(in crate::cli) struct Args {
     /// Print the verdict as one JSON object
     #[arg(long)]
     json: bool,
-    /// Also check the graph against the problem in this file, whose sentences are s1, s2, …
+    /// Also check the graph against the problem in this file, as text or as JSON, whose sentences are s1, s2, …
     #[arg(long, value_name = "TEXTFILE", conflicts_with = "batch")]
     problem: Option<PathBuf>,
     /// Also write the verdict as one self-contained page
@@ -64,7 +64,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     }
     let GraphFile { name, text, checker } =
         GraphFile::open(args.file.as_deref().unwrap_or(Path::new("-")), &args.checker)?;
-    let problem = args.problem.as_deref().map(|path| read_whole(path, checker.limits().input_bytes)).transpose()?;
+    let read_problem = |path| problem_in(&display_name(path), &read_whole(path, checker.limits().input_bytes)?);
+    let problem = args.problem.as_deref().map(read_problem).transpose()?;
     let runner = CheckRunner::isolated(checker);
     let is_drawn = args.html.is_some() || args.emit.is_some_and(|format| format != Format::Smt2);
     let detail = if is_drawn {
@@ -74,9 +75,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     } else {
         Detail::Explained
     };
-    let verdict = runner.check_against_blocking(&text, problem.as_deref(), detail);
+    let verdict = runner.check_against_blocking(&text, problem.as_ref(), detail);
     if let Some(path) = &args.html {
-        let sentences = problem.map(|text| Problem::from_text(&text).sentences(&Words::built_in())).unwrap_or_default();
+        let sentences = problem.map(|problem| problem.sentences(&Words::built_in())).unwrap_or_default();
         view::write_page(path, &view::graph_page(&name, &text, &verdict, &sentences))?;
     }
     match args.emit {

@@ -3,11 +3,10 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
-use serde::Deserialize;
+use anyhow::bail;
 
-use crate::cli::input::{display_name, read_text};
-use crate::problem::{Document, Problem};
+use crate::cli::input::{display_name, is_json_problem, problem_in, read_text};
+use crate::problem::Problem;
 
 const MOST_BYTES: usize = 1 << 20;
 
@@ -25,20 +24,6 @@ pub(in crate::cli) struct ProblemArgs {
     /// A question on the text. Repeat it, and the questions share one graph and test each other
     #[arg(long = "question", value_name = "TEXT")]
     questions: Vec<String>,
-}
-
-/// Stricter than [`Problem`], so that a misspelt field is refused rather than left out.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ProblemFile {
-    #[serde(default)]
-    passage: String,
-    #[serde(default)]
-    documents: Vec<Document>,
-    #[serde(default)]
-    question: String,
-    #[serde(default)]
-    options: Vec<String>,
 }
 
 impl ProblemArgs {
@@ -80,14 +65,8 @@ impl ProblemArgs {
             bail!("{name} is empty");
         }
 
-        let is_json_file =
-            self.path().and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let base = if is_json_file || text.trim_start().starts_with('{') {
-            let ProblemFile { passage, documents, question, options } =
-                serde_json::from_str(&text).with_context(|| format!("cannot read {name} as a problem in JSON"))?;
-            Problem { passage, documents, question, options }
-        } else if self.questions.is_empty() {
-            Problem::from_text(&text)
+        let base = if self.questions.is_empty() || is_json_problem(&name, &text) {
+            problem_in(&name, &text)?
         } else {
             Problem { passage: text, ..Problem::default() }
         };

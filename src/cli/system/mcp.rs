@@ -7,6 +7,7 @@ use rmcp::{ErrorData, ServerHandler, ServiceExt, schemars, tool, tool_handler, t
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::problem::Problem;
 use crate::worker::CheckRunner;
 use crate::{Checker, Detail};
 
@@ -38,8 +39,9 @@ struct GuideArguments {
 struct CheckArguments {
     /// The graph: one statement a line, with no code fence.
     graph: String,
-    /// The problem in words, to check the graph against as well. Its sentences are s1, s2 and so on.
-    problem: Option<String>,
+    /// The problem to check the graph against as well: its text, or an object with `passage`, `question`, `options` and
+    /// `documents`. Its sentences are s1, s2 and so on.
+    problem: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -106,7 +108,11 @@ impl Server {
     /// with its reasons, and diagnostics that name the lines at fault.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn check(&self, Parameters(CheckArguments { graph, problem }): Parameters<CheckArguments>) -> ToolOutcome {
-        structured(self.runner.check_against(&graph, problem.as_deref(), Detail::Explained).await)
+        let problem = match problem.map(Problem::from_value).transpose() {
+            Ok(problem) => problem,
+            Err(error) => return Err(ErrorData::invalid_params(format!("cannot read `problem`: {error}"), None)),
+        };
+        structured(self.runner.check_against(&graph, problem.as_ref(), Detail::Explained).await)
     }
 
     /// Why a triple must hold in a graph, down to the graph's lines; or a world in which it fails.

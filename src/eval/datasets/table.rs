@@ -7,6 +7,8 @@ use serde_json::Value;
 pub(super) type Fields = serde_json::Map<String, Value>;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// A last row of our own. A cell whose quote never closes swallows it, which the `csv` crate would not report.
+const END: &str = "\0";
 const MOST_LINES_ABOVE_HEADER: usize = 20;
 
 /// A column's or a field's name without the differences that people's spelling makes.
@@ -31,8 +33,7 @@ pub(super) fn for_each_row(
     {
         bail!("line {line}: two columns are named `{}`", names[index]);
     }
-    let body = without_padding_before_quotes(&text[end..], separator)
-        .map_err(|opened| anyhow::anyhow!("line {}: a quotation mark opens a cell and never closes", line + opened))?;
+    let body = format!("{}\n{END}", &text[end..]);
     let (mut line, mut counted) = (line + 1, 0);
     for row in reader(&body, separator).records() {
         let row = row?;
@@ -40,7 +41,9 @@ pub(super) fn for_each_row(
         let start = body.len() - body[start..].trim_start_matches('\n').len();
         line += body[counted..start].matches('\n').count();
         counted = start;
-        if row.iter().all(str::is_empty) || row.iter().map(field_name).eq(names.iter().cloned()) {
+        let row = cells(&row, separator).with_context(|| format!("line {line}"))?;
+        let is_blank = row.iter().all(|cell| cell.is_empty() || cell == END);
+        if is_blank || row.iter().map(|cell| field_name(cell)).eq(names.iter().cloned()) {
             continue;
         }
         fields(&names, &row).and_then(&mut visit).with_context(|| format!("line {line}"))?;
@@ -48,14 +51,14 @@ pub(super) fn for_each_row(
     Ok(())
 }
 
-fn fields(names: &[String], row: &csv::StringRecord) -> anyhow::Result<Fields> {
+fn fields(names: &[String], row: &[String]) -> anyhow::Result<Fields> {
     let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     ensure!(
-        row.iter().skip(named).all(str::is_empty),
+        row.iter().skip(named).all(String::is_empty),
         "it has more cells than the header has names; put a cell that holds the separator in double quotes"
     );
     let cells = names.iter().zip(row).filter(|(name, cell)| !name.is_empty() && !cell.is_empty());
-    Ok(cells.map(|(name, cell)| (name.clone(), Value::from(cell))).collect())
+    Ok(cells.map(|(name, cell)| (name.clone(), Value::from(cell.as_str()))).collect())
 }
 
 struct Header {
@@ -82,28 +85,28 @@ fn find_header(text: &str, is_header: &impl Fn(&[String]) -> bool) -> Option<Hea
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes())
+    builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// The `csv` crate takes the quotes of `a, "b, c"` as text, and lets an unclosed quote swallow the rest of the file.
-/// The error is the line of such a quote.
-fn without_padding_before_quotes(text: &str, separator: u8) -> Result<String, usize> {
-    let mut tidy = String::with_capacity(text.len());
-    let (mut line, mut opened, mut at_cell_start) = (1, None, true);
-    let mut letters = text.chars().peekable();
-    while let Some(letter) = letters.next() {
-        line += usize::from(letter == '\n');
-        match letter {
-            ' ' if at_cell_start => continue,
-            '"' if at_cell_start => opened = Some(line),
-            '"' if opened.is_some() => match letters.next_if_eq(&'"') {
-                Some(escaped) => tidy.push(escaped),
-                None => opened = None,
-            },
-            _ => {}
+/// A row's cells, trimmed. The `csv` crate divides `a, "b, c"` in three, so a quote after a space is joined up again.
+fn cells(row: &csv::StringRecord, separator: u8) -> anyhow::Result<Vec<String>> {
+    const UNCLOSED: &str = "a quotation mark opens a cell and never closes";
+    let mut cells = Vec::new();
+    let mut parts = row.iter();
+    while let Some(part) = parts.next() {
+        ensure!(part == END || !part.ends_with(END), UNCLOSED);
+        let mut cell = part.to_owned();
+        if part.starts_with(' ') && part.trim_start().starts_with('"') {
+            let mut quotes = part.matches('"').count();
+            while quotes % 2 == 1 {
+                let part = parts.next().context(UNCLOSED)?;
+                quotes += part.matches('"').count();
+                cell.extend([char::from(separator)].into_iter().chain(part.chars()));
+            }
+            let quoted = reader(cell.trim(), separator).into_records().next().context(UNCLOSED)??;
+            cell = quoted.as_slice().to_owned();
         }
-        at_cell_start = opened.is_none() && (letter == '\n' || letter == char::from(separator));
-        tidy.push(letter);
+        cells.push(cell.trim().to_owned());
     }
-    opened.map_or(Ok(tidy), Err)
+    Ok(cells)
 }

@@ -9,7 +9,7 @@ mod throttle;
 mod transport;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 pub use provider::Provider;
 pub use settings::{Description, Settings};
@@ -17,6 +17,7 @@ pub use settings::{Description, Settings};
 use self::cache::Cache;
 use self::failure::Failure;
 use self::protocol::{Feature, Protocol, Wire};
+use self::throttle::lock;
 use self::transport::Transport;
 use super::{Model, ModelError, Reply, Request, Usage};
 
@@ -66,7 +67,9 @@ impl Client {
         }
         Ok(Self {
             protocol: protocol::of(settings.provider),
-            refused: Mutex::new(settings.provider.unsupported(&description.base_url).iter().copied().collect()),
+            refused: Mutex::new(
+                Feature::unsupported_by(settings.provider, &description.base_url).iter().copied().collect(),
+            ),
             warned: Mutex::default(),
             settings,
             description,
@@ -180,9 +183,4 @@ impl Model for Client {
     fn accepts_grammar(&self) -> bool {
         matches!(self.settings.provider, Provider::Vllm | Provider::LlamaServer)
     }
-}
-
-/// No update under these locks can be left half done, so poisoning tells nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

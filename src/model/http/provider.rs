@@ -5,7 +5,6 @@ use std::net::IpAddr;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
-use super::protocol::Feature;
 use crate::text::{join_words, nearest};
 
 const OLLAMA_PORT: u16 = 11434;
@@ -94,15 +93,6 @@ impl Provider {
     /// Whether this is the vendor's own service, which answers nobody without a key.
     pub(super) fn is_hosted_at(self, shown_url: &str) -> bool {
         shown_url.starts_with("https:") && shown_url == self.default_url()
-    }
-
-    /// What is known to be refused without trying.
-    pub(super) fn unsupported(self, shown_url: &str) -> &'static [Feature] {
-        match self {
-            Self::Anthropic => &[Feature::Temperature],
-            Self::OpenAi if self.is_hosted_at(shown_url) => &[Feature::MaxTokensField],
-            _ => &[],
-        }
     }
 
     /// The address given, else the one in the provider's environment variable, else the default.

@@ -1,12 +1,10 @@
 //! Bounds the requests in flight, and narrows the bound while the server says "too many".
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
-
-use super::lock;
 
 /// Successes in a row that win back one lost slot.
 const SUCCESSES_TO_WIDEN: usize = 10;
@@ -63,6 +61,11 @@ impl Throttle {
             self.slots.add_permits(1);
         }
     }
+}
+
+/// No update under these locks can be left half done, so poisoning tells nothing.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -78,6 +78,15 @@ pub(super) enum Feature {
 }
 
 impl Feature {
+    /// What is known to be refused without trying.
+    pub fn unsupported_by(provider: Provider, shown_url: &str) -> &'static [Self] {
+        match provider {
+            Provider::Anthropic => &[Self::Temperature],
+            Provider::OpenAi if provider.is_hosted_at(shown_url) => &[Self::MaxTokensField],
+            _ => &[],
+        }
+    }
+
     /// The feature of `body` that the server objects to. Many servers name it only in their message.
     pub fn blamed_by(rejection: &Rejection, body: &Map<String, Value>) -> Option<Self> {
         let said = format!("{} {}", rejection.field.as_deref().unwrap_or_default(), rejection.message).to_lowercase();
