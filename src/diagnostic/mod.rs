@@ -59,6 +59,11 @@ impl Diagnostic {
         Code::ALL.iter().find(|&&code| self.is(code))?.status()
     }
 
+    /// A message says what is wrong on its first line. Any further ones quote the lines at fault.
+    pub(crate) fn headline(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
     pub(crate) fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
         self.on_lines([span.line])

@@ -1,20 +1,19 @@
 //! One attempt at one question: generate, check, feed back, revise.
 
-use super::extract::essence;
 use super::feedback::Seen;
 use super::review::Reviewer;
-use super::{Caller, Draft, Event, Feedback, Round, SolveError, Solver, Task, Translator};
+use super::{Caller, Draft, Event, Feedback, Round, SolveError, Task, Translator};
 use crate::checker::Detail;
 use crate::diagnostic::{Code, Diagnostic, Severity, Status};
 use crate::english::lower_words;
 use crate::fidelity;
 use crate::model::ModelError;
 use crate::problem::option_label;
+use crate::syntax::Document;
 use crate::verdict::Verdict;
 
 /// The rounds spent on a question so far. It can be resumed when another question casts doubt on its graph.
 pub(super) struct Attempt<'a> {
-    solver: &'a Solver,
     pub task: Task<'a>,
     pub caller: Caller<'a>,
     pub rounds: Vec<Round>,
@@ -28,11 +27,13 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(solver: &'a Solver, task: Task<'a>, translator: Option<Box<dyn Translator + 'a>>, sample: u32) -> Self {
-        let mut caller = Caller::new(solver.model.as_ref());
+    pub fn start(task: Task<'a>, translator: Option<Box<dyn Translator + 'a>>, sample: u32) -> Self {
+        let (Task { sentences, packs, .. }, translates) = (task, translator.is_some());
+        (task.observer)(Event::Started { sentences, packs, sample: sample as usize + 1, translates });
+        let mut caller = Caller::new(task.model);
         caller.sample = sample;
         let (rounds, seen, reviewer) = Default::default();
-        Self { solver, task, caller, rounds, translator, written: 0, seen, reviewer, is_stuck: false }
+        Self { task, caller, rounds, translator, written: 0, seen, reviewer, is_stuck: false }
     }
 
     /// Spares the model the warnings and reviews of a passage that it has been through already.
@@ -48,7 +49,10 @@ impl<'a> Attempt<'a> {
             let (graph, mut verdict) = match draft {
                 Draft::Graph(graph) => {
                     let mut verdict = self.check(&graph).await;
-                    add_findings(&mut verdict, self.translator.iter().flat_map(|own| own.findings(&graph)));
+                    add_findings(
+                        &mut verdict,
+                        self.translator.iter().flat_map(|translator| translator.findings(&graph)),
+                    );
                     (graph, verdict)
                 }
                 Draft::CutOff(text) => {
@@ -56,7 +60,8 @@ impl<'a> Attempt<'a> {
                 }
                 Draft::Missing => (String::new(), unusable(Code::NoGraph, "The reply held no graph.")),
             };
-            let earlier = self.rounds.iter().rfind(|round| essence(&round.graph) == essence(&graph));
+            let document = Document::parse(&graph);
+            let earlier = self.rounds.iter().rfind(|round| Document::parse(&round.graph) == document);
             let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| !finding.is(Code::CutOff));
             let earlier = earlier.and_then(|round| round.verdict.as_ref());
             let repeats = earlier.is_some_and(|old| was_checked(old) == was_checked(&verdict));
@@ -112,7 +117,7 @@ impl<'a> Attempt<'a> {
 
     fn record(&mut self, graph: String, verdict: Verdict) {
         let round = Round { graph, verdict: Some(verdict), feedback: None };
-        (self.solver.observer)(Event::Checked { number: self.rounds.len() + 1, round: &round });
+        (self.task.observer)(Event::Checked { number: self.rounds.len() + 1, round: &round });
         self.rounds.push(round);
     }
 

@@ -1,94 +1,32 @@
-//! Takes the graph out of a model's reply.
+//! Takes the graph out of a model's reply. This finds the fences; the parser says which lines are a graph's.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Draft, without_thinking};
+use super::answer::without_thinking;
+use super::translator::Draft;
 use crate::model::Reply;
+use crate::syntax::{Document, Entry, Role};
 use crate::text::pattern;
 
 static FENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:`{3,}|~{3,})(?:[\w+-]*[ \t]*(?:\n|$))?|</?graph>"));
-static LEAD: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\s*(?:(?:[-*•]|\d+[.)])\s+)?[`*]*(?:([A-Za-z]{1,2}\d+\w*)\**\s*:\**\s*)?"));
-static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r#"(?:\w+|"[^"]*")"#;
-    pattern(&format!(
-        r"^(?:(?:not|if|define)\s*)*(?:\(.*[,<>=].*\)|(?:all|some|none|count|sum|min|max|abs)\(|{name}(?:\.{name})+\s*(?:[-+*<>=!≠≤≥]|in\b|mod\b))|^use\s+\w+(?:\s*,\s*\w+)*\W*$|^{name}\s*(?:->|→).*(?:->|→)"
-    ))
-});
-static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:(?:ask|assume|drop)\b|option\s+\w+\s*:|(?i:ask|assume|option\s+\w+\s*:)\s*(?:\(|(?:could|must) be\b|\w+\.\w))",
-    )
-});
-
-/// A line's label, and the rest of it.
-pub(super) fn split_label(line: &str) -> (Option<&str>, &str) {
-    let Some(lead) = LEAD.captures(line) else { return (None, line) };
-    (lead.get(1).map(|label| label.as_str()), &line[lead[0].len()..])
-}
-
-/// Whether this is an `assume`, `drop`, `ask` or `option` line.
-pub(super) fn is_question_line(line: &str) -> bool {
-    QUESTION.is_match(split_label(line).1)
-}
-
-/// A graph's lines without spaces, comments or blank lines, for telling whether it has changed.
-pub(super) fn essence(graph: &str) -> Vec<String> {
-    let bare = |line: &str| {
-        let mut quoted = false;
-        let code = line.chars().take_while(|&letter| {
-            quoted ^= letter == '"';
-            quoted || letter != '#'
-        });
-        code.filter(|letter| !letter.is_whitespace()).collect::<String>()
-    };
-    graph.lines().map(bare).filter(|line| !line.is_empty()).collect()
-}
-
-fn is_graph_line(line: &str) -> bool {
-    is_question_line(line) || STATEMENT.is_match(split_label(line).1)
-}
-
-/// A stretch of a reply that may be a graph.
-struct Block {
-    text: String,
-    statements: usize,
-    asks: bool,
-}
-
-impl Block {
-    fn new(text: &str) -> Self {
-        let is_statement =
-            |line: &&str| !is_question_line(line) && (is_graph_line(line) || split_label(line).0.is_some());
-        let text = text.trim_matches('\n').trim_end();
-        Self {
-            text: text.to_owned(),
-            statements: text.lines().filter(is_statement).count(),
-            asks: text.lines().any(is_question_line),
-        }
-    }
-
-    fn size(&self) -> usize {
-        self.statements + usize::from(self.asks)
-    }
-}
 
 /// The final graph of a reply.
 pub(super) fn graph_in(reply: &Reply) -> Draft {
     let text = without_thinking(&reply.text).replace("\r\n", "\n");
     let text = unwrap_json(&text).unwrap_or(text);
-    let fenced: Vec<Block> = FENCE
+    let fenced: Vec<Document> = FENCE
         .split(&text)
         .skip(1)
         .step_by(2)
-        .map(|block| Block::new(unwrap_json(block).as_deref().unwrap_or(block)))
+        .map(|block| Document::parse(unwrap_json(block).as_deref().unwrap_or(block).trim_matches('\n').trim_end()))
         .collect();
     // A fence that looks like no graph at all still goes to the checker, whose errors teach the language.
-    let graph = choose(&fenced)
-        .or_else(|| choose(&unfenced(&FENCE.replace_all(&text, "\n"))))
-        .or_else(|| fenced.into_iter().map(|block| block.text).rfind(|text| text.lines().count() > 1));
+    let graph = last_whole_graph(&fenced)
+        .or_else(|| last_whole_graph(&unfenced(&FENCE.replace_all(&text, "\n"))))
+        .or_else(|| fenced.into_iter().rfind(|block| block.entries().len() > 1))
+        .map(|graph| graph.to_string());
     match (graph, reply.cut_off) {
         (graph, true) => Draft::CutOff(graph.unwrap_or_default()),
         (Some(graph), false) => Draft::Graph(graph),
@@ -100,65 +38,73 @@ fn unwrap_json(text: &str) -> Option<String> {
     Some(serde_json::from_str::<serde_json::Value>(text).ok()?.get("graph")?.as_str()?.to_owned())
 }
 
-/// The last whole graph: not a draft before it, nor a line quoted after it. Its question may have a block of its own.
-fn choose(blocks: &[Block]) -> Option<String> {
-    let mut chosen: Option<Block> = None;
-    for block in blocks.iter().filter(|block| block.size() > 0) {
-        let text = match &chosen {
-            Some(earlier) if !earlier.asks && block.asks && !restates(block, earlier) => {
-                format!("{}\n{}", earlier.text, block.text)
-            }
-            Some(earlier) if block.asks && block.statements == 0 && earlier.statements > 0 => {
-                if essence(&block.text).iter().all(|line| essence(&earlier.text).contains(line)) {
-                    continue;
-                }
-                let statements = earlier.text.lines().filter(|line| !is_question_line(line));
-                statements.chain([block.text.as_str()]).collect::<Vec<_>>().join("\n")
-            }
-            Some(earlier)
-                if earlier.asks && !block.asks && (block.size() == 1 || block.size() < earlier.statements) =>
-            {
-                continue;
-            }
-            _ => block.text.clone(),
-        };
-        chosen = Some(Block::new(&text));
-    }
-    chosen.map(|block| block.text)
+fn is_question_line(entry: &Entry) -> bool {
+    entry.is_notation && entry.role.is_of_question()
 }
 
-/// Whether `block` is a new version of `earlier` rather than its continuation.
-fn restates(block: &Block, earlier: &Block) -> bool {
-    let old = essence(&earlier.text);
-    block.statements >= earlier.statements || essence(&block.text).iter().any(|line| old.contains(line))
+/// Prose has labels too, such as "Note:", but a sentence's label ends in a number.
+fn cites_sentence(entry: &Entry) -> bool {
+    entry.labels.iter().any(|label| label.starts_with(char::is_alphabetic) && label.ends_with(char::is_numeric))
+}
+
+fn asks(block: &Document) -> bool {
+    block.entries().iter().any(is_question_line)
+}
+
+fn statement_count(block: &Document) -> usize {
+    let is_statement = |entry: &&Entry| !is_question_line(entry) && (entry.is_notation || cites_sentence(entry));
+    block.entries().iter().filter(is_statement).count()
+}
+
+/// Not a draft before it, nor a line quoted after it. Its question may have a block of its own.
+fn last_whole_graph(blocks: &[Document]) -> Option<Document> {
+    blocks.iter().filter(|block| asks(block) || statement_count(block) > 0).cloned().reduce(follow)
+}
+
+/// The graph that stands once `block` has come after `earlier`.
+fn follow(earlier: Document, block: Document) -> Document {
+    let (old, new) = (statement_count(&earlier), statement_count(&block));
+    let is_old = |entry: &Entry| earlier.contains(entry);
+    match (asks(&earlier), asks(&block)) {
+        (false, true) if new < old && !block.entries().iter().any(is_old) => earlier.merge(&block),
+        (_, true) if new == 0 && old > 0 => {
+            let is_quoted = block.entries().iter().all(|entry| entry.role == Role::Comment || is_old(entry));
+            if is_quoted { earlier } else { earlier.filter(|entry| !entry.role.is_of_question()).merge(&block) }
+        }
+        (true, false) if new == 1 || new < old => earlier,
+        _ => block,
+    }
 }
 
 /// Runs of graph lines among prose. Prose inside a run becomes a comment, so that no line vanishes unseen.
-fn unfenced(text: &str) -> Vec<Block> {
+fn unfenced(text: &str) -> Vec<Document> {
     let mut runs: Vec<Vec<String>> = Vec::new();
     let mut prose: Vec<&str> = Vec::new();
     let mut asked = false;
-    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    let reply = Document::parse(text);
+    for entry in reply.entries() {
+        let line = entry.text.trim();
         let continues = !runs.is_empty() && prose.is_empty();
-        if !(is_graph_line(line) || continues && !asked && split_label(line).0.is_some()) {
+        if !(entry.is_notation || continues && !asked && cites_sentence(entry)) {
             prose.push(line);
             continue;
         }
         let line = line.trim_matches('`').to_owned();
         match runs.last_mut() {
-            Some(run) if continues || !(asked && !is_question_line(&line) || run.first() == Some(&line)) => {
-                run.extend(prose.iter().map(|words| format!("# {}", words.trim_start_matches(['#', ' ']))));
-                asked |= is_question_line(&line);
+            Some(run) if continues || !(asked && !is_question_line(entry) || run.first() == Some(&line)) => {
+                let words = prose.iter().flat_map(|words| words.lines());
+                run.extend(words.map(|words| format!("# {}", words.trim_start_matches(['#', ' ']))));
+                asked |= is_question_line(entry);
                 run.push(line);
             }
             _ => {
-                asked = is_question_line(&line);
+                asked = is_question_line(entry);
                 runs.push(vec![line]);
             }
         }
         prose.clear();
     }
-    runs.iter().map(|run| Block::new(&run.join("\n"))).collect()
+    runs.iter().map(|run| Document::parse(&run.join("\n"))).collect()
 }
 
 #[cfg(test)]

@@ -1,23 +1,18 @@
 //! Turns a verdict into a short list for a model: worst first, one entry for each cause.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use minijinja::context;
-use regex::Regex;
 use serde::Serialize;
 
-use super::extract::essence;
 use super::{Feedback, SolveError, Task};
-use crate::diagnostic::{Diagnostic, Severity, Status};
-use crate::text::pattern;
+use crate::diagnostic::{Code, Diagnostic, Severity, Status};
+use crate::syntax::{self, Document, Entry};
 use crate::verdict::Verdict;
 
 const MOST_FINDINGS: usize = 8;
 const MOST_QUOTED_LINES: usize = 12;
 const LONGEST_TEXT: usize = 400;
-
-static LINE_NUMBERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\blines? \d+(?:(?:,| and| to) \d+)*"));
 
 #[derive(Serialize)]
 struct Finding {
@@ -36,13 +31,14 @@ struct QuotedLine {
 /// The warnings and defaults that a model has been shown, whatever lines they have moved to since.
 #[derive(Clone, Default)]
 pub(super) struct Seen {
-    warnings: BTreeSet<String>,
+    warnings: BTreeSet<Identity>,
     defaults: bool,
 }
 
 impl Seen {
     /// Whether the model has yet to hear of something in this verdict.
     pub fn has_news(&self, graph: &str, verdict: &Verdict) -> bool {
+        let graph = &Document::parse(graph);
         (verdict.status == Status::Assumed && !self.defaults)
             || verdict.diagnostics.iter().any(|finding| self.is_new(graph, finding))
     }
@@ -52,12 +48,14 @@ impl Seen {
         self.warnings.extend(other.warnings.iter().cloned());
     }
 
-    fn is_new(&self, graph: &str, finding: &Diagnostic) -> bool {
-        finding.severity == Severity::Warning && !self.warnings.contains(&identity(graph, finding))
+    fn is_new(&self, graph: &Document, finding: &Diagnostic) -> bool {
+        finding.severity == Severity::Warning && !self.warnings.contains(&Identity::of(graph, finding))
     }
 
     /// Words the feedback on a graph, and notes what it shows.
     pub fn tell(&mut self, task: &Task<'_>, graph: &str, verdict: &Verdict) -> Result<String, SolveError> {
+        let lines: Vec<&str> = syntax::lines(graph).map(|(_, line)| line).collect();
+        let graph = &Document::parse(graph);
         let holds = verdict.status.holds();
         let mut worth_telling: Vec<&Diagnostic> = verdict
             .diagnostics
@@ -76,13 +74,12 @@ impl Seen {
             if task.settings.feedback == Feedback::Bare { causes.len() } else { causes.len().min(MOST_FINDINGS) };
 
         let warnings = causes[..shown].iter().flatten().filter(|finding| finding.severity == Severity::Warning);
-        self.warnings.extend(warnings.map(|finding| identity(graph, finding)));
+        self.warnings.extend(warnings.map(|finding| Identity::of(graph, finding)));
         self.defaults |= verdict.status == Status::Assumed;
         if task.settings.feedback == Feedback::Bare {
             return task.prompts.render("solve/feedback-bare.j2", context! {});
         }
 
-        let lines: Vec<&str> = graph.lines().collect();
         let findings: Vec<Finding> = causes[..shown].iter().map(|cause| finding(cause, &lines)).collect();
         let options = verdict.options.iter().filter(|_| verdict.status == Status::Open);
         task.prompts.render(
@@ -98,10 +95,25 @@ impl Seen {
     }
 }
 
-fn identity(graph: &str, finding: &Diagnostic) -> String {
-    let lines = graph.lines().enumerate().filter(|(index, _)| finding.lines.contains(&(index + 1)));
-    let quoted: String = lines.flat_map(|(_, line)| essence(line)).collect();
-    format!("{} {} {quoted}", finding.code, LINE_NUMBERS.replace_all(&finding.message, ""))
+/// What makes two findings the same one, whatever lines they stand on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Identity {
+    code: String,
+    statements: Vec<String>,
+    subject: String,
+}
+
+impl Identity {
+    fn of(graph: &Document, finding: &Diagnostic) -> Self {
+        let subject = match finding.span {
+            Some(span) => graph.source().get(span.start..span.end).unwrap_or_default().split_whitespace().collect(),
+            // These are about a whole statement, and their messages give its line's number.
+            None if finding.is(Code::AlwaysTrue) || finding.is(Code::SaysNothing) => String::new(),
+            None => finding.message.clone(),
+        };
+        let statements = graph.on_lines(&finding.lines).filter_map(Entry::canonical).collect();
+        Self { code: finding.code.clone(), statements, subject }
+    }
 }
 
 /// One slip, such as an undeclared name, is reported on every line that it spoils.
@@ -116,10 +128,8 @@ fn by_cause<'a>(findings: &[&'a Diagnostic]) -> Vec<Vec<&'a Diagnostic>> {
 fn finding(cause: &[&Diagnostic], lines: &[&str]) -> Finding {
     let numbers: BTreeSet<usize> = cause.iter().flat_map(|finding| finding.lines.iter().copied()).collect();
     let quote = |&number: &usize| Some(QuotedLine { number, text: clip(lines.get(number.checked_sub(1)?)?.trim()) });
-    // A conflict's message quotes its lines, which are listed here anyway.
-    let message: Vec<&str> = cause[0].message.lines().filter(|line| !line.starts_with("  line ")).collect();
     Finding {
-        message: clip(&message.join("\n")),
+        message: clip(cause[0].headline()),
         fix: cause[0].fix.as_deref().map(clip),
         lines: numbers.iter().take(MOST_QUOTED_LINES).filter_map(quote).collect(),
         more_lines: numbers.len().saturating_sub(MOST_QUOTED_LINES),

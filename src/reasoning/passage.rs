@@ -3,68 +3,27 @@
 use std::collections::VecDeque;
 
 use super::attempt::{Attempt, add_findings, answer_of};
-use super::extract::{essence, is_question_line, split_label};
+use super::sharing::{Division, claim_count, with_definitions};
 use super::whole::WholeGraphs;
-use super::{SolveError, Solver, Task};
+use super::{SolveError, Task};
 use crate::diagnostic::{Code, Diagnostic, Status};
-use crate::problem::Sentence;
+use crate::syntax::Document;
 use crate::verdict::Verdict;
-
-/// A graph's lines, divided between the passage and the question.
-pub(super) struct Parts {
-    pub passage: String,
-    pub question: String,
-}
-
-impl Parts {
-    pub fn of(graph: &str, sentences: &[Sentence]) -> Self {
-        let cites_question =
-            |label: &str| sentences.iter().any(|sentence| sentence.in_question && sentence.label == label);
-        let (mut passage, mut question) = (Vec::new(), Vec::new());
-        for line in graph.lines() {
-            let label = split_label(line).0;
-            // An unlabelled line among the question's lines, such as a `define`, is the question's own.
-            let is_own = is_question_line(line) || label.map_or(!question.is_empty(), cites_question);
-            if is_own { &mut question } else { &mut passage }.push(line);
-        }
-        Self { passage: passage.join("\n"), question: question.join("\n") }
-    }
-}
-
-/// A whole graph from a reply that may hold only a question's lines, or may have rewritten the passage too.
-pub(super) fn complete(passage: &str, reply: &str, sentences: &[Sentence]) -> String {
-    let (old, new) = (essence(passage), Parts::of(reply, sentences).passage);
-    let is_use = |line: &&str| line.trim_start().starts_with("use ");
-    let statements = essence(&new.lines().filter(|line| !is_use(line)).collect::<Vec<_>>().join("\n"));
-    if statements.len() * 2 > old.len() && new.lines().any(|line| !line.trim_start().starts_with("define")) {
-        return reply.to_owned();
-    }
-    // Otherwise each sentence that the reply cites with new lines takes those in place of its old ones.
-    let is_old = |line: &str| essence(line).iter().any(|line| old.contains(line));
-    let revised: Vec<&str> = new.lines().filter(|line| !is_old(line)).filter_map(|line| split_label(line).0).collect();
-    let is_revised = |line: &str| split_label(line).0.is_some_and(|label| revised.contains(&label));
-    let kept = passage.lines().filter(|line| !is_revised(line));
-    kept.chain(reply.lines().filter(|line| is_revised(line) || !is_old(line))).collect::<Vec<_>>().join("\n")
-}
 
 /// The attempts at a passage's questions, and the version of its graph that they share.
 struct Passage<'a> {
     attempts: Vec<Attempt<'a>>,
-    shared: Option<String>,
+    shared: Option<Division>,
     /// Versions that were replaced or refused. None comes back, so the revisions end.
-    retired: Vec<Vec<String>>,
+    retired: Vec<Document>,
 }
 
 /// Attempts each question in turn. Whenever one has the passage revised, the others are decided again.
-pub(super) async fn attempt_together<'a>(
-    solver: &'a Solver,
-    tasks: &[Task<'a>],
-    sample: u32,
-) -> Result<Vec<Attempt<'a>>, SolveError> {
+pub(super) async fn attempt_together<'a>(tasks: &[Task<'a>], sample: u32) -> Result<Vec<Attempt<'a>>, SolveError> {
     let mut passage = Passage { attempts: Vec::new(), shared: None, retired: Vec::new() };
     for &task in tasks {
         let translator = Box::new(WholeGraphs::new(task, passage.shared.clone()));
-        let mut attempt = solver.start(task, Some(translator), sample);
+        let mut attempt = Attempt::start(task, Some(translator), sample);
         if let Some(earlier) = passage.attempts.last() {
             attempt.follow(earlier);
         }
@@ -84,19 +43,27 @@ impl Passage<'_> {
     async fn share_from(&mut self, source: usize) -> Vec<usize> {
         let attempt = &self.attempts[source];
         let (Some(graph), Some(verdict)) = (attempt.graph(), attempt.verdict()) else { return Vec::new() };
-        let offer = Parts::of(graph, attempt.task.sentences).passage;
-        let version = essence(&offer);
-        let is_known =
-            self.shared.as_deref().map(essence).as_ref() == Some(&version) || self.retired.contains(&version);
-        let is_usable = attempt.proof().is_some() || (self.shared.is_none() && verdict.status == Status::Open);
-        if is_known || !is_usable || version.is_empty() {
+        let offer = Division::of(&Document::parse(graph), attempt.task.sentences);
+        let shared = self.shared.as_ref().map(|shared| &shared.passage);
+        let is_usable = attempt.proof().is_some() || (shared.is_none() && verdict.status == Status::Open);
+        if !is_usable || offer.passage.is_empty() || self.retired.contains(&offer.passage) {
+            return Vec::new();
+        }
+        // A version that may lack some of the passage's lines must not take them from the other questions.
+        let may_take_lines =
+            !offer.doubtful.is_empty() && shared.is_none_or(|shared| claim_count(&offer.passage) < claim_count(shared));
+        if may_take_lines || shared == Some(&offer.passage) {
+            if shared.is_none() || offer.doubtful.is_empty() {
+                self.shared = Some(offer);
+            }
             return Vec::new();
         }
 
         let mut decided = Vec::new();
         for (index, other) in self.attempts.iter().enumerate().filter(|&(index, _)| index != source) {
-            let Some(parts) = other.graph().map(|graph| Parts::of(graph, other.task.sentences)) else { continue };
-            let graph = format!("{offer}\n{}", parts.question);
+            let Some(earlier) = other.graph().map(Document::parse) else { continue };
+            let question = Division::of(&earlier, other.task.sentences).question;
+            let graph = with_definitions(offer.passage.merge(&question), &earlier).to_string();
             let verdict = other.check(&graph).await;
             decided.push((index, graph, verdict));
         }
@@ -109,7 +76,7 @@ impl Passage<'_> {
         };
         let broken = decided.iter().filter(breaks).count();
         if broken > 1 + decided.iter().filter(mends).count() {
-            self.retired.push(version);
+            self.retired.push(offer.passage);
             let message = format!(
                 "With the passage's lines changed like this, {broken} other questions that had one answer no longer do."
             );
@@ -119,7 +86,7 @@ impl Passage<'_> {
             return vec![source];
         }
 
-        self.retired.extend(self.shared.replace(offer).as_deref().map(essence));
+        self.retired.extend(self.shared.replace(offer).map(|replaced| replaced.passage));
         decided.into_iter().map(|(index, graph, verdict)| self.decide_again(index, graph, verdict)).collect()
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use super::{SolveError, guided};
+use super::SolveError;
 use crate::english::Words;
 use crate::text::{decode, nearest};
 
@@ -17,7 +17,6 @@ macro_rules! templates {
         &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/prompts/", $name)))),*]
     };
 }
-pub(crate) use templates;
 
 const TEMPLATES: &[(&str, &str)] = templates![
     "baselines/answer-line.j2",
@@ -32,6 +31,10 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "baselines/structure-extract.j2",
     "baselines/structure-plan.j2",
     "baselines/vanilla.j2",
+    "guided/english.toml",
+    "guided/examples.toml",
+    "guided/query.j2",
+    "guided/system.j2",
     "language.md",
     "problem.j2",
     "solve/answer.j2",
@@ -109,7 +112,7 @@ impl Prompts {
 }
 
 fn built_in_files() -> BTreeMap<String, String> {
-    let tables = [TEMPLATES, guided::TEMPLATES, &[(WORDS_FILE, Words::BUILT_IN_TEXT)]];
+    let tables = [TEMPLATES, &[(WORDS_FILE, Words::BUILT_IN_TEXT)]];
     tables.concat().into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
 }
 

@@ -4,62 +4,23 @@ use std::sync::Arc;
 
 use super::attempt::Attempt;
 use super::conclusion::conclude;
+use super::event::{Event, Observer};
 use super::passage::attempt_together;
 use super::whole::WholeGraphs;
-use super::{Mode, Prompts, Round, Settings, Solution, Task, Translator, guided, guides};
+use super::{Mode, Prompts, Settings, Solution, SolveError, Task, guided, pack_choice};
 use crate::Checker;
-use crate::model::{Model, ModelError};
+use crate::model::Model;
 use crate::problem::{Problem, Sentence};
 use crate::worker::CheckRunner;
-
-/// Why a problem got no [`Solution`].
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SolveError {
-    /// The model gave no reply.
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    /// A prompt, a pack or a setting cannot be used.
-    #[error("{0}")]
-    Setup(String),
-}
-
-/// Something that has just happened in the loop.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// The model starts on a problem.
-    #[non_exhaustive]
-    Started {
-        /// The problem's sentences.
-        sentences: &'a [Sentence],
-        /// The packs on offer.
-        packs: &'a [String],
-        /// Which sample this is, from 1.
-        sample: usize,
-        /// Whether a graph will be written. The guided mode writes none unless a pack fits the problem.
-        translates: bool,
-    },
-    /// A graph was checked.
-    #[non_exhaustive]
-    Checked {
-        /// The round's number, from 1.
-        number: usize,
-        /// The round.
-        round: &'a Round,
-    },
-}
-
-type Observer = dyn Fn(Event<'_>) + Send + Sync;
 
 /// Has a model write a problem as a graph, and revise it until the checker proves an answer. Cheap to clone.
 #[derive(Clone)]
 pub struct Solver {
-    pub(super) model: Arc<dyn Model>,
-    pub(super) runner: CheckRunner,
-    pub(super) prompts: Prompts,
-    pub(super) settings: Settings,
-    pub(super) observer: Arc<Observer>,
+    model: Arc<dyn Model>,
+    runner: CheckRunner,
+    prompts: Prompts,
+    settings: Settings,
+    observer: Arc<Observer>,
 }
 
 impl Solver {
@@ -127,19 +88,28 @@ impl Solver {
     async fn solve_together(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
         let Self { prompts, runner, settings, .. } = self;
         let sentences: Vec<Vec<Sentence>> = problems.iter().map(|problem| problem.sentences(prompts.words())).collect();
-        let packs = guides::choose(runner.checker(), &settings.packs, &problems[0])?;
+        let packs = pack_choice::choose(runner.checker(), &settings.packs, &problems[0])?;
         let tasks: Vec<Task<'_>> = problems
             .iter()
             .zip(&sentences)
-            .map(|(problem, sentences)| Task { problem, sentences, packs: &packs, prompts, runner, settings })
+            .map(|(problem, sentences)| Task {
+                problem,
+                sentences,
+                packs: &packs,
+                prompts,
+                runner,
+                settings,
+                model: self.model.as_ref(),
+                observer: self.observer.as_ref(),
+            })
             .collect();
 
         let is_guided = self.is_guided().await;
         let mut attempts_by_task: Vec<Vec<Attempt<'_>>> = tasks.iter().map(|_| Vec::new()).collect();
         for sample in 0..settings.samples.max(1) as u32 {
             let attempts = match tasks.as_slice() {
-                &[task] => vec![self.attempt_alone(task, is_guided, sample).await?],
-                tasks => attempt_together(self, tasks, sample).await?,
+                &[task] => vec![attempt_alone(task, is_guided, sample).await?],
+                tasks => attempt_together(tasks, sample).await?,
             };
             attempts_by_task.iter_mut().zip(attempts).for_each(|(all, attempt)| all.push(attempt));
         }
@@ -151,35 +121,6 @@ impl Solver {
         Ok(solutions)
     }
 
-    async fn attempt_alone<'a>(
-        &'a self,
-        task: Task<'a>,
-        is_guided: bool,
-        sample: u32,
-    ) -> Result<Attempt<'a>, SolveError> {
-        let translator =
-            if is_guided { guided::translator(task)? } else { Some(Box::new(WholeGraphs::new(task, None)) as _) };
-        let mut attempt = self.start(task, translator, sample);
-        attempt.run().await?;
-        Ok(attempt)
-    }
-
-    pub(super) fn start<'a>(
-        &'a self,
-        task: Task<'a>,
-        translator: Option<Box<dyn Translator + 'a>>,
-        sample: u32,
-    ) -> Attempt<'a> {
-        let Task { sentences, packs, .. } = task;
-        (self.observer)(Event::Started {
-            sentences,
-            packs,
-            sample: sample as usize + 1,
-            translates: translator.is_some(),
-        });
-        Attempt::new(self, task, translator, sample)
-    }
-
     async fn is_guided(&self) -> bool {
         match self.settings.mode {
             Mode::Auto => self.model.is_small().await,
@@ -187,4 +128,12 @@ impl Solver {
             Mode::Guided | Mode::Random => true,
         }
     }
+}
+
+async fn attempt_alone(task: Task<'_>, is_guided: bool, sample: u32) -> Result<Attempt<'_>, SolveError> {
+    let translator =
+        if is_guided { guided::translator(task)? } else { Some(Box::new(WholeGraphs::new(task, None)) as _) };
+    let mut attempt = Attempt::start(task, translator, sample);
+    attempt.run().await?;
+    Ok(attempt)
 }

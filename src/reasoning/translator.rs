@@ -1,7 +1,9 @@
 //! The seam between the loop and the ways of writing a graph.
 
+use super::event::Observer;
 use super::{Caller, Prompts, Round, Settings, SolveError};
 use crate::diagnostic::Diagnostic;
+use crate::model::Model;
 use crate::problem::{Problem, Sentence};
 use crate::worker::CheckRunner;
 
@@ -15,6 +17,8 @@ pub(crate) struct Task<'a> {
     pub prompts: &'a Prompts,
     pub runner: &'a CheckRunner,
     pub settings: &'a Settings,
+    pub model: &'a dyn Model,
+    pub(super) observer: &'a Observer,
 }
 
 /// What came of asking for a graph.

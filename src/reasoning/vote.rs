@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use minijinja::context;
 
 use super::attempt::Attempt;
-use super::extract::essence;
 use super::{Caller, SolveError, Task, Vote, final_answer};
 use crate::english::lower_words;
 use crate::model::ModelError;
 use crate::problem::Problem;
+use crate::syntax::Document;
 use crate::verdict::Difference;
 
 pub(super) struct Election {
@@ -33,32 +33,32 @@ pub(super) async fn elect(
         })
         .collect();
     // Each judgement refutes at least one graph, so this ends.
-    while let [first, second, ..] = camps(&votes).as_slice() {
+    while let [first, second, ..] = by_answer(&votes).as_slice() {
         let Some(loser) = judge_between(task, caller, &votes, [first[0], second[0]]).await? else { break };
         let lost = votes[loser].clone();
         for vote in votes.iter_mut().filter(|vote| vote.answer == lost.answer && !vote.refuted) {
-            vote.refuted = essence(&vote.graph) == essence(&lost.graph)
+            vote.refuted = Document::parse(&vote.graph) == Document::parse(&lost.graph)
                 || task.runner.diff(&vote.graph, &lost.graph).await == Difference::Equivalent;
         }
     }
-    let winner = match camps(&votes).as_slice() {
+    let winner = match by_answer(&votes).as_slice() {
         [first, second, ..] if first.len() == second.len() => None,
-        camps => camps.first().map(|camp| camp[0]),
+        groups => groups.first().map(|group| group[0]),
     };
     Ok(Election { votes, winner })
 }
 
 /// The standing votes grouped by answer, the largest group first.
-fn camps(votes: &[Vote]) -> Vec<Vec<usize>> {
+fn by_answer(votes: &[Vote]) -> Vec<Vec<usize>> {
     let mut by_answer: IndexMap<String, Vec<usize>> = IndexMap::new();
     for (index, vote) in votes.iter().enumerate().filter(|(_, vote)| !vote.refuted) {
         if let Some(answer) = &vote.answer {
             by_answer.entry(answer.to_lowercase()).or_default().push(index);
         }
     }
-    let mut camps: Vec<Vec<usize>> = by_answer.into_values().collect();
-    camps.sort_by_key(|camp| Reverse(camp.len()));
-    camps
+    let mut groups: Vec<Vec<usize>> = by_answer.into_values().collect();
+    groups.sort_by_key(|group| Reverse(group.len()));
+    groups
 }
 
 /// Which of two graphs is wrong about a world that separates them, if there is one and the model can tell.
@@ -71,8 +71,8 @@ async fn judge_between(
     let difference = task.runner.diff(&votes[first].graph, &votes[second].graph).await;
     let Difference::Different { allowed_by_first, world, broken_lines } = difference else { return Ok(None) };
     let (allowing, forbidding) = if allowed_by_first { (first, second) } else { (second, first) };
-    let lines = votes[forbidding].graph.lines().enumerate().filter(|(index, _)| broken_lines.contains(&(index + 1)));
-    let disputed: Vec<&str> = lines.filter_map(|(_, line)| super::extract::split_label(line).0).collect();
+    let graph = Document::parse(&votes[forbidding].graph);
+    let disputed: Vec<&String> = graph.on_lines(&broken_lines).flat_map(|entry| &entry.labels).collect();
 
     let prompt =
         task.prompts.render("solve/judge-world.j2", context! { sentences => task.sentences, world, disputed })?;

@@ -3,32 +3,37 @@
 use minijinja::context;
 
 use super::extract::graph_in;
-use super::passage::{Parts, complete};
-use super::{Caller, Draft, Round, SolveError, Task, Translator, guides};
+use super::sharing::{Division, is_whole, may_correct, with_definitions};
+use super::{Caller, Draft, Round, SolveError, Task, Translator, pack_choice};
+use crate::checker::Detail;
+use crate::diagnostic::Severity;
 use crate::model::{Message, ModelError, Request, Role};
+use crate::syntax::{Document, Entry};
 
 pub(super) struct WholeGraphs<'a> {
     task: Task<'a>,
-    /// The statements of the passage, when an earlier question has had them written.
-    passage: Option<String>,
+    /// The graph of an earlier question on the same passage.
+    shared: Option<Division>,
+    /// Whether the latest reply was a whole graph, and not only lines to add.
+    wrote_whole: bool,
     /// Examples are given up if the prompt does not fit the model's context.
     with_examples: bool,
 }
 
 impl<'a> WholeGraphs<'a> {
-    pub fn new(task: Task<'a>, passage: Option<String>) -> Self {
-        Self { task, passage, with_examples: true }
+    pub fn new(task: Task<'a>, shared: Option<Division>) -> Self {
+        Self { task, shared, wrote_whole: false, with_examples: true }
     }
 
     /// Only the latest graph is sent back, so the prompt keeps its prefix and does not grow with the rounds.
     fn request(&self, last: Option<&Round>) -> Result<Request, SolveError> {
         let Task { problem, sentences, packs, prompts, runner, .. } = self.task;
-        let offer = guides::offer(runner.checker(), packs, last.map(|last| last.graph.as_str()), prompts.words());
+        let offer = pack_choice::offer(runner.checker(), packs, last.map(|last| last.graph.as_str()), prompts.words());
         let system = prompts.render(
             "solve/system.j2",
             context! { with_examples => self.with_examples, ..minijinja::Value::from_serialize(offer) },
         )?;
-        let passage = self.passage.as_ref().filter(|_| last.is_none());
+        let passage = self.passage_to_show(last).map(Document::source);
         let task = prompts.render("solve/translate.j2", context! { sentences, options => problem.options, passage })?;
         let mut messages = vec![Message::new(Role::System, system), Message::new(Role::User, task)];
         if let Some(last) = last {
@@ -47,16 +52,63 @@ impl<'a> WholeGraphs<'a> {
             }
             outcome => outcome?,
         };
-        Ok(match (graph_in(&reply), &self.passage) {
+        match (graph_in(&reply), self.shared.clone()) {
             (Draft::Graph(lines), Some(shared)) => {
-                let latest = last
-                    .map(|last| Parts::of(&last.graph, self.task.sentences).passage)
-                    .filter(|passage| !passage.is_empty());
-                Draft::Graph(complete(latest.as_ref().unwrap_or(shared), &lines, self.task.sentences))
+                Ok(Draft::Graph(self.complete(Document::parse(&lines), shared.passage, last).await.to_string()))
             }
-            (draft, _) => draft,
-        })
+            (draft, _) => Ok(draft),
+        }
     }
+
+    /// A passage that may lack some of its lines is not shown, so that the model writes it anew.
+    fn passage_to_show(&self, last: Option<&Round>) -> Option<&Document> {
+        let shared = self.shared.as_ref()?;
+        (last.is_none() && shared.doubtful.is_empty()).then_some(&shared.passage)
+    }
+
+    /// A whole graph from a reply that may hold only a question's lines, or may have rewritten the passage too.
+    async fn complete(&mut self, reply: Document, shared: Document, last: Option<&Round>) -> Document {
+        let earlier = Document::parse(last.map_or("", |last| &last.graph));
+        let latest = Division::of(&earlier, self.task.sentences);
+        let passage = if latest.passage.is_empty() {
+            shared
+        } else if self.wrote_whole {
+            latest.passage.merge(&latest.doubtful)
+        } else {
+            latest.passage
+        };
+        self.wrote_whole = is_whole(&reply, &passage, self.passage_to_show(last).is_none());
+        let graph = if self.wrote_whole { reply } else { add_lines(self.task, &passage, &reply).await };
+        with_definitions(with_definitions(graph, &earlier), &passage)
+    }
+}
+
+/// A line of the passage gives way only to one that cites its sentence, and only if it is at fault by itself or the
+/// two cannot both hold.
+async fn add_lines(task: Task<'_>, passage: &Document, reply: &Document) -> Document {
+    let added = reply.filter(|entry| !passage.contains(entry));
+    let is_in_doubt = |old: &Entry| {
+        added.entries().iter().any(|new| may_correct(new, old)) && passage.contains(old) && !reply.contains(old)
+    };
+    let mut graph = passage.merge(reply);
+    while graph.entries().iter().any(is_in_doubt) {
+        let verdict = task.runner.check(graph.source(), Detail::Brief).await;
+        let mut corrected = Vec::new();
+        for error in verdict.diagnostics.iter().filter(|finding| finding.severity == Severity::Error) {
+            match graph.on_lines(&error.lines).collect::<Vec<_>>()[..] {
+                [old] if is_in_doubt(old) => corrected.push(old.line),
+                [old, new] if is_in_doubt(old) && added.contains(new) && may_correct(new, old) => {
+                    corrected.push(old.line)
+                }
+                _ => {}
+            }
+        }
+        if corrected.is_empty() {
+            break;
+        }
+        graph = graph.filter(|entry| !corrected.contains(&entry.line));
+    }
+    graph
 }
 
 #[async_trait::async_trait]

@@ -31,15 +31,21 @@ impl Statement {
         self.labels.iter().any(|own| own.to_lowercase() == label.to_lowercase())
     }
 
+    pub fn expr(&self) -> Option<&Expr> {
+        self.kind.expr()
+    }
+}
+
+impl StatementKind {
     /// The expression that it states, defines, assumes, asks or offers.
     pub fn expr(&self) -> Option<&Expr> {
-        match &self.kind {
-            StatementKind::Claim(expr)
-            | StatementKind::Assume(expr)
-            | StatementKind::Define { body: expr, .. }
-            | StatementKind::Ask(Ask::Value(expr))
-            | StatementKind::Option { body: expr, .. } => Some(expr),
-            StatementKind::Use(_) | StatementKind::Drop(_) | StatementKind::Ask(_) => None,
+        match self {
+            Self::Claim(expr)
+            | Self::Assume(expr)
+            | Self::Define { body: expr, .. }
+            | Self::Ask(Ask::Value(expr))
+            | Self::Option { body: expr, .. } => Some(expr),
+            Self::Use(_) | Self::Drop(_) | Self::Ask(_) => None,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod ast;
 mod builder;
+mod document;
 mod lexer;
+mod opening;
 mod phrases;
 mod print;
 mod statement;
@@ -27,6 +29,8 @@ use self::tree::Tree;
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::limits::Limits;
 
+pub(crate) use self::document::{Document, Entry};
+pub(crate) use self::opening::Role;
 pub(crate) use self::print::quote;
 
 /// How many lines one statement may run over while a bracket is open.
@@ -39,6 +43,7 @@ pub(crate) struct Parsed {
     pub diagnostics: Vec<Diagnostic>,
     /// Each comment with its line.
     pub comments: Vec<(usize, String)>,
+    dashes_are_bullets: bool,
 }
 
 impl Parsed {
@@ -104,6 +109,10 @@ impl Fault {
         Self(Box::new(self.0.with_fix(fix)))
     }
 
+    fn start(&self) -> usize {
+        self.0.span.unwrap_or_default().start
+    }
+
     fn on_line(self, line: usize) -> Diagnostic {
         let span = Span { line, ..self.0.span.unwrap_or_default() };
         self.0.at(span)
@@ -119,20 +128,21 @@ pub(crate) fn lines(source: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(fence))
+}
+
 /// Parses a graph under the default limits.
 pub(crate) fn parse(source: &str) -> Parsed {
     parse_within(source, Limits::default().nesting)
 }
 
 pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
-    let is_fence = |line: &str| {
-        ["```", "~~~"].iter().any(|fence| line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(fence))
-    };
     let lex = |(offset, line): (usize, &str)| lexer::lex(if is_fence(line) { "" } else { line }, offset);
     let lexed: Vec<Result<Lexed, Fault>> = lines(source).map(lex).collect();
     let dashes_are_bullets = lexed.iter().flatten().any(|line| statement::starts_with_sure_bullet(&line.lexemes));
 
-    let mut parsed = Parsed::default();
+    let mut parsed = Parsed { dashes_are_bullets, ..Parsed::default() };
     let mut resume_at = 0;
     for (index, line) in lexed.iter().enumerate() {
         let builder = Builder { line: index + 1, nesting_limit };

@@ -8,6 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::{graph_lines, shown_diagnostics};
 use crate::diagnostic::{Diagnostic, Severity, Status};
 use crate::reasoning::Round;
+use crate::syntax::{Document, Entry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -95,17 +96,17 @@ pub(super) fn findings<'a>(before: Option<&'a Round>, round: &'a Round) -> Findi
 /// A finding with the text that it points at, since line numbers shift between rounds.
 struct Trace<'a> {
     diagnostic: &'a Diagnostic,
-    lines: Vec<&'a str>,
+    lines: Vec<String>,
     culprit: Option<&'a str>,
 }
 
 fn traces(round: &Round) -> Vec<Trace<'_>> {
-    let source: Vec<&str> = graph_lines(&round.graph).map(str::trim).collect();
+    let graph = Document::parse(&round.graph);
     let diagnostics = round.verdict.iter().flat_map(shown_diagnostics);
     diagnostics
         .map(|diagnostic| Trace {
             diagnostic,
-            lines: diagnostic.lines.iter().filter_map(|line| source.get(line.checked_sub(1)?).copied()).collect(),
+            lines: graph.on_lines(&diagnostic.lines).filter_map(Entry::canonical).collect(),
             culprit: diagnostic.span.and_then(|span| round.graph.get(span.start..span.end)),
         })
         .collect()

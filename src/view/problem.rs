@@ -1,18 +1,10 @@
 //! A problem as the labelled parts that a view lists.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
 use serde::Serialize;
 
 use crate::english::Words;
 use crate::problem::{Problem, Sentence, option_label};
-
-/// How a line begins. The parser is no help here, since the lines that it refuses are those most worth tracing.
-static HEAD: LazyLock<Regex> = LazyLock::new(|| {
-    let head = r"(?i)^[^\w#]*(?:\d+[.)]\s*)?(?:(?<label>\w+)\W{0,3}:\s*)?(?:option\W+(?<option>\w+)|(?<question>ask|assume)\b)?";
-    Regex::new(head).expect("the pattern is valid")
-});
+use crate::syntax::{self, Document, Entry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,17 +36,19 @@ pub(super) fn parts(problem: &Problem, sentences: &[Sentence]) -> Vec<Part> {
 
 /// For each part, the lines of the graph that stand for it.
 pub(super) fn citations(parts: &[Part], graph: &str) -> Vec<Vec<usize>> {
-    let heads: Vec<_> = super::graph_lines(graph).map(|line| HEAD.captures(line)).collect();
-    let cites = |part: &Part, head: &Captures| {
-        let is = |group: &str| head.name(group).is_some_and(|found| found.as_str().eq_ignore_ascii_case(&part.label));
-        match part.role {
-            Role::Passage => is("label"),
-            Role::Question => is("label") || head.name("question").is_some(),
-            Role::Option => is("option"),
-        }
+    let graph = Document::parse(graph);
+    let cites = |part: &Part, entry: &Entry| match part.role {
+        Role::Passage => entry.has_label(&part.label),
+        Role::Question => entry.has_label(&part.label) || entry.role == syntax::Role::Question,
+        Role::Option => matches!(&entry.role, syntax::Role::Option(label) if label.eq_ignore_ascii_case(&part.label)),
     };
-    let lines = |part| (1..).zip(&heads).filter(move |(_, head)| head.as_ref().is_some_and(|head| cites(part, head)));
-    parts.iter().map(|part| lines(part).map(|(number, _)| number).collect()).collect()
+    let lines = |part: &Part| {
+        let mut lines: Vec<usize> =
+            graph.entries().iter().filter(|entry| cites(part, entry)).map(|entry| entry.line).collect();
+        lines.dedup();
+        lines
+    };
+    parts.iter().map(lines).collect()
 }
 
 #[cfg(test)]

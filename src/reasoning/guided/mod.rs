@@ -39,9 +39,6 @@ use self::vocabulary::{Hints, Vocabulary};
 use super::{Caller, Draft, Round, SolveError, Task, Translator};
 use crate::diagnostic::{Code, Diagnostic, Status};
 
-pub(super) const TEMPLATES: &[(&str, &str)] =
-    super::templates!["guided/system.j2", "guided/query.j2", "guided/examples.toml", "guided/english.toml"];
-
 /// Longer problems would keep a small model busy for too long.
 const MOST_CHARACTERS: usize = 4000;
 const MOST_MENTIONS: usize = 120;

@@ -5,6 +5,7 @@ mod english;
 mod passage;
 mod rounds;
 mod second_opinions;
+mod sharing;
 
 use serde_json::Value;
 
