@@ -2,18 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
-use super::Spend;
+use super::{Prices, Spend};
 use crate::model::{Model, ModelError, Reply, Request};
 use crate::reasoning::Call;
-
-/// For a million tokens, in any one currency.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Prices {
-    pub input: f64,
-    pub output: f64,
-}
 
 impl Spend {
     pub(super) fn of<'a>(replies: impl IntoIterator<Item = &'a Reply>, prices: Option<Prices>) -> Self {

@@ -119,7 +119,7 @@ impl Procedure {
                 |problem| try_join_all((0..).take(settings.samples).map(move |n| setup.solve(baseline, problem, n)));
             return try_join_all(problems.iter().map(samples)).await;
         }
-        let solver = Solver::new(model).with_judge(self.runner.clone());
+        let solver = Solver::new(model).with_runner(self.runner.clone());
         let solver = solver.with_prompts(self.prompts.clone()).with_settings(settings.clone());
         let solutions = match problems {
             [only] => vec![solver.solve(only).await?],

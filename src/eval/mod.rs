@@ -18,12 +18,12 @@ use sha2::{Digest, Sha256};
 pub(crate) use datasets::{Dataset, Downloads, Errata, Row, Selection};
 pub(crate) use generate::{Puzzle, generate};
 pub(crate) use item::{Erratum, Item, Key, Scoring};
-pub(crate) use meter::{Budget, Prices};
+pub(crate) use meter::Budget;
 pub(crate) use method::{Method, Parameters, Procedure};
 pub(crate) use progress::Progress;
 pub(crate) use replay::{Recording, replay_batches};
 pub(crate) use runner::{Batch, Ending, Runner, Shard, passages};
-pub(crate) use store::{Manifest, Outcome, Record, Run, Settings, Spend, Writer};
+pub(crate) use store::{Manifest, Outcome, Prices, Record, Run, Settings, Spend, Writer};
 pub(crate) use upkeep::{merge, rescore};
 
 /// The hash of the parts' bytes, one after another, in hexadecimal.

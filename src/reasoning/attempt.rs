@@ -5,11 +5,10 @@ use super::review::Reviewer;
 use super::{Caller, Draft, Event, Feedback, Round, SolveError, Task, Translator};
 use crate::checker::Detail;
 use crate::diagnostic::{Code, Diagnostic, Severity, Status};
-use crate::english::lower_words;
 use crate::fidelity;
 use crate::model::ModelError;
 use crate::problem::option_label;
-use crate::syntax::Document;
+use crate::syntax::{Document, Role};
 use crate::verdict::Verdict;
 
 /// The rounds spent on a question so far. It can be resumed when another question casts doubt on its graph.
@@ -74,7 +73,7 @@ impl<'a> Attempt<'a> {
             let lets_proof_stand =
                 verdict.diagnostics.iter().any(|finding| finding.is(Code::NoGraph)) && self.proof().is_some();
             self.is_stuck = repeats || lets_proof_stand;
-            if self.task.settings.review && answer_of(&self.task, &verdict).is_some() {
+            if self.task.settings.review && answer_of(&self.task, &graph, &verdict).is_some() {
                 let doubts = self.reviewer.review(&self.task, &mut self.caller, &graph).await?;
                 add_findings(&mut verdict, doubts);
             }
@@ -88,7 +87,7 @@ impl<'a> Attempt<'a> {
         caller.round = rounds.len() + 1;
         let Some(last) = rounds.last_mut() else { return translator.first(caller).await.map(Some) };
         let Some(verdict) = &last.verdict else { return Ok(None) };
-        let is_settled = answer_of(task, verdict).is_some() && !seen.has_news(&last.graph, verdict);
+        let is_settled = answer_of(task, &last.graph, verdict).is_some() && !seen.has_news(&last.graph, verdict);
         let may_revise = self.written < task.settings.rounds && task.settings.feedback != Feedback::None;
         if is_settled || self.is_stuck || !may_revise {
             return Ok(None);
@@ -161,28 +160,20 @@ impl<'a> Attempt<'a> {
 
     /// The answer that the standing graph proves.
     pub fn proof(&self) -> Option<String> {
-        answer_of(&self.task, self.verdict()?)
+        answer_of(&self.task, self.graph()?, self.verdict()?)
     }
 }
 
 /// A verdict's answer in the problem's terms. A graph that leaves the options out may still prove one's value.
-pub(super) fn answer_of(task: &Task<'_>, verdict: &Verdict) -> Option<String> {
-    let (answer, options) = (verdict.answer.as_ref()?, &task.problem.options);
-    if options.is_empty() {
+pub(super) fn answer_of(task: &Task<'_>, graph: &str, verdict: &Verdict) -> Option<String> {
+    let (answer, problem) = (verdict.answer.as_ref()?, task.problem);
+    if problem.options.is_empty() {
         return Some(answer.clone());
     }
-    let words = task.prompts.words();
-    let is_its_value = |option: &str| {
-        let said = lower_words(option);
-        said == lower_words(answer)
-            || words
-                .number_at(&said)
-                .is_some_and(|(number, taken)| taken == said.len() && number.to_string() == *answer)
-    };
-    let by_value = (0..options.len()).find(|&index| verdict.options.is_empty() && is_its_value(&options[index]));
-    by_value
-        .map(option_label)
-        .or_else(|| (0..options.len()).map(option_label).find(|label| label.eq_ignore_ascii_case(answer)))
+    if Document::parse(graph).entries().iter().any(|entry| matches!(entry.role, Role::Option(_))) {
+        return (0..problem.options.len()).map(option_label).find(|label| label.eq_ignore_ascii_case(answer));
+    }
+    problem.option_with_value(answer, task.prompts.words())
 }
 
 pub(super) fn add_findings(verdict: &mut Verdict, findings: impl IntoIterator<Item = Diagnostic>) {

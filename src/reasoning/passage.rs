@@ -94,7 +94,8 @@ impl Passage<'_> {
         let attempt = &mut self.attempts[index];
         let outcome = match attempt.proof() {
             Some(old)
-                if verdict.status != Status::Invalid && answer_of(&attempt.task, &verdict).as_ref() != Some(&old) =>
+                if verdict.status != Status::Invalid
+                    && answer_of(&attempt.task, &graph, &verdict).as_ref() != Some(&old) =>
             {
                 format!(" The earlier answer, {old}, is withdrawn.")
             }

@@ -37,10 +37,10 @@ impl Solver {
 
     /// Uses this checker, with its packs and limits.
     pub fn with_checker(self, checker: Checker) -> Self {
-        self.with_judge(CheckRunner::in_process(checker))
+        self.with_runner(CheckRunner::in_process(checker))
     }
 
-    pub(crate) fn with_judge(self, runner: CheckRunner) -> Self {
+    pub(crate) fn with_runner(self, runner: CheckRunner) -> Self {
         Self { runner, ..self }
     }
 

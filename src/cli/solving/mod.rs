@@ -84,7 +84,7 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         _ => args.model.build().await?.model,
     };
     let mut solver = Solver::new(model)
-        .with_judge(CheckRunner::isolated(setup.checker))
+        .with_runner(CheckRunner::isolated(setup.checker))
         .with_prompts(prompts)
         .with_settings(settings);
     if !args.quiet {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::MANIFEST_FILE;
-use crate::eval::Prices;
+use super::Prices;
 
 /// The version of the run folder's format.
 const FORMAT: u64 = 1;

@@ -7,7 +7,7 @@ mod writer;
 
 pub(crate) use manifest::{Manifest, Settings};
 pub(crate) use reader::Run;
-pub(crate) use record::{Outcome, Record, Spend};
+pub(crate) use record::{Outcome, Prices, Record, Spend};
 pub(crate) use writer::Writer;
 pub(super) use writer::replace_file;
 

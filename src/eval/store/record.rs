@@ -5,6 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::eval::Item;
 use crate::reasoning::{AnswerStatus, Call, Round, Solution};
 
+/// For a million tokens, in any one currency.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Prices {
+    pub input: f64,
+    pub output: f64,
+}
+
 /// An item, and all that happened to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {

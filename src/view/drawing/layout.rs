@@ -10,7 +10,7 @@ use layout::topo::placer::Placer;
 use super::label::Size;
 use super::layers::Layers;
 use super::order;
-use super::route::{self, Route};
+use super::route::{self, Frame, Route};
 use super::scene::Scene;
 
 const MARGIN: f64 = 10.0;
@@ -18,13 +18,6 @@ const MARGIN: f64 = 10.0;
 const SPACE: f64 = 12.0;
 /// The room that a drawing usually has in the page.
 const PANEL: Size = Size { width: 600.0, height: 560.0 };
-
-/// A box, by its centre.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
-    pub centre: Point,
-    pub size: Size,
-}
 
 /// A frame for each node slot of a scene, and a route for each edge slot.
 #[derive(Debug, Default)]

@@ -3,8 +3,15 @@
 
 use layout::core::geometry::Point;
 
+use super::label::Size;
 use super::layers::{Chain, Layers};
-use super::layout::Frame;
+
+/// A box, by its centre.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub centre: Point,
+    pub size: Size,
+}
 
 /// The straight stretch that carries an arrow's head.
 const NECK: f64 = 7.0;

@@ -3,7 +3,8 @@
 use layout::core::geometry::Point;
 
 use super::label::{self, Label, Size};
-use super::layout::{Frame, Layout};
+use super::layout::Layout;
+use super::route::Frame;
 use super::route::{Route, Stroke};
 use super::scene::{Edge, Node, View};
 use crate::verdict::NodeKind;

@@ -3,7 +3,8 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::layout::{Frame, arrange};
+use super::layout::arrange;
+use super::route::Frame;
 use super::*;
 use crate::diagnostic::{Diagnostic, Status};
 use crate::verdict::{NodeKind, Picture, PictureEdge, PictureNode, Verdict};
