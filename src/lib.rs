@@ -28,6 +28,8 @@ pub mod reasoning;
 mod report;
 mod solver;
 mod syntax;
+#[cfg(feature = "cli")]
+mod table;
 mod text;
 mod values;
 mod verdict;

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, bail};
 
-use super::table::{self, Fields};
 use crate::eval::{Item, Key, Scoring};
 use crate::problem::Problem;
+use crate::table::{self, Fields};
 
 pub(super) fn parse(text: &str) -> anyhow::Result<Vec<Item>> {
     let mut items = Vec::new();

@@ -8,11 +8,11 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::table::{self, Fields, field_name};
 use super::{for_each_json, group_by_passage, scalar};
 use crate::eval::scoring::parse_number;
 use crate::eval::{Item, Key, Scoring};
 use crate::problem::{Document, Problem, option_label};
+use crate::table::{self, Fields, field_name};
 use crate::text::join_words;
 
 const QUESTION: &[&str] = &["question", "problem", "prompt", "input"];

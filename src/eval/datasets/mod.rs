@@ -8,7 +8,6 @@ mod errata;
 mod logic;
 mod multihop;
 mod selection;
-mod table;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::Value;
 
 /// One row's non-empty cells, by column name.
-pub(super) type Fields = serde_json::Map<String, Value>;
+pub(crate) type Fields = serde_json::Map<String, Value>;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// A last row of our own. A cell whose quote never closes swallows it, which the `csv` crate would not report.
@@ -12,13 +12,13 @@ const END: &str = "\0";
 const MOST_LINES_ABOVE_HEADER: usize = 20;
 
 /// A column's or a field's name without the differences that people's spelling makes.
-pub(super) fn field_name(name: &str) -> String {
+pub(crate) fn field_name(name: &str) -> String {
     let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").to_lowercase()
 }
 
 /// Visits the rows below the first line that `is_header` accepts. `needed` names its columns for the error.
-pub(super) fn for_each_row(
+pub(crate) fn for_each_row(
     text: &str,
     needed: &str,
     is_header: impl Fn(&[String]) -> bool,
