@@ -122,6 +122,7 @@ codes! {
     }
     Note => {
         DefaultUsed "default-used" "An `assumed` answer rests on this default."
+        UndeclaredOption "undeclared-option" "An option is only a name that nothing declares, so it is wrong."
         ExplanationCutShort "explanation-cut-short" "A limit ended the search for reasons. The status and the answer stand."
         NotCompared "not-compared" "The graph or the text is too large to compare them."
         NotReviewed "not-reviewed" "The model gave no readable opinion on these rules."

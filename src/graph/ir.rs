@@ -117,11 +117,15 @@ pub(crate) struct Modal {
     /// The variables bound around it.
     pub scope: Vec<Slot>,
     pub kind: ModalKind,
+    /// The call as a message quotes it; for `truth`, its formula.
+    pub written: String,
 }
 
 #[derive(Debug)]
 pub(crate) enum ModalKind {
     Could(Formula),
+    /// The first value if the formula holds in every world, the second if in none, else the third.
+    Truth(Formula, [Value; 3]),
     Known(Term),
     /// The least value under `Less`, the greatest under `Greater`.
     Bound(Comparison, Term),
@@ -145,6 +149,8 @@ pub(crate) enum Query {
     Value(Term),
     Truth(Formula),
     Members(Set),
+    /// Several questions, answered in order.
+    List(Vec<Query>),
     /// What fills a triple's hole. Where names cannot exhaust the individuals, it is those that fit in every world.
     Fillers {
         set: Set,
@@ -171,6 +177,8 @@ pub(crate) enum Offer {
     Term(Term),
     Set(Set),
     Word(String),
+    /// One offer for each part of a list.
+    List(Vec<Offer>),
 }
 
 impl Formula {
@@ -256,7 +264,7 @@ impl<'a> Part<'a> {
             sets.chain([(binders, body)]).collect::<Vec<_>>()
         };
         let modal = |modal: &'a Modal| match &modal.kind {
-            ModalKind::Could(formula) => vec![Part::Formula(formula)],
+            ModalKind::Could(formula) | ModalKind::Truth(formula, _) => vec![Part::Formula(formula)],
             ModalKind::Known(term) | ModalKind::Bound(_, term) => vec![Part::Term(term)],
             ModalKind::Ways(_) => Vec::new(),
         };
@@ -336,25 +344,35 @@ impl<'a> Part<'a> {
 impl Question {
     /// What the question and its options say, each with its line.
     pub fn parts(&self) -> Vec<(usize, Part<'_>)> {
-        let asked = match &self.query {
-            Query::Value(term) => vec![Part::Term(term)],
-            Query::Truth(formula) => vec![Part::Formula(formula)],
-            Query::Members(set) | Query::Fillers { set, .. } => vec![Part::Set(set)],
-            Query::Relation { subject, object, .. } => vec![Part::Term(subject), Part::Term(object)],
-            Query::Modal(_) | Query::Determines(_) | Query::Replaces(_) | Query::Which => Vec::new(),
-        };
-        let offered = self.options.iter().filter_map(|option| Some((option.line, option.body.part()?)));
-        asked.into_iter().map(|part| (self.line, part)).chain(offered).collect()
+        let mut parts: Vec<_> = self.query.parts().into_iter().map(|part| (self.line, part)).collect();
+        for option in &self.options {
+            parts.extend(option.body.parts().into_iter().map(|part| (option.line, part)));
+        }
+        parts
+    }
+}
+
+impl Query {
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        match self {
+            Self::Value(term) => vec![Part::Term(term)],
+            Self::Truth(formula) => vec![Part::Formula(formula)],
+            Self::Members(set) | Self::Fillers { set, .. } => vec![Part::Set(set)],
+            Self::Relation { subject, object, .. } => vec![Part::Term(subject), Part::Term(object)],
+            Self::List(queries) => queries.iter().flat_map(Self::parts).collect(),
+            Self::Modal(_) | Self::Determines(_) | Self::Replaces(_) | Self::Which => Vec::new(),
+        }
     }
 }
 
 impl Offer {
-    fn part(&self) -> Option<Part<'_>> {
+    fn parts(&self) -> Vec<Part<'_>> {
         match self {
-            Self::Formula(formula) => Some(Part::Formula(formula)),
-            Self::Term(term) => Some(Part::Term(term)),
-            Self::Set(set) => Some(Part::Set(set)),
-            Self::Word(_) => None,
+            Self::Formula(formula) => vec![Part::Formula(formula)],
+            Self::Term(term) => vec![Part::Term(term)],
+            Self::Set(set) => vec![Part::Set(set)],
+            Self::List(offers) => offers.iter().flat_map(Self::parts).collect(),
+            Self::Word(_) => Vec::new(),
         }
     }
 }

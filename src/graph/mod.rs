@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::compile::{Compiled, compile, compile_seeded, validate_pack};
 use self::ir::{Formula, Noun, Question, Set, Term};
+pub(crate) use self::lower::truth_named;
 use self::measure::Measure;
 pub(crate) use self::naming::Seeds;
 use self::written::{Referent, WrittenTriples};
@@ -37,6 +38,8 @@ use crate::values::{Edge, RelationId, Step, Value};
 pub(crate) struct Graph {
     pub schema: Arc<Schema>,
     pub things: Vec<Thing>,
+    /// The things that are only words for an answer, and take no part in any world.
+    words: Vec<Value>,
     /// Relations and types alike.
     pub relations: Vec<Relation>,
     pub facts: Vec<Fact>,
@@ -147,7 +150,8 @@ impl Graph {
     }
 
     pub fn all_things(&self) -> impl Iterator<Item = Value> + use<> {
-        (0..self.things.len()).map(Value::Thing)
+        let words = self.words.clone();
+        (0..self.things.len()).map(Value::Thing).filter(move |thing| !words.contains(thing))
     }
 
     /// The named things that may be of a type; with no type, all of them.

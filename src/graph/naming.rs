@@ -66,6 +66,15 @@ impl Graph {
         self.thing_names.get(name).or(as_number).unwrap_or_else(|| self.new_thing(name))
     }
 
+    /// The thing with this name, or else a new word that an answer may be.
+    pub(super) fn word(&mut self, name: &str) -> Value {
+        self.thing_names.get(name).unwrap_or_else(|| {
+            let word = self.new_thing(name);
+            self.words.push(word);
+            word
+        })
+    }
+
     pub(super) fn new_relation(&mut self, spec: RelationSpec) -> RelationId {
         let relation = Relation::new(Arc::new(spec));
         let id = self.reserved.remove(&(fold(&relation.spec.name), relation.spec.kind)).unwrap_or(self.relations.len());

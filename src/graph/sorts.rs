@@ -28,6 +28,11 @@ pub(super) fn sort_of(expr: &Expr) -> Sort {
     }
 }
 
+/// Whether it is a name that was written in quotes, which take room on the line.
+pub(super) fn is_quoted(expr: &Expr) -> bool {
+    expr.as_name().is_some_and(|name| expr.span.end - expr.span.start >= name.len() + 2)
+}
+
 /// An expression as a message quotes it.
 pub(super) fn excerpt(expr: &Expr) -> String {
     crate::text::shortened(&expr.to_string(), 80)

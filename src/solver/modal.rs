@@ -32,6 +32,13 @@ impl Session<'_> {
         let Some(modal) = part.as_modal() else { return Ok(()) };
         let value = match &modal.kind {
             ModalKind::Could(formula) => Some(Value::Number(self.could(&[formula])?.into())),
+            ModalKind::Truth(formula, [yes, no, unknown]) => Some(if !self.could(&[formula])? {
+                *no
+            } else if self.must(formula)? {
+                *yes
+            } else {
+                *unknown
+            }),
             ModalKind::Known(term) => {
                 let first = self.sample(term, &[])?.and_then(|(_, value)| value);
                 Some(Value::Number((first.is_some() && self.must(&Formula::has_value(term, first))?).into()))

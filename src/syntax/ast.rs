@@ -249,11 +249,12 @@ pub(crate) enum Function {
     Must,
     Cannot,
     Known,
+    Truth,
     Ways,
 }
 
 /// Each function with its spellings, the canonical one first.
-const FUNCTIONS: [(Function, &[&str]); 17] = [
+const FUNCTIONS: [(Function, &[&str]); 18] = [
     (Function::All, &["all", "forall", "every"]),
     (Function::Some, &["some", "exists", "any"]),
     (Function::None, &["none"]),
@@ -270,6 +271,7 @@ const FUNCTIONS: [(Function, &[&str]); 17] = [
     (Function::Must, &["must"]),
     (Function::Cannot, &["cannot"]),
     (Function::Known, &["known"]),
+    (Function::Truth, &["truth"]),
     (Function::Ways, &["ways"]),
 ];
 

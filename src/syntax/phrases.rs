@@ -124,7 +124,8 @@ impl<'s> Tokens<'s> {
         if let (Some(function), Some(arguments)) = (Function::from_word(word), arguments) {
             self.push(Token::Function(function), &trees[..1]);
             self.enclosed(&trees[1], Token::OpenRound, Token::CloseRound, |own| {
-                let takes_formula = matches!(function, Function::Could | Function::Must | Function::Cannot);
+                let takes_formula =
+                    matches!(function, Function::Could | Function::Must | Function::Cannot | Function::Truth);
                 let has_binders = arguments.iter().any(|tree| tree.is(&Lexeme::Colon));
                 match triple_parts(arguments).filter(|_| takes_formula && !has_binders) {
                     Some(_) => own.next(&trees[1..2]).map(drop),

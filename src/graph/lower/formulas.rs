@@ -98,7 +98,11 @@ impl Lowerer<'_, '_> {
             return error(Code::MisplacedModal, expr.span, message, fix);
         }
         self.modals += 1;
-        Ok(Rc::new(Modal { id: self.modals, scope: self.context.bound_slots.clone(), kind }))
+        let written = match &expr.kind {
+            ExprKind::Call(Function::Truth, arguments) => excerpt(&arguments[0]),
+            _ => excerpt(expr),
+        };
+        Ok(Rc::new(Modal { id: self.modals, scope: self.context.bound_slots.clone(), kind, written }))
     }
 
     pub(super) fn membership(&mut self, member: Term, of_type: RelationId, span: Span) -> Outcome<Formula> {
@@ -114,6 +118,11 @@ impl Lowerer<'_, '_> {
     }
 
     fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr, span: Span) -> Outcome<Formula> {
+        if comparison.is_equality()
+            && let Some((truth, word)) = self.compared_truth(left, right)?
+        {
+            return Ok(Formula::Compare(comparison, truth, word));
+        }
         let is_type = |expr: &Expr| {
             expr.as_name().is_some_and(|name| self.find_value(name).is_none() && self.graph.find_type(name).is_some())
         };

@@ -4,6 +4,7 @@
 //! expanded, and lists and `each` become conjunctions. An error ends only its own statement: each starts from a fresh
 //! [`Context`], and nothing else needs undoing.
 
+mod answers;
 mod counts;
 mod definitions;
 mod formulas;
@@ -15,6 +16,7 @@ mod warnings;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::answers::truth_named;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::declare::Declared;
 use crate::graph::ir::{Formula, Slot, Term};

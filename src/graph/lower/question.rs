@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Lowerer};
 use crate::diagnostic::{Code, Span};
-use crate::graph::ir::{Alternative, Offer, Query, Question, Set, Term};
+use crate::graph::ir::{Alternative, Offer, Query, Question, Term};
 use crate::graph::report::{Outcome, error, unknown_label};
-use crate::graph::sorts::{Sort, is_stated, mismatch, sort_of};
+use crate::graph::sorts::{Sort, is_quoted, is_stated, sort_of};
 use crate::graph::written::{Referent, Usage};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Ask, Comparison, Expr, ExprKind, Statement, StatementKind, Word};
@@ -82,18 +82,30 @@ impl Lowerer<'_, '_> {
                 }
                 Query::Replaces(lines)
             }
-            Ask::Value(expr) => match (self.hole(expr)?, sort_of(expr)) {
-                (Some(query), _) => query,
-                (None, Sort::Formula) => Query::Truth(self.formula(expr)?),
-                (None, Sort::Set) => Query::Members(self.set(expr)?),
-                (None, Sort::Term) => match &expr.kind {
-                    ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
-                        let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
-                        return error(Code::BadQuestion, expr.span, format!("`{name}` is no kind of question"), fix);
-                    }
-                    _ => Query::Value(self.term(expr)?),
-                },
+            Ask::Value(expr) => match &expr.kind {
+                ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
+                    let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
+                    return error(Code::BadQuestion, expr.span, format!("`{name}` is no kind of question"), fix);
+                }
+                _ => self.value_query(expr, false)?,
             },
+        })
+    }
+
+    /// A name may be a mere word only beside something that the graph has to decide.
+    fn value_query(&mut self, expr: &Expr, may_be_a_word: bool) -> Outcome<Query> {
+        if let Some(query) = self.hole(expr)? {
+            return Ok(query);
+        }
+        Ok(match (&expr.kind, sort_of(expr)) {
+            (ExprKind::List(items), _) if !items.is_empty() => {
+                let decides = items.iter().any(|item| item.as_name().is_none());
+                Query::List(items.iter().map(|item| self.value_query(item, decides)).collect::<Outcome<_>>()?)
+            }
+            (_, Sort::Formula) => Query::Truth(self.formula(expr)?),
+            (_, Sort::Set) => Query::Members(self.set(expr)?),
+            (ExprKind::Name(_), _) if !may_be_a_word => Query::Value(self.term(expr)?),
+            (_, Sort::Term) => Query::Value(self.worded(expr)?),
         })
     }
 
@@ -161,18 +173,16 @@ impl Lowerer<'_, '_> {
     fn offer(&mut self, ask: &Ask, query: Option<&Query>, body: &Expr) -> Outcome<Offer> {
         Ok(match (ask, query, body.as_name()) {
             (Ask::Value(_), None, _) => Offer::Term(Term::Missing),
-            (_, Some(Query::Relation { .. } | Query::Truth(_)), Some(word)) => Offer::Word(word.to_owned()),
-            (_, Some(Query::Relation { .. }), None) => return mismatch(body, "a relation's name"),
-            (_, Some(Query::Truth(_)), None) => return mismatch(body, "`yes` or `no`"),
-            (_, Some(Query::Members(_) | Query::Fillers { .. }), Some(name))
-                if self.find_value(name).is_none() && ["none", "nobody", "nothing"].contains(&fold(name).as_str()) =>
-            {
-                Offer::Set(Set::of([]))
-            }
-            (_, Some(Query::Members(_) | Query::Fillers { .. }), _) => Offer::Set(self.set_or_single(body)?),
-            (Ask::Value(_), ..) if sort_of(body) == Sort::Set => Offer::Set(self.set(body)?),
-            (Ask::Value(_), ..) => Offer::Term(self.term(body)?),
+            (Ask::Value(_), Some(query), _) => self.offered_value(query, body)?,
+            (.., Some(name)) if self.offers_no_formula(name, body) => self.undeclared_option(name, body),
             _ => Offer::Formula(self.formula(body)?),
         })
+    }
+
+    /// Several words without quotes are prose that was left untranslated, which stays an error.
+    fn offers_no_formula(&self, name: &str, body: &Expr) -> bool {
+        self.is_undeclared(name)
+            && (is_quoted(body) || !name.contains(' '))
+            && !["true", "false"].contains(&fold(name).as_str())
     }
 }

@@ -70,6 +70,7 @@ impl Lowerer<'_, '_> {
                 let parts = arguments.iter().map(|argument| Ok((Vec::new(), self.term(argument)?)));
                 Term::Fold(fold_of(function), parts.collect::<Outcome<_>>()?)
             }
+            (Function::Truth, _) => self.truth(arguments, expr)?,
             (Function::Ways, _) => {
                 let word = |argument: &Expr| {
                     argument.as_name().map(|name| Word { text: name.to_owned(), span: argument.span })

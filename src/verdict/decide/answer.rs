@@ -1,12 +1,11 @@
 //! Decides what answers a question, given that there is a world.
 
-use crate::graph::Graph;
 use crate::graph::ir::{Formula, Offer, Query, Question, Set, Tally, Term};
+use crate::graph::{Graph, truth_named};
 use crate::limits::Halt;
 use crate::packs::schema::{Chain, Hop};
 use crate::solver::Session;
 use crate::syntax::ast::{Comparison, Modality};
-use crate::values::names::fold;
 use crate::values::{Step, Value};
 use crate::verdict::encoded::EncodedGraph;
 
@@ -17,6 +16,7 @@ pub enum Settled {
     Members(Vec<Value>),
     Truth(bool),
     Relations(Vec<Step>),
+    List(Vec<Settled>),
 }
 
 pub struct Decision<'g> {
@@ -39,6 +39,7 @@ impl Settled {
         match self {
             Self::Value(value) => graph.name(*value),
             Self::Members(members) => members.iter().map(|&member| graph.name(member)).collect::<Vec<_>>().join(", "),
+            Self::List(parts) => parts.iter().map(|part| part.text(graph)).collect::<Vec<_>>().join(", "),
             Self::Truth(truth) => if *truth { "yes" } else { "no" }.to_owned(),
             Self::Relations(steps) => steps.iter().map(|&step| graph.step_name(step)).collect::<Vec<_>>().join(", "),
         }
@@ -59,6 +60,9 @@ impl Settled {
             (Self::Relations(steps), Query::Relation { candidates, .. }) => {
                 let held = candidates.iter().filter(|(step, _)| steps.contains(step));
                 Formula::all_of(held.map(|(_, formula)| formula.clone()).collect())
+            }
+            (Self::List(parts), Query::List(queries)) => {
+                Formula::And(parts.iter().zip(queries).map(|(part, query)| part.claim(query)).collect())
             }
             _ => Formula::Constant(true),
         }
@@ -120,6 +124,10 @@ pub fn settle(session: &mut Session, query: &Query) -> Result<Option<Settled>, H
         Query::Relation { candidates, .. } => {
             let steps = certain_relations(session, candidates)?;
             return Ok((!steps.is_empty()).then_some(Settled::Relations(steps)));
+        }
+        Query::List(queries) => {
+            let parts = queries.iter().map(|query| settle(session, query)).collect::<Result<Vec<_>, _>>()?;
+            return Ok(parts.into_iter().collect::<Option<_>>().map(Settled::List));
         }
         Query::Modal(_) | Query::Determines(_) | Query::Replaces(_) | Query::Which => None,
     };
@@ -209,6 +217,14 @@ fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offe
         (Query::Determines(relations), _, Offer::Formula(formula)) => {
             Ok(session.count_worlds(relations, formula, 2, &mut drop)? == 1)
         }
+        (Query::List(queries), Some(Settled::List(parts)), Offer::List(offers)) if offers.len() == parts.len() => {
+            for ((query, part), offer) in queries.iter().zip(parts).zip(offers) {
+                if !answers(session, query, Some(part), offer)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        }
         (_, Some(Settled::Value(value)), Offer::Term(term)) => {
             session.must(&Formula::Compare(Comparison::Equal, Term::Constant(*value), term.clone()))
         }
@@ -219,7 +235,7 @@ fn answers(session: &mut Session, query: &Query, settled: Option<&Settled>, offe
         }
         (_, Some(Settled::Members(members)), Offer::Set(set)) => session.must(&listed(members, set)),
         (_, Some(Settled::Truth(truth)), Offer::Word(word)) => {
-            Ok(if *truth { ["yes", "true"] } else { ["no", "false"] }.contains(&fold(word).as_str()))
+            Ok(truth_named(word) == Some(if *truth { "yes" } else { "no" }))
         }
         (_, Some(Settled::Relations(steps)), Offer::Word(word)) => {
             let named = [graph.relation_names.step(word), graph.type_names.get(word).map(Step::forwards)];

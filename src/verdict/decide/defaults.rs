@@ -48,7 +48,10 @@ type Binding = (Vec<Value>, Vec<usize>);
 
 fn tallies(question: &Question) -> Vec<&Tally> {
     let mut found = Vec::new();
-    if let Query::Value(term) = &question.query {
+    let queries =
+        if let Query::List(queries) = &question.query { queries.iter().collect() } else { vec![&question.query] };
+    for query in queries {
+        let Query::Value(term) = query else { continue };
         Part::Term(term)
             .walk(&mut |part| found.extend(if let Part::Term(Term::Tally(tally)) = part { Some(tally) } else { None }));
     }

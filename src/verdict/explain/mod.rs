@@ -7,6 +7,7 @@ mod conflict;
 mod contrast;
 pub(super) mod derivation;
 pub(super) mod drawing;
+mod modals;
 mod open;
 pub(super) mod paraphrase;
 mod reasons;

@@ -2,7 +2,8 @@
 
 use super::wording::Wording;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::graph::ir::Query;
+use crate::graph::ir::{Offer, Query};
+use crate::graph::truth_named;
 use crate::solver::{Gap, Session};
 use crate::syntax::quote;
 use crate::text::{join_words, nearest};
@@ -38,7 +39,15 @@ pub(super) fn errors(session: &Session, wording: &Wording, decision: &Decision) 
         None if asks_for_a_value => (Code::Undetermined, "The lines do not settle the answer.".to_owned()),
         None => (Code::NoOption, "No option answers the question.".to_owned()),
     };
-    let fix = if code == Code::Undetermined { ADVICE_ON_A_VALUE } else { ADVICE_ON_OPTIONS };
+    let offers_unknown = question
+        .options
+        .iter()
+        .any(|option| matches!(&option.body, Offer::Word(word) if truth_named(word) == Some("unknown")));
+    let fix = match code {
+        Code::Undetermined if offers_unknown => "write `ask truth(…)`, which can answer `unknown`",
+        Code::Undetermined => ADVICE_ON_A_VALUE,
+        _ => ADVICE_ON_OPTIONS,
+    };
     vec![Diagnostic::new(code, message).on_lines(lines).on_lines([question.line]).with_fix(fix)]
 }
 

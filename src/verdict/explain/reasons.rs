@@ -44,11 +44,11 @@ impl Explainer<'_> {
         }
     }
 
-    fn say(&mut self, text: String, lines: Vec<usize>) {
+    pub(super) fn say(&mut self, text: String, lines: Vec<usize>) {
         self.verdict.reasons.push(Reason { text, lines });
     }
 
-    fn cite(&mut self, lines: &[usize]) {
+    pub(super) fn cite(&mut self, lines: &[usize]) {
         for &line in lines.iter().take(MOST_LINES_QUOTED) {
             self.say(self.wording.quote(line), vec![line]);
         }
@@ -64,6 +64,12 @@ impl Explainer<'_> {
         let Offer::Formula(formula) = &option.body else {
             return plain(match (&decision.settled, answers) {
                 (_, true) => "matches".to_owned(),
+                (None, false)
+                    if !matches!(decision.question.query, Query::Value(_))
+                        && matches!(option.body, Offer::Term(Term::Missing)) =>
+                {
+                    "is only a name that nothing declares".to_owned()
+                }
                 (Some(settled), false) => format!("does not match [{}]", settled.text(self.graph)),
                 (None, false) => "is not forced".to_owned(),
             });
@@ -143,8 +149,9 @@ impl Explainer<'_> {
         let mut lines =
             if self.graph.reads_documents() { self.lines_followed() } else { self.encoded.lines_forcing(&claim)? };
         lines.retain(|&line| line < question.line || self.graph.claim(line).is_some());
-        if !over_all_worlds {
-            self.cite(&lines);
+        match over_all_worlds {
+            true => self.explain_modals(&claim, question.line)?,
+            false => self.cite(&lines),
         }
         if let Formula::Edge(..) = &claim {
             self.verdict.reasons.extend(derivation_steps(&self.encoded, &self.wording, &claim)?);
@@ -168,7 +175,7 @@ impl Explainer<'_> {
             && let ModalKind::Bound(_, term) = &modal.kind
         {
             self.show_world(&[&Formula::has_value(term, Some(*value))], &format!("A world that reaches {text}"))?;
-        } else if !self.graph.reads_documents() {
+        } else if !self.graph.reads_documents() && self.verdict.worlds.is_empty() {
             self.show_world(&[], "A world that fits every line")?;
         }
         Ok(())

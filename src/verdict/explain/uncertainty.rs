@@ -9,7 +9,7 @@ use crate::syntax::ast::Comparison;
 use crate::text::{capitalised, join_words};
 use crate::values::{Step, Value};
 use crate::verdict::OptionOutcome;
-use crate::verdict::decide::answer::{Decision, certain_members, is_member, most_specific};
+use crate::verdict::decide::answer::{Decision, certain_members, is_member, most_specific, settle};
 
 /// The most details of a world that are tried as what the graph leaves unsaid.
 const MOST_DETAILS: usize = 80;
@@ -17,8 +17,19 @@ const MOST_DETAILS: usize = 80;
 impl Explainer<'_> {
     /// Adds the particulars to an open question's error.
     pub(super) fn explain_open(&mut self, decision: &Decision) -> Result<(), Halt> {
-        let particulars = match &decision.question.query {
-            _ if decision.settled.is_some() => return Ok(()),
+        if decision.settled.is_some() {
+            return Ok(());
+        }
+        let particulars = self.particulars(&decision.question.query)?;
+        if let Some(diagnostic) = self.verdict.diagnostics.last_mut() {
+            diagnostic.message += &format!("{}{particulars}", if particulars.starts_with('\n') { "" } else { " " });
+        }
+        Ok(())
+    }
+
+    fn particulars(&mut self, query: &Query) -> Result<String, Halt> {
+        Ok(match query {
+            Query::List(parts) => self.open_parts(parts)?,
             Query::Value(term) => self.possible_values(term)?,
             Query::Truth(formula) => {
                 self.show_world(&[formula], "A world where it is true")?;
@@ -31,11 +42,24 @@ impl Explainer<'_> {
                 let fared = |option: &OptionOutcome| format!("\n  option {} {}", option.label, option.reason);
                 self.verdict.options.iter().map(fared).collect()
             }
-        };
-        if let Some(diagnostic) = self.verdict.diagnostics.last_mut() {
-            diagnostic.message += &format!("{}{particulars}", if particulars.starts_with('\n') { "" } else { " " });
+        })
+    }
+
+    /// Names the parts of a list that are open, with the particulars of the first.
+    fn open_parts(&mut self, parts: &[Query]) -> Result<String, Halt> {
+        let mut open = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            open.extend(settle(&mut self.encoded.session, part)?.is_none().then_some(index));
         }
-        Ok(())
+        let places: Vec<String> = open.iter().map(|index| (index + 1).to_string()).collect();
+        Ok(match *open {
+            [] => String::new(),
+            [only] => format!("Part {} is open. {}", places[0], self.particulars(&parts[only])?),
+            [first, ..] => {
+                let particulars = self.particulars(&parts[first])?;
+                format!("Parts {} are open. Part {}: {particulars}", join_words(&places, "and"), places[0])
+            }
+        })
     }
 
     fn possible_values(&mut self, term: &Term) -> Result<String, Halt> {

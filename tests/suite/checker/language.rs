@@ -46,6 +46,19 @@ fn constructs_have_their_meaning() {
 }
 
 #[test]
+fn answers_have_any_shape() {
+    run_cases(include_str!("cases/answers.txt"));
+}
+
+#[test]
+fn an_unknown_truth_shows_its_two_worlds() {
+    let verdict = Checker::new().check("(lamp, state, one of [lit, dark])\nask truth(lamp, state, lit)");
+    let shown: Vec<_> = verdict.worlds.iter().map(|world| (world.title.as_str(), world.edges[0][2].as_str())).collect();
+    let titles = ["A world where (lamp, state, lit) is true", "A world where (lamp, state, lit) is false"];
+    assert_eq!(shown, [(titles[0], "lit"), (titles[1], "dark")]);
+}
+
+#[test]
 fn other_spellings_are_read() {
     run_cases(include_str!("cases/spellings.txt"));
 }
