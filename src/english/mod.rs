@@ -6,6 +6,7 @@
 mod bounds;
 mod inflection;
 mod numbers;
+mod predicates;
 #[cfg(feature = "reasoning")]
 mod sentences;
 #[cfg(all(test, feature = "reasoning"))]
@@ -18,6 +19,7 @@ mod words;
 pub(crate) use bounds::{BOUNDS, Bound};
 pub(crate) use inflection::{plural, singulars};
 pub(crate) use numbers::{cardinal, ordinal};
+pub(crate) use predicates::{takes_an_object, without_negation};
 #[cfg(feature = "reasoning")]
 pub(crate) use {
     bounds::bound_at,

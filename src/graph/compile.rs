@@ -51,10 +51,12 @@ pub(crate) fn compile_seeded(source: &str, packs: &Catalog, limits: &Limits, see
     }
     let schema = used_packs(&statements, packs, seeds, &mut diagnostics);
     // With a pack missing, every line that needs it would get an error of its own.
-    let statements = if schema.is_some() { statements } else { Vec::new() };
+    let mut statements = if schema.is_some() { statements } else { Vec::new() };
 
     let mut reporter = Reporter::new(packs, diagnostics);
-    let declared = declare(&statements, Graph::new(&schema.unwrap_or_default(), seeds), limits, &mut reporter);
+    let schema = schema.unwrap_or_default();
+    super::wordings::settle(&mut statements, &schema, &mut reporter);
+    let declared = declare(&statements, Graph::new(&schema, seeds), limits, &mut reporter);
     let (graph, pack_fault) = lower(&statements, declared, &mut reporter);
     if let Some(fault) = pack_fault {
         let uses = statements.iter().filter(|statement| matches!(statement.kind, StatementKind::Use(_)));

@@ -12,6 +12,7 @@ mod measure;
 mod naming;
 mod report;
 mod sorts;
+mod wordings;
 mod work;
 pub(crate) mod written;
 

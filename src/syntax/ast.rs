@@ -164,6 +164,41 @@ impl Expr {
         }
     }
 
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        use ExprKind::*;
+        match &mut self.kind {
+            Number(_) | Name(_) | Hole => Vec::new(),
+            List(items) | And(items) | Or(items) | Call(_, items) => items.iter_mut().collect(),
+            Each(inner) | Choice(_, inner) | Quantity { amount: inner, .. } | Path(inner, _) => vec![inner],
+            Negative(inner) | Not(inner) => vec![inner],
+            Range(left, right) | Triple(left, _, right) | In(left, right) | Xor(left, right) => vec![left, right],
+            Arithmetic(_, left, right) | Compare(_, left, right) | Iff(left, right) => vec![left, right],
+            If(condition, then, otherwise) => {
+                [&mut **condition, then].into_iter().chain(otherwise.as_deref_mut()).collect()
+            }
+            Quantified(_, binders, body) => binders.iter_mut().map(|(_, set)| set).chain([&mut **body]).collect(),
+        }
+    }
+
+    /// Denies a triple or a membership from within, as `is not` and `not in` do: it then holds of no member of a list.
+    pub fn denied_of_each(mut self) -> Self {
+        let ends = match &mut self.kind {
+            ExprKind::Triple(_, relation, _) if ["ordered_by", "share"].contains(&relation.text.as_str()) => Vec::new(),
+            ExprKind::Triple(subject, _, object) => vec![subject, object],
+            ExprKind::In(member, _) => vec![member],
+            _ => Vec::new(),
+        };
+        for end in ends {
+            let set = match &end.kind {
+                ExprKind::List(_) | ExprKind::Range(..) => end.clone(),
+                ExprKind::Each(set) => set.clone(),
+                _ => continue,
+            };
+            **end = Self::new(ExprKind::Choice(Choice::AtLeastOne, set), end.span);
+        }
+        Self::new(ExprKind::Not(Self::new(self.kind, self.span).into()), self.span)
+    }
+
     /// Visits this expression and all that it contains, outermost first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);

@@ -95,7 +95,7 @@ impl Builder {
 
     pub fn negated_if(&self, negated: bool, expr: Expr) -> Built {
         let Span { start, end, .. } = expr.span;
-        if negated { self.expr(start, ExprKind::Not(expr.into()), end) } else { Ok(expr) }
+        if negated { self.expr(start, expr.denied_of_each().kind, end) } else { Ok(expr) }
     }
 
     pub fn triple(&self, start: usize, subject: Expr, link: Located<Link>, object: Expr, end: usize) -> Built {

@@ -6,7 +6,7 @@ use super::token::{Link, LinkKind, Token, reserved};
 use super::tree::{Branch, Tree, after_phrase, extent, group, split_at_commas};
 use super::{Fault, Located};
 use crate::diagnostic::Code;
-use crate::english::{BOUNDS, Bound, cardinal};
+use crate::english::{BOUNDS, Bound, cardinal, takes_an_object, without_negation};
 
 const PHRASES: [(&str, Token); 10] = [
     ("at most one of", Token::Choice(Choice::AtMostOne)),
@@ -51,6 +51,7 @@ impl<'s> Tokens<'s> {
     }
 
     pub fn sequence(&mut self, mut trees: &[Tree]) -> Result<(), Fault> {
+        refuse_mixed_arrows(trees)?;
         let mut inside_bars = false;
         while let Some(first) = trees.first() {
             let taken = if first.is(&Lexeme::Bar) && (inside_bars || !self.follows_operand()) {
@@ -262,6 +263,7 @@ impl<'s> Tokens<'s> {
                 (bound, nouns) = (open_bound, after);
             }
         }
+        refuse_false_filters(nouns)?;
         self.push(Token::Bound(bound), trees);
         match spelt {
             Some((_, number)) => self.push(Token::Number(number), amount),
@@ -276,6 +278,31 @@ impl<'s> Tokens<'s> {
         self.push(Token::Nouns(words), nouns);
         Ok(true)
     }
+}
+
+/// `if … then` is looser than `iff`, but by the custom of logic its arrow is tighter.
+fn refuse_mixed_arrows(trees: &[Tree]) -> Result<(), Fault> {
+    let is_arrow = |tree: &Tree| tree.is(&Lexeme::Arrow) || tree.is_word("implies");
+    let is_iff = |tree: &Tree| tree.is(&Lexeme::Iff) || tree.is_word("iff");
+    match split_at_commas(trees).into_iter().find(|part| part.iter().any(is_arrow) && part.iter().any(is_iff)) {
+        Some(part) => Err(Fault::over(part, Code::Ambiguous, "`->` and `<->` may group in either order")
+            .with_fix("put brackets around one of them, as in (F -> G) <-> H or F -> (G <-> H)")),
+        None => Ok(()),
+    }
+}
+
+/// Where any word may name a type, a second amount or a negation must not be taken for one.
+fn refuse_false_filters(nouns: &[Tree]) -> Result<(), Fault> {
+    let is_amount = |tree: &Tree| tree.is_word("no") || tree.word().and_then(cardinal).is_some();
+    if nouns.windows(3).any(|run| run[0].is_any_word(&["or", "and"]) && is_amount(&run[1])) {
+        return Err(Fault::over(nouns, Code::Ambiguous, "this count has two amounts")
+            .with_fix("write a triple for each, joined by `and` or `or`"));
+    }
+    if nouns.windows(2).any(|run| run[0].is_any_word(&["non", "not"])) {
+        return Err(Fault::over(nouns, Code::Ambiguous, "a count cannot filter by the lack of a type")
+            .with_fix("count them all, and count those of the type"));
+    }
+    Ok(())
 }
 
 fn comparison(bound: Bound) -> Comparison {
@@ -380,22 +407,27 @@ fn link(middle: &[Tree]) -> Link {
         _ => {}
     }
     let text = joined(middle, " ");
-    let mut words: Vec<&str> = text.split([' ', '-']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = text.split([' ', '-']).filter(|word| !word.is_empty()).collect();
     let is = |word: &str, choices: &[&str]| choices.iter().any(|choice| choice.eq_ignore_ascii_case(word));
-    let negation = words.iter().take(2).position(|word| is(word, &["not"])).filter(|_| words.len() > 1);
-    if let Some(index) = negation {
-        words.remove(index);
-    }
-    let name = match words.as_slice() {
+    // Without a plain "not" or "n't", the words may be the name of a relation of their own, as `cannot attend` is.
+    let is_denial = |word: &&str| is(word, &["not"]) || word.to_lowercase().replace('’', "'").ends_with("n't");
+    let positive = without_negation(&words).filter(|_| words.iter().take(2).any(is_denial));
+    // What an `is` before a noun says depends on the relation, which `graph` knows.
+    let after_is = |rest: &[&str]| match rest.join("_") {
+        name if takes_an_object(&name) => name,
+        name => format!("is {name}"),
+    };
+    let name = match positive.as_deref().unwrap_or(&words) {
         [] => text.clone(),
         [verb, article] if is(verb, &["is"]) && is(article, &["a", "an"]) => "is_a".to_owned(),
+        [verb, article] if is(verb, &["is"]) && is(article, &["the"]) => "is".to_owned(),
         [verb, article, rest @ ..]
             if is(verb, &["is", "are"]) && is(article, &["a", "an", "the"]) && !rest.is_empty() =>
         {
-            rest.join("_")
+            after_is(rest)
         }
-        [verb, rest @ ..] if is(verb, &["is", "are"]) && !rest.is_empty() => rest.join("_"),
-        _ => words.join("_"),
+        [verb, rest @ ..] if is(verb, &["is", "are"]) && !rest.is_empty() => after_is(rest),
+        words => words.join("_"),
     };
     let kind = match name.to_lowercase().as_str() {
         "in" => LinkKind::In,
@@ -405,5 +437,5 @@ fn link(middle: &[Tree]) -> Link {
         "share" | "ordered_by" => LinkKind::Relation(name.to_lowercase()),
         _ => LinkKind::Relation(name),
     };
-    Link { kind, negated: negation.is_some() }
+    Link { kind, negated: positive.is_some() }
 }

@@ -224,6 +224,9 @@ impl Display for Expr {
             Kind::List(items) => write!(out, "[{}]", all(items, ", ", Level::Part)),
             Kind::Range(low, high) => write!(out, "{}..{}", Operand(low, Level::Sum), Operand(high, Level::Sum)),
             Kind::Each(set) => write!(out, "each {}", Operand(set, Level::Range)),
+            Kind::Triple(subject, relation, object) if relation.text.starts_with("is ") => {
+                write!(out, "({subject}, is {}, {object})", quote(&relation.text["is ".len()..]))
+            }
             Kind::Triple(subject, relation, object) if ["?", "has"].contains(&relation.text.as_str()) => {
                 write!(out, "({subject}, {}, {object})", relation.text)
             }

@@ -5,7 +5,8 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::ir::{Binder, Formula, Set, Term};
 use crate::graph::report::Outcome;
 use crate::graph::sorts::{Sort, mismatch, sort_of};
-use crate::syntax::ast::{Expr, ExprKind, Function, Word};
+use crate::graph::written::Usage;
+use crate::syntax::ast::{Choice, Expr, ExprKind, Function, Word};
 use crate::values::RelationId;
 
 impl Lowerer<'_, '_> {
@@ -95,7 +96,7 @@ impl Lowerer<'_, '_> {
         Ok((binders, body))
     }
 
-    /// Says something of a term, or of every member of a list, a range or `each T`.
+    /// Says something of a term, or of every member of a list, a range or `each T`, or of `none of` or `at least one of` them.
     pub(super) fn for_each(
         &mut self,
         expr: &Expr,
@@ -103,6 +104,15 @@ impl Lowerer<'_, '_> {
     ) -> Outcome<Formula> {
         if let ExprKind::List(items) = &expr.kind {
             return items.iter().map(|item| self.for_each(item, say)).collect::<Outcome<_>>().map(Formula::all_of);
+        }
+        if let ExprKind::Choice(choice @ (Choice::AtLeastOne | Choice::None), set) = &expr.kind {
+            let is_list = matches!(set.kind, ExprKind::List(_));
+            let each = if is_list { (**set).clone() } else { Expr::new(ExprKind::Each(set.clone()), set.span) };
+            let usage = self.context.usage;
+            self.context.usage = if usage == Usage::Stated { Usage::Condition } else { usage };
+            let of_none = self.for_each(&each, &mut |this, member| Ok(say(this, member)?.negated()));
+            self.context.usage = usage;
+            return Ok(if *choice == Choice::None { of_none? } else { of_none?.negated() });
         }
         if sort_of(expr) != Sort::Set {
             let term = self.term(expr)?;

@@ -8,7 +8,7 @@ use crate::graph::ir::{Formula, Noun, Set, Tally, Term};
 use crate::graph::naming::Is;
 use crate::graph::report::{Outcome, error};
 use crate::graph::sorts::{excerpt, items, mismatch};
-use crate::graph::written::Link;
+use crate::graph::written::{Link, Usage};
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
@@ -34,8 +34,9 @@ impl Lowerer<'_, '_> {
             ("is", _, Some(reading)) => self.property(subject, reading),
             ("ordered_by", ..) => self.ordered(subject, object),
             (_, ExprKind::Choice(choice, set), _) => {
-                let (step, set) = (self.step(relation)?, self.set(set)?);
-                self.for_each(subject, &mut |this, subject| this.choice(subject, step, *choice, &set, span))
+                let step = self.step(relation)?;
+                let (choice, set) = (self.meant_choice(*choice, step, set)?, self.set(set)?);
+                self.for_each(subject, &mut |this, subject| this.choice(subject, step, choice, &set, span))
             }
             _ => {
                 let step = self.step(relation)?;
@@ -48,6 +49,23 @@ impl Lowerer<'_, '_> {
                 })
             }
         }
+    }
+
+    /// A line says `any of` to allow every subset. In a condition, English means "at least one of" by it.
+    fn meant_choice(&self, choice: Choice, step: Step, set: &Expr) -> Outcome<Choice> {
+        let is_in_pack =
+            self.in_pack_rule() || self.context.expanding.iter().any(|&id| self.graph.spec(id).pack.is_some());
+        if choice != Choice::Any || self.context.usage == Usage::Stated || is_in_pack {
+            return Ok(choice);
+        }
+        if self.is_functional(step) {
+            return Ok(Choice::AtLeastOne);
+        }
+        let (name, set_text) = (&self.graph.spec(step.relation).name, excerpt(set));
+        let fix = format!(
+            "write `at least one of {set_text}`, or for no value outside them, all(v in SUBJECT.{name}: v in {set_text})"
+        );
+        error(Code::Ambiguous, set.span, "in a condition, `any of` may mean some of these, or none but these", fix)
     }
 
     fn not_a_count<T>(&self, subject: &Expr, object: &Expr) -> Outcome<T> {

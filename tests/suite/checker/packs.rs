@@ -143,3 +143,21 @@ fn a_new_pack_works_and_is_found_in_each_place() {
     );
     assert!(inside(&["pack", "test", "site-work"]).exits(1).stdout.contains("expected consistent, got conflict"));
 }
+
+#[test]
+fn a_wording_with_of_follows_the_reading_of_a_pack() {
+    let checker = checker(
+        "format = 1\nname = \"shelf\"\n[relation.left]\nreading = \"{x} is somewhere left of {y}\"\n[relation.owner]\n",
+    );
+    let answer = |fact: &str, question: &str| checker.check(&format!("use shelf\n{fact}\nask {question}"));
+    for wording in ["left", "is left of", "is_left_of", "is left"] {
+        assert_eq!(answer(&format!("(jar, {wording}, tin)"), "(?, left, tin)").answer.unwrap(), "jar", "{wording}");
+    }
+    for wording in ["left_of", "has_left"] {
+        let verdict = answer(&format!("(jar, {wording}, tin)"), "(?, left, tin)");
+        assert!(
+            verdict.diagnostics[0].fix.as_ref().unwrap().contains("(tin, left, jar) if tin is somewhere left of jar")
+        );
+    }
+    assert_eq!(answer("(Una, is owner of, tin)", "(tin, owner, ?)").answer.unwrap(), "Una");
+}
