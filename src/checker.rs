@@ -8,7 +8,7 @@ use crate::limits::Limits;
 use crate::packs::{Catalog, PackError};
 pub(crate) use crate::solver::z3_version;
 pub use crate::verdict::Detail;
-use crate::verdict::{self, Difference, Explanation, ReadBack, Verdict};
+use crate::verdict::{self, Difference, Explanation, ReadBack, Trials, Verdict};
 
 /// The packs that a graph may `use`: the built-in ones, and any that you add.
 #[derive(Clone, Debug, Default)]
@@ -77,6 +77,16 @@ impl Checker {
     /// Checks a graph, in as much detail as asked.
     pub fn check_in(&self, graph: &str, detail: Detail) -> Verdict {
         on_deep_stack(|| verdict::check(graph, &self.packs, &self.limits, detail))
+    }
+
+    /// Checks a graph, and lets `weigh` find what its answer stands on.
+    pub(crate) fn check_then(
+        &self,
+        graph: &str,
+        detail: Detail,
+        weigh: impl FnOnce(&mut Verdict, &Trials<'_>),
+    ) -> Verdict {
+        on_deep_stack(|| verdict::check_then(graph, &self.packs, &self.limits, detail, weigh))
     }
 
     pub(crate) fn explain(&self, graph: &str, triple: &str) -> Explanation {

@@ -42,7 +42,7 @@ pub use checker::{Checker, Detail, Packs};
 pub use diagnostic::{Diagnostic, Severity, Span, Status};
 pub use limits::Limits;
 pub use packs::PackError;
-pub use verdict::{NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Verdict, World};
+pub use verdict::{Doubt, Ground, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Verdict, World};
 
 /// Entry points for the targets in `fuzz/`.
 #[cfg(fuzzing)]

@@ -124,6 +124,11 @@ impl<'a> Budget<'a> {
         if self.steps.get().is_multiple_of(4096) { self.time_left().map(drop) } else { Ok(()) }
     }
 
+    /// Takes back the time that was given up.
+    pub fn restore(&self) {
+        self.given_up.take();
+    }
+
     /// Gives up half of the time that is left, so that work which the verdict can do without ends well before the deadline.
     pub fn halve(&self) {
         self.given_up.set(self.given_up.get() + self.time_left().unwrap_or_default() / 2);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub enum Status {
     /// Exactly one option or value answers the question.
     Proved,
-    /// The same, once a pack's defaults are added.
+    /// The same, once a pack's defaults are added, or lines that may not come from the text.
     Assumed,
     /// The statements can all hold, and nothing is asked.
     Consistent,

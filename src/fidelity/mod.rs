@@ -12,6 +12,8 @@ mod pairing;
 mod question;
 mod source;
 mod spelling;
+mod standing;
+mod stating;
 mod vocabulary;
 
 use std::ops::Range;
@@ -21,10 +23,11 @@ use pairing::Pairing;
 use source::Source;
 use vocabulary::Vocabulary;
 
-use crate::Checker;
+use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::problem::{Problem, Sentence, option_label};
 use crate::syntax;
+use crate::verdict::Verdict;
 
 /// The checks compare lines with each other and with every word, so their cost is bounded by bounding these.
 const MOST_STATEMENTS: usize = 500;
@@ -34,6 +37,34 @@ const MOST_SENTENCE_WORDS: usize = 250;
 const MOST_TEXT_BYTES: usize = 20_000;
 const MOST_DOCUMENT_BYTES: usize = 200_000;
 
+/// Checks a graph against its problem. The answer is `proved` only if the lines that it needs come from the text.
+pub(crate) fn check_against(checker: &Checker, graph: &str, problem: &Problem, detail: Detail) -> Verdict {
+    check_in_words(checker, graph, problem, &Words::built_in(), detail)
+}
+
+/// The same, with other word lists.
+pub(crate) fn check_in_words(
+    checker: &Checker,
+    graph: &str,
+    problem: &Problem,
+    english: &Words,
+    detail: Detail,
+) -> Verdict {
+    let sentences = problem.sentences(english);
+    let mut findings = compare(graph, &sentences, &problem.options, english, checker);
+    // The status depends on every warning, so it takes the full check at any level of detail.
+    let mut verdict = checker.check_then(graph, detail.max(Detail::Explained), |verdict, trials| {
+        verdict.diagnostics.append(&mut findings);
+        standing::weigh(verdict, trials, &sentences);
+    });
+    verdict.diagnostics.append(&mut findings);
+    verdict.diagnostics.sort_by_key(|finding| finding.severity);
+    if detail == Detail::Brief {
+        (verdict.reasons, verdict.options, verdict.worlds) = Default::default();
+    }
+    verdict
+}
+
 /// The warnings from comparing a graph with a problem's text.
 pub(crate) fn check_text(graph: &str, text: &str, checker: &Checker) -> Vec<Diagnostic> {
     let (problem, english) = (Problem::from_text(text), Words::built_in());
@@ -41,7 +72,7 @@ pub(crate) fn check_text(graph: &str, text: &str, checker: &Checker) -> Vec<Diag
 }
 
 /// The warnings from comparing a graph with a problem's sentences and options.
-pub(crate) fn compare(
+fn compare(
     graph: &str,
     sentences: &[Sentence],
     options: &[String],

@@ -41,6 +41,7 @@ pub(crate) fn compile_seeded(source: &str, packs: &Catalog, limits: &Limits, see
         diagnostics.push(Diagnostic::new(Code::LimitInput, message));
     }
     let mut statements = without_dropped(parsed.statements, &mut diagnostics);
+    statements.retain(|statement| !statement.is_premise() || seeds.omitted.binary_search(&statement.line()).is_err());
     if let Some(question) = &seeds.question {
         statements.retain(|statement| !statement.is_question());
         statements.push(Statement {

@@ -16,6 +16,8 @@ use crate::values::{RelationId, Step, Value};
 /// Names that get their ids before a graph is read, so that two graphs can share formulas.
 #[derive(Default)]
 pub(crate) struct Seeds {
+    /// Lines to read the graph without, in order.
+    pub omitted: Vec<usize>,
     pub packs: Vec<String>,
     pub things: Vec<String>,
     pub relations: Vec<(String, Kind)>,

@@ -5,7 +5,6 @@ use super::review::Reviewer;
 use super::{Caller, Draft, Event, Feedback, Round, SolveError, Task, Translator};
 use crate::checker::Detail;
 use crate::diagnostic::{Code, Diagnostic, Severity, Status};
-use crate::fidelity;
 use crate::model::ModelError;
 use crate::problem::option_label;
 use crate::syntax::{Document, Role};
@@ -103,15 +102,11 @@ impl<'a> Attempt<'a> {
         Ok(draft)
     }
 
-    /// The checker's verdict, with the warnings from comparing the graph with the text.
+    /// The verdict on a graph as a translation of the problem.
     pub async fn check(&self, graph: &str) -> Verdict {
-        let Task { problem, sentences, prompts, runner, .. } = self.task;
-        let mut verdict = runner.check(graph, Detail::Drawn).await;
-        add_findings(
-            &mut verdict,
-            fidelity::compare(graph, sentences, &problem.options, prompts.words(), runner.checker()),
-        );
-        verdict
+        let Task { problem, prompts, runner, .. } = self.task;
+        let words = prompts.files().find(|(file, _)| *file == "words.toml").map(|(_, text)| text);
+        runner.check_in_words(graph, problem, words, Detail::Drawn).await
     }
 
     fn record(&mut self, graph: String, verdict: Verdict) {
@@ -177,8 +172,7 @@ pub(super) fn answer_of(task: &Task<'_>, graph: &str, verdict: &Verdict) -> Opti
 }
 
 pub(super) fn add_findings(verdict: &mut Verdict, findings: impl IntoIterator<Item = Diagnostic>) {
-    verdict.diagnostics.extend(findings);
-    verdict.diagnostics.sort_by_key(|finding| finding.severity);
+    findings.into_iter().for_each(|finding| verdict.heed(finding));
 }
 
 fn unusable(code: Code, message: &str) -> Verdict {

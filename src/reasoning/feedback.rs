@@ -39,7 +39,7 @@ impl Seen {
     /// Whether the model has yet to hear of something in this verdict.
     pub fn has_news(&self, graph: &str, verdict: &Verdict) -> bool {
         let graph = &Document::parse(graph);
-        (verdict.status == Status::Assumed && !self.defaults)
+        (verdict.pack_defaults().next().is_some() && !self.defaults)
             || verdict.diagnostics.iter().any(|finding| self.is_new(graph, finding))
     }
 
@@ -75,7 +75,7 @@ impl Seen {
 
         let warnings = causes[..shown].iter().flatten().filter(|finding| finding.severity == Severity::Warning);
         self.warnings.extend(warnings.map(|finding| Identity::of(graph, finding)));
-        self.defaults |= verdict.status == Status::Assumed;
+        self.defaults |= verdict.pack_defaults().next().is_some();
         if task.settings.feedback == Feedback::Bare {
             return task.prompts.render("solve/feedback-bare.j2", context! {});
         }
@@ -88,7 +88,7 @@ impl Seen {
                 status => verdict.status,
                 findings,
                 more_findings => causes.len() - shown,
-                defaults => verdict.defaults.iter().map(|default| clip(&default.text)).collect::<Vec<_>>(),
+                defaults => verdict.pack_defaults().map(|default| clip(&default.text)).collect::<Vec<_>>(),
                 options => options.map(|option| context! { label => option.label, reason => clip(&option.reason) }).collect::<Vec<_>>(),
             },
         )

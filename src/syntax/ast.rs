@@ -27,6 +27,11 @@ impl Statement {
         matches!(self.kind, StatementKind::Ask(_) | StatementKind::Option { .. })
     }
 
+    /// Whether it states, supposes or defines something.
+    pub fn is_premise(&self) -> bool {
+        matches!(self.kind, StatementKind::Claim(_) | StatementKind::Assume(_) | StatementKind::Define { .. })
+    }
+
     pub fn has_label(&self, label: &str) -> bool {
         self.labels.iter().any(|own| own.to_lowercase() == label.to_lowercase())
     }

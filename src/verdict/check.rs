@@ -3,12 +3,28 @@
 use super::decide::decide;
 use super::encoded::{EncodedGraph, accept, with_encoded};
 use super::explain::{drawing, explain};
+use super::grounds::Trials;
 use super::{Detail, Verdict};
 use crate::graph::compile;
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
 
 pub(crate) fn check(source: &str, packs: &Catalog, limits: &Limits, detail: Detail) -> Verdict {
+    check_then(source, packs, limits, detail, |verdict, trials| {
+        if detail > Detail::Brief {
+            verdict.grounds = trials.grounds(verdict, &[], &[]);
+        }
+    })
+}
+
+/// Checks a graph. If it has an answer, `weigh` then finds what that stands on, within the same time limit.
+pub(crate) fn check_then(
+    source: &str,
+    packs: &Catalog,
+    limits: &Limits,
+    detail: Detail,
+    weigh: impl FnOnce(&mut Verdict, &Trials<'_>),
+) -> Verdict {
     let budget = Budget::start(limits);
     let compiled = compile(source, packs, limits);
     let checked =
@@ -24,6 +40,12 @@ pub(crate) fn check(source: &str, packs: &Catalog, limits: &Limits, detail: Deta
     verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     if detail == Detail::Drawn && verdict.picture.is_none() {
         verdict.picture = Some(drawing::of_lines(&compiled.graph));
+    }
+    if verdict.answer.is_some() {
+        budget.restore();
+        budget.halve();
+        let trials = Trials::new(&compiled.graph, source, packs, &budget, &verdict);
+        weigh(&mut verdict, &trials);
     }
     verdict
 }

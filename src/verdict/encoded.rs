@@ -49,8 +49,7 @@ pub(super) fn with_encoded<T>(
     let bindings = bind_paths(graph, topics, budget)?
         .map_err(|ambiguous| Verdict::new(Status::Invalid, vec![ambiguous_path(graph, &ambiguous)]))?;
     let premises = Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) };
-    let session = Session::new(graph, &premises, budget)?;
-    Ok(work(EncodedGraph { graph, budget, premises: &premises, session, minimiser: None })?)
+    Ok(work(EncodedGraph::new(graph, &premises, budget)?)?)
 }
 
 /// The same, from text.
@@ -79,6 +78,10 @@ fn ambiguous_path(graph: &Graph, AmbiguousPath { path, named }: &AmbiguousPath) 
 }
 
 impl<'g> EncodedGraph<'g> {
+    pub fn new(graph: &'g Graph, premises: &'g Premises<'g>, budget: &'g Budget<'g>) -> Result<Self, Halt> {
+        Ok(Self { graph, budget, premises, session: Session::new(graph, premises, budget)?, minimiser: None })
+    }
+
     pub fn minimiser(&mut self) -> Result<&mut Minimiser<'g>, Halt> {
         let minimiser =
             self.minimiser.take().map_or_else(|| Minimiser::new(self.graph, self.premises, self.budget), Ok)?;

@@ -5,15 +5,20 @@
 mod check;
 mod decide;
 mod difference;
+mod doubt;
 mod encoded;
 mod explain;
+mod grounds;
 mod inspect;
 mod picture;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::check::check;
+pub(crate) use self::check::{check, check_then};
 pub(crate) use self::difference::diff;
+pub(crate) use self::doubt::DoubtKind;
+pub use self::doubt::{Doubt, Ground};
+pub(crate) use self::grounds::Trials;
 pub(crate) use self::inspect::{derived_edges, explain_triple, read_back, smt2};
 pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};
 use crate::diagnostic::{Diagnostic, Status};
@@ -45,7 +50,13 @@ pub struct Verdict {
     /// Why the answer follows from the graph.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reasons: Vec<Reason>,
-    /// The defaults that an `assumed` answer rests on.
+    /// The lines that the answer needs, with their sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grounds: Vec<Ground>,
+    /// Why an answer that was checked against a text is only `assumed`. Each is in `defaults` too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+    /// All that an `assumed` answer takes for granted: the packs' defaults, and the doubts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defaults: Vec<Reason>,
     /// How each option fared.
@@ -66,6 +77,8 @@ impl Verdict {
             answer: None,
             diagnostics,
             reasons: Vec::new(),
+            grounds: Vec::new(),
+            doubts: Vec::new(),
             defaults: Vec::new(),
             options: Vec::new(),
             worlds: Vec::new(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Diagnostic, Status};
 use crate::english::Words;
+use crate::fidelity;
 use crate::problem::Problem;
 use crate::verdict::{Difference, Explanation, ReadBack, Verdict};
 
@@ -25,6 +26,8 @@ pub(super) struct Check {
     pub graph: String,
     /// A problem to check the graph against as well.
     pub problem: Option<Problem>,
+    /// The text of word lists that replace the built-in ones.
+    pub words: Option<String>,
     pub detail: Detail,
 }
 
@@ -33,20 +36,12 @@ impl Job for Check {
     type Output = Verdict;
 
     fn run(self, checker: &Checker) -> Verdict {
-        let mut verdict = checker.check_in(&self.graph, self.detail);
-        if let Some(problem) = &self.problem {
-            let words = Words::built_in();
-            let sentences = problem.sentences(&words);
-            verdict.diagnostics.extend(crate::fidelity::compare(
-                &self.graph,
-                &sentences,
-                &problem.options,
-                &words,
-                checker,
-            ));
-            verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        let Some(problem) = &self.problem else { return checker.check_in(&self.graph, self.detail) };
+        // Whoever sends word lists has read them already.
+        match self.words.and_then(|text| Words::parse(&text).ok()) {
+            Some(words) => fidelity::check_in_words(checker, &self.graph, problem, &words, self.detail),
+            None => fidelity::check_against(checker, &self.graph, problem, self.detail),
         }
-        verdict
     }
 
     fn stopped(why: Diagnostic) -> Verdict {

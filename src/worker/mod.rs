@@ -21,6 +21,7 @@ pub(crate) use self::{batch::run_batch, child::serve};
 use self::job::Job;
 use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::english::Words;
 use crate::problem::Problem;
 #[cfg(feature = "cli")]
 use crate::verdict::Explanation;
@@ -82,9 +83,15 @@ impl CheckRunner {
         self.check_against(graph, None, detail).await
     }
 
-    /// With a problem, the verdict also has the findings of the checks against its text.
+    /// With a problem, the graph is compared with its text, and is `proved` only if the answer stands on that.
     pub async fn check_against(&self, graph: &str, problem: Option<&Problem>, detail: Detail) -> Verdict {
-        self.run(job::Check { graph: graph.to_owned(), problem: problem.cloned(), detail }).await
+        self.run(job::Check { graph: graph.to_owned(), problem: problem.cloned(), words: None, detail }).await
+    }
+
+    /// The same, with the text of a `words.toml`.
+    pub async fn check_in_words(&self, graph: &str, problem: &Problem, words: Option<&str>, detail: Detail) -> Verdict {
+        let words = words.filter(|&text| text != Words::BUILT_IN_TEXT).map(str::to_owned);
+        self.run(job::Check { graph: graph.to_owned(), problem: Some(problem.clone()), words, detail }).await
     }
 
     pub async fn diff(&self, first: &str, second: &str) -> Difference {
@@ -108,7 +115,7 @@ impl CheckRunner {
     }
 
     pub fn check_against_blocking(&self, graph: &str, problem: Option<&Problem>, detail: Detail) -> Verdict {
-        self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.cloned(), detail })
+        self.run_blocking(job::Check { graph: graph.to_owned(), problem: problem.cloned(), words: None, detail })
     }
 
     pub fn explain_blocking(&self, graph: &str, triple: &str) -> Explanation {

@@ -2,6 +2,7 @@
 
 mod checker;
 mod evaluation;
+mod fidelity;
 mod guided;
 mod layers;
 mod platform;

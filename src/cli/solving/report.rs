@@ -79,7 +79,10 @@ pub(super) fn answer_text(problem: &Problem, solution: &Solution) -> String {
             graph.lines().zip(1..).map(|(line, number)| format!("{DIM}{number:>4}{DIM:#}  {}", visible(line)));
         section(&format!("Graph ({})", verdict.status), numbered.collect());
         section("Reasons", verdict.reasons.iter().map(reason).collect());
-        section("Defaults", verdict.defaults.iter().map(reason).collect());
+        section("Stands on", crate::view::ground_lines(verdict));
+        section("Defaults", verdict.pack_defaults().map(reason).collect());
+        let doubts = verdict.doubts.iter().map(|doubt| Reason { text: doubt.text.clone(), lines: doubt.lines.clone() });
+        section("Doubts", doubts.map(|doubt| reason(&doubt)).collect());
         section("Findings", findings(verdict, Severity::Warning).collect());
     }
     lines.join("\n") + "\n"
@@ -91,7 +94,7 @@ fn standing(status: AnswerStatus) -> &'static str {
             "proved. It follows from the graph; whether the graph says what the text says is not proved."
         }
         AnswerStatus::Assumed => {
-            "assumed. It follows from the graph and the defaults; whether those say what the text says is not proved."
+            "assumed. It follows from the graph only with the defaults or doubts listed, which the text may not bear out."
         }
         AnswerStatus::Unverified => "unverified. This is the model's own answer, and no proof stands behind it.",
         AnswerStatus::Abstained => "abstained. There is no proof, and the model was not asked to guess.",

@@ -13,7 +13,7 @@ use comfy_table::{Table, presets};
 use super::escape::one_line;
 use crate::text::visible;
 pub(crate) use item::{ItemParts, item_text, list_text};
-pub(crate) use verdict::{verdict_text, world_table};
+pub(crate) use verdict::{ground_lines, verdict_text, world_table};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

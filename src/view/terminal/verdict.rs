@@ -5,6 +5,7 @@ use anstyle::Style;
 use super::snippet::Source;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint};
 use crate::diagnostic::Status;
+use crate::text::{counted, shortened};
 use crate::verdict::{OptionOutcome, Reason, Verdict, World};
 use crate::view::escape::one_line;
 use crate::view::grid::{Grid, grids};
@@ -12,6 +13,8 @@ use crate::view::{PROOF_CAVEAT, shown_diagnostics};
 
 /// A table is laid on its side, which takes fewer lines, if it then fits this many columns.
 const TABLE_WIDTH: usize = 96;
+const MOST_GROUNDS: usize = 60;
+const LONGEST_QUOTE: usize = 200;
 
 /// The findings under their source lines, the explanation, and last the status. `name` is the graph's file.
 pub(crate) fn verdict_text(name: &str, graph: &str, verdict: &Verdict) -> String {
@@ -43,7 +46,8 @@ pub(crate) fn world_table(world: &World) -> String {
 pub(super) fn status_line(verdict: &Verdict) -> String {
     let (style, meaning) = match verdict.status {
         Status::Proved => (GOOD, ""),
-        Status::Assumed => (DOUBTFUL, ", if the defaults hold"),
+        Status::Assumed if verdict.doubts.is_empty() => (DOUBTFUL, ", if the defaults hold"),
+        Status::Assumed => (DOUBTFUL, ", but it does not stand on the text alone"),
         Status::Consistent => (GOOD, "the statements can all hold, and nothing is asked"),
         Status::Open => (BAD, "the graph does not settle the question"),
         Status::Conflict => (BAD, "the statements cannot all hold"),
@@ -65,11 +69,33 @@ pub(super) fn explanation(verdict: &Verdict) -> String {
     };
     let mut text = section("Options", verdict.options.iter().map(option_line).collect());
     text += &section("Reasons", steps(&verdict.reasons));
-    text += &section("Defaults", steps(&verdict.defaults));
+    text += &section("Stands on", ground_lines(verdict).iter().map(|line| format!("{line}\n")).collect());
+    text += &section("Defaults", steps(&verdict.pack_defaults().cloned().collect::<Vec<_>>()));
+    let doubts = verdict.doubts.iter().map(|doubt| Reason { text: doubt.text.clone(), lines: doubt.lines.clone() });
+    text += &section("Doubts", steps(&doubts.collect::<Vec<_>>()));
     for (index, world) in verdict.worlds.iter().enumerate() {
         text += &section(&format!("World {}: {}", index + 1, world.title), world_table(world));
     }
     text
+}
+
+/// The lines that the answer needs, each run of them under the sentences that it cites.
+pub(crate) fn ground_lines(verdict: &Verdict) -> Vec<String> {
+    let (shown, others) = verdict.grounds.split_at(verdict.grounds.len().min(MOST_GROUNDS));
+    let mut lines = Vec::new();
+    for run in shown.chunk_by(|ground, next| ground.sentences == next.sentences) {
+        let (labels, numbers) = (run[0].sentences.join(", "), run.iter().map(|ground| ground.line).collect::<Vec<_>>());
+        let source = match (labels.is_empty(), run[0].quotes.is_empty()) {
+            (true, _) => "no sentence".to_owned(),
+            (false, true) => labels,
+            (false, false) => format!("{labels}: {}", shortened(&run[0].quotes.join(" "), LONGEST_QUOTE)),
+        };
+        lines.push(format!("  {}{}", one_line(&source), cite(&numbers, None)));
+    }
+    lines.extend(
+        (!others.is_empty()).then(|| format!("  and {}, which --json lists", counted(others.len(), "more line"))),
+    );
+    lines
 }
 
 fn option_line(option: &OptionOutcome) -> String {

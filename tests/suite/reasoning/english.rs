@@ -7,12 +7,12 @@ use super::{outcome, replying_with_graphs, solve};
 /// The word lists as `triplecheck prompts` wrote them in version 0.1.0.
 const STORED_WORDS: &str = include_str!("words-0.1.toml");
 
-/// The codes of the findings on a graph that proves its answer.
+/// The codes of the findings on a graph that gives this answer.
 fn findings(text: &str, graph: &str, answer: &str, flags: &[&str]) -> Vec<String> {
     let arguments = [&[text, "--json", "--mode", "whole", "--rounds", "1"], flags].concat();
     let solution = solve(&replying_with_graphs(&[graph]), &arguments).json();
     let verdict = &solution["rounds"][0]["verdict"];
-    assert_eq!(verdict["status"], "proved", "{graph}\n{verdict}");
+    assert_eq!(verdict["answer"], answer, "{graph}\n{verdict}");
     assert_eq!(outcome(&solution).0, Some(answer), "{graph}");
     verdict["diagnostics"].as_array().unwrap().iter().map(|found| found["code"].as_str().unwrap().to_owned()).collect()
 }

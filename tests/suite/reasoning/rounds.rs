@@ -66,7 +66,7 @@ fn a_warning_is_told_once_wherever_its_line_moves() {
 fn a_proof_survives_a_broken_revision_but_not_an_open_one() {
     let server = replying_with_graphs(&[&miscounted(), "s1: (Uma, has, 2 brothers\nask ((("]);
     let solution = solve(&server, &[FAMILY, "--json", "--strict"]).exits(0).json();
-    assert_eq!((outcome(&solution), &solution["final_round"]), ((Some("8"), "proved"), &1.into()));
+    assert_eq!((outcome(&solution), &solution["final_round"]), ((Some("8"), "assumed"), &1.into()));
 
     let server = replying_with_graphs(&[&miscounted(), &open()]);
     assert_eq!(outcome(&solve(&server, &[FAMILY, "--json", "--strict"]).exits(1).json()), (None, "abstained"));

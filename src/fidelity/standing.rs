@@ -1,0 +1,252 @@
+//! Whether an answer stands on the text: it is `proved` only if it still follows with every doubtful line left out.
+
+use rustc_hash::FxHashSet;
+
+use super::stating::{Office, offices, typing};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::english::{lower_words, stem};
+use crate::graph::Graph;
+use crate::problem::Sentence;
+use crate::syntax::ast::{Ask, Expr, ExprKind, Function, Statement, StatementKind};
+use crate::verdict::{Doubt, DoubtKind, Trials, Verdict};
+
+/// The label of common knowledge, which the text does not state.
+pub(super) const BACKGROUND: &str = "background";
+
+/// Lists the lines that the answer needs with their sentences, and whatever of that is in doubt.
+pub(super) fn weigh(verdict: &mut Verdict, trials: &Trials<'_>, sentences: &[Sentence]) {
+    let graph = trials.graph;
+    let is_packs_type = |name: &str| graph.schema.type_names.get(name).is_some();
+    let lines: Vec<(&Statement, Office)> =
+        graph.statements.iter().zip(offices(&graph.statements, is_packs_type)).collect();
+    let unsourced: Vec<Doubt> =
+        lines.iter().filter_map(|&(statement, office)| unsourced(statement, office, graph, sentences)).collect();
+    let is_warning = |finding: &&Diagnostic| finding.severity == Severity::Warning;
+    let warnings: Vec<Diagnostic> = verdict.diagnostics.iter().filter(is_warning).cloned().collect();
+
+    let warned: Vec<usize> = warnings.iter().flat_map(|warning| warning.lines.clone()).collect();
+    let doubtful: Vec<usize> = unsourced.iter().flat_map(|doubt| doubt.lines.clone()).chain(warned).collect();
+    let needed = trials.needed_among(&doubtful);
+    let barred: Vec<usize> = doubtful.into_iter().filter(|line| !needed.contains(line)).collect();
+    verdict.grounds = trials.grounds(verdict, &needed, &barred);
+    for ground in &mut verdict.grounds {
+        let cited = graph.statements_on(ground.line).iter().flat_map(|statement| cited(statement, sentences));
+        (ground.sentences, ground.quotes) =
+            cited.map(|sentence| (sentence.label.clone(), sentence.text.clone())).unzip();
+    }
+
+    let mut doubts: Vec<Doubt> = unsourced.into_iter().filter(|doubt| needed.contains(&doubt.lines[0])).collect();
+    let answering = answering(graph, verdict);
+    let rests_on_absence = rests_on_absence(graph, verdict);
+    let has_options = graph.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Option { .. }));
+    let bears_on_answer = |warning: &&Diagnostic| {
+        // A value that is proved needs no options.
+        if warning.is(Code::MissingOption) {
+            return has_options;
+        }
+        warning.lines.iter().any(|line| needed.contains(line) || is_decisive(*line, &answering, graph, warning))
+            || (warning.lines.is_empty() && !warning.is(Code::UncitedSentence))
+            || (rests_on_absence && !is_about_form(warning))
+    };
+    doubts.extend(warnings.iter().filter(bears_on_answer).map(Doubt::of_warning));
+    if let Some(note) = verdict.diagnostics.iter().find(|finding| finding.is(Code::NotCompared)) {
+        doubts.push(Doubt::new(DoubtKind::NotCompared, note.message.clone(), Vec::new()));
+    }
+    if needed.is_empty() && needs_no_rule(&lines, &answering, trials, sentences) {
+        let text = "the answer holds with none of the text's rules, so it shows nothing about the text";
+        doubts.push(Doubt::new(DoubtKind::NoRule, text, answering.iter().map(|statement| statement.line()).collect()));
+    }
+    doubts.into_iter().for_each(|doubt| verdict.add_doubt(doubt));
+}
+
+/// The sentences that a statement cites. A supposition with no label cites the question.
+fn cited<'a>(statement: &Statement, sentences: &'a [Sentence]) -> Vec<&'a Sentence> {
+    let is_supposition = statement.labels.is_empty() && matches!(statement.kind, StatementKind::Assume(_));
+    let cites = |sentence: &&Sentence| statement.has_label(&sentence.label) || (is_supposition && sentence.in_question);
+    sentences.iter().filter(cites).collect()
+}
+
+/// Why a statement cannot be taken for the text's, whatever it says.
+fn unsourced(statement: &Statement, office: Office, graph: &Graph, sentences: &[Sentence]) -> Option<Doubt> {
+    let cited = cited(statement, sentences);
+    let (kind, fault) = match office {
+        Office::Other => return None,
+        _ if statement.has_label(BACKGROUND) => (DoubtKind::Background, "is background, which the text does not state"),
+        Office::Declares => return None,
+        Office::Classifies if !cited.is_empty() || is_classified_by_text(statement, sentences) => return None,
+        _ if cited.is_empty() => (DoubtKind::Uncited, "cites no sentence"),
+        _ if begs_the_question(statement, &cited, graph, sentences) => {
+            (DoubtKind::Uncited, "states what the question asks")
+        }
+        _ => return None,
+    };
+    let line = statement.line();
+    Some(Doubt::new(kind, format!("line {line} {fault}: {}", statement.kind), vec![line]))
+}
+
+/// Whether each thing stands with its type in some sentence that does not ask.
+fn is_classified_by_text(statement: &Statement, sentences: &[Sentence]) -> bool {
+    let stems = |text: &str| lower_words(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
+    let told: Vec<Vec<String>> = sentences
+        .iter()
+        .filter(|sentence| !sentence.text.contains('?'))
+        .map(|sentence| stems(&sentence.text))
+        .collect();
+    let parts = statement.expr().map(Expr::conjuncts).unwrap_or_default();
+    parts.into_iter().filter_map(typing).all(|(subject, of_type)| {
+        let members =
+            if let ExprKind::List(members) = &subject.kind { members.iter().collect() } else { vec![subject] };
+        members.into_iter().all(|member| {
+            let wanted = stems(&format!("{member} {of_type}"));
+            told.iter().any(|words| wanted.iter().all(|word| words.contains(word)))
+        })
+    })
+}
+
+/// Whether it takes from the question the very formula that is asked about.
+fn begs_the_question(statement: &Statement, cited: &[&Sentence], graph: &Graph, sentences: &[Sentence]) -> bool {
+    let Some(asking) = sentences.iter().rposition(|sentence| sentence.text.contains('?')) else { return false };
+    let Some(stated) = statement.expr() else { return false };
+    let is_asked = |asked: &Expr| match &asked.kind {
+        ExprKind::Call(_, arguments) => arguments.contains(stated),
+        _ => asked == stated,
+    };
+    cited.iter().all(|&sentence| sentences[asking..].contains(sentence))
+        && graph.statements.iter().filter(|other| other.is_question()).filter_map(Statement::expr).any(is_asked)
+}
+
+/// The `ask`, and the option that answers it.
+fn answering<'a>(graph: &'a Graph, verdict: &Verdict) -> Vec<&'a Statement> {
+    let answers = |statement: &&Statement| match &statement.kind {
+        StatementKind::Option { label, .. } => {
+            verdict.answer.as_ref().is_some_and(|answer| answer.eq_ignore_ascii_case(label))
+        }
+        kind => matches!(kind, StatementKind::Ask(_)),
+    };
+    graph.statements.iter().filter(answers).collect()
+}
+
+/// Whether a warning is about a line of the question that decides the answer.
+fn is_decisive(line: usize, answering: &[&Statement], graph: &Graph, warning: &Diagnostic) -> bool {
+    // What merely could be true is the answer because the other options cannot be.
+    let is_by_elimination = answering
+        .iter()
+        .any(|statement| matches!(statement.kind, StatementKind::Ask(Ask::Modal(form)) if form.must == form.except));
+    let is_option = graph.statements_on(line).iter().any(Statement::is_question);
+    answering.iter().any(|statement| statement.line() == line)
+        || (is_by_elimination && is_option && !is_about_form(warning))
+}
+
+/// Such a warning is no sign that the graph lacks something that the text says.
+fn is_about_form(warning: &Diagnostic) -> bool {
+    [Code::EquivalentOptions, Code::VacuousOption].into_iter().any(|code| warning.is(code))
+}
+
+/// Whether one more line could change the answer, so that it rests on the graph leaving nothing out.
+pub(super) fn rests_on_absence(graph: &Graph, verdict: &Verdict) -> bool {
+    let is_closed = !graph.reads_documents()
+        && graph.facts.iter().any(|fact| fact.declares && !graph.spec(fact.edge.relation).is_type());
+    is_closed || verdict.pack_defaults().next().is_some() || is_open_ended(&answering(graph, verdict), verdict)
+}
+
+/// Whether the answer says that some world is possible, rather than that all worlds agree.
+fn is_open_ended(answering: &[&Statement], verdict: &Verdict) -> bool {
+    let words = answering.iter().filter_map(|statement| statement.expr()?.as_name()).chain(verdict.answer.as_deref());
+    let is_one_of = |said: [&str; 2]| words.clone().any(|word| said.contains(&word.to_lowercase().as_str()));
+    answering.iter().any(|statement| match &statement.kind {
+        StatementKind::Ask(Ask::Determines(_) | Ask::Replaces(_)) => true,
+        StatementKind::Ask(Ask::Value(asked)) if is_one_of(["yes", "true"]) && !is_truth(asked) => needs_a_world(asked),
+        StatementKind::Ask(Ask::Value(asked)) if is_truth(asked) => {
+            !is_one_of(["yes", "true"]) && !is_one_of(["no", "false"])
+        }
+        StatementKind::Ask(Ask::Value(asked)) => modals_in(asked) > 0,
+        StatementKind::Option { body, .. } => needs_a_world(body),
+        _ => false,
+    })
+}
+
+fn is_truth(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Call(Function::Truth, _))
+}
+
+/// Whether a claim that is true may be so because some world is possible.
+fn needs_a_world(claim: &Expr) -> bool {
+    match &claim.kind {
+        ExprKind::Call(Function::Must | Function::Cannot | Function::Known, _) => false,
+        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().any(needs_a_world),
+        _ => modals_in(claim) > 0,
+    }
+}
+
+fn modals_in(expr: &Expr) -> usize {
+    let mut count = 0;
+    expr.walk(&mut |part| {
+        count += usize::from(match &part.kind {
+            ExprKind::Call(Function::Min | Function::Max, arguments) => arguments.len() == 1,
+            ExprKind::Call(
+                Function::Could | Function::Must | Function::Cannot | Function::Known | Function::Ways,
+                _,
+            ) => true,
+            _ => is_truth(part),
+        });
+    });
+    count
+}
+
+/// Whether the answer is the same with nothing of the text in force.
+fn needs_no_rule(
+    lines: &[(&Statement, Office)],
+    answering: &[&Statement],
+    trials: &Trials<'_>,
+    sentences: &[Sentence],
+) -> bool {
+    let asked = names_in(answering.iter().copied());
+    let stating = || lines.iter().filter(|(_, office)| matches!(office, Office::States | Office::Classifies));
+    let all_asked = names_in(lines.iter().map(|line| line.0).filter(|statement| statement.is_question()));
+    // That the text leaves a matter open is a finding about the text, provided that its rules speak of the matter.
+    if says_it_is_open(answering, trials) && !names_in(stating().map(|line| line.0)).is_disjoint(&all_asked) {
+        return false;
+    }
+    let is_cited = |statement: &Statement| !cited(statement, sentences).is_empty();
+    let cited_declarations =
+        || lines.iter().filter(|(statement, office)| *office == Office::Declares && is_cited(statement));
+    // A count over a type reads the list of its members.
+    let asks_for_value = answering.iter().any(|statement| matches!(statement.kind, StatementKind::Ask(Ask::Value(_))));
+    let lists_what_is_asked = |statement: &Statement| {
+        statement.expr().and_then(typing).is_some_and(|(_, of_type)| asked.contains(&of_type.to_lowercase()))
+    };
+    let mut rules: Vec<usize> = stating().map(|line| line.0.line()).collect();
+    rules.extend(
+        cited_declarations().filter(|line| asks_for_value && lists_what_is_asked(line.0)).map(|line| line.0.line()),
+    );
+    let unbound: Vec<usize> = cited_declarations().map(|line| line.0.line()).collect();
+    trials.answers_without(&rules, &unbound)
+}
+
+/// Whether the answer is that a matter is not settled: "unknown", "it does not follow", "it may or may not be so".
+fn says_it_is_open(answering: &[&Statement], trials: &Trials<'_>) -> bool {
+    let answer = trials.answer().to_lowercase();
+    answering.iter().any(|statement| match &statement.kind {
+        StatementKind::Ask(Ask::Value(asked)) => modals_in(asked) > 0 && (answer != "yes" || needs_a_world(asked)),
+        StatementKind::Option { body, .. } => {
+            needs_a_world(body) && !matches!(body.kind, ExprKind::Call(Function::Could, _))
+        }
+        _ => false,
+    })
+}
+
+/// The things, types and relations that statements mention, in lower case.
+fn names_in<'a>(statements: impl Iterator<Item = &'a Statement>) -> FxHashSet<String> {
+    let mut names = FxHashSet::default();
+    for expr in statements.filter_map(Statement::expr) {
+        expr.walk(&mut |part| match &part.kind {
+            ExprKind::Name(name) => _ = names.insert(name.to_lowercase()),
+            ExprKind::Path(_, relation) => _ = names.insert(relation.text.to_lowercase()),
+            ExprKind::Triple(_, relation, _) if typing(part).is_none() => {
+                _ = names.insert(relation.text.to_lowercase())
+            }
+            _ => {}
+        });
+    }
+    names
+}
