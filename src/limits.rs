@@ -62,6 +62,17 @@ impl Limits {
         Ok(())
     }
 
+    pub(crate) fn out_of_time(&self) -> Halt {
+        Halt::Limit(Code::LimitTime, format!("the check took longer than the limit `time_ms`, {}", self.time_ms))
+    }
+
+    pub(crate) fn out_of_memory(&self) -> Halt {
+        Halt::Limit(
+            Code::LimitMemory,
+            format!("the check ran out of memory; the limit `memory_mb` is {}", self.memory_mb),
+        )
+    }
+
     /// The members of a range, if there are few enough to list.
     pub(crate) fn range(&self, low: i64, high: i64) -> Result<RangeInclusive<i64>, Halt> {
         if i128::from(high) - i128::from(low) >= self.range_size as i128 {
@@ -72,6 +83,11 @@ impl Limits {
         }
         Ok(low..=high)
     }
+}
+
+/// Whether this thread's last failed call wanted memory. Z3 often reports that as another fault, or as none.
+pub(crate) fn memory_was_refused() -> bool {
+    std::io::Error::last_os_error().kind() == std::io::ErrorKind::OutOfMemory
 }
 
 /// Why a check stopped short of a verdict.
@@ -101,11 +117,19 @@ pub(crate) struct Budget<'a> {
     started: Instant,
     given_up: Cell<Duration>,
     steps: Cell<u32>,
+    /// The most work that one line has taken to expand, and that line.
+    costliest: Cell<(usize, usize)>,
 }
 
 impl<'a> Budget<'a> {
     pub fn start(limits: &'a Limits) -> Self {
-        Self { limits, started: Instant::now(), given_up: Cell::default(), steps: Cell::new(0) }
+        Self {
+            limits,
+            started: Instant::now(),
+            given_up: Cell::default(),
+            steps: Cell::new(0),
+            costliest: Cell::default(),
+        }
     }
 
     pub fn time_left(&self) -> Result<Duration, Halt> {
@@ -115,7 +139,15 @@ impl<'a> Budget<'a> {
     }
 
     pub fn out_of_time(&self) -> Halt {
-        Halt::Limit(Code::LimitTime, format!("the check took longer than the limit `time_ms`, {}", self.limits.time_ms))
+        self.limits.out_of_time()
+    }
+
+    pub fn charge(&self, line: usize, work: usize) {
+        self.costliest.set(self.costliest.get().max((work, line)));
+    }
+
+    pub fn costliest_line(&self) -> Option<usize> {
+        Some(self.costliest.get().1).filter(|&line| line > 0)
     }
 
     /// Marks one small step of work, and looks at the clock now and then.

@@ -27,6 +27,14 @@ impl Lit {
         (self.0 / 2) as usize
     }
 
+    pub(super) fn of_gate(gate: usize) -> Self {
+        Self(2 * gate as u32)
+    }
+
+    pub(super) fn positive(self) -> Self {
+        Self::of_gate(self.gate())
+    }
+
     pub(super) fn is_negated(self) -> bool {
         self.0 % 2 == 1
     }
@@ -121,6 +129,48 @@ impl Linear {
     }
 }
 
+/// The weights of the flags that hold add up to at least `needed`. Weights are positive, and their total fits.
+#[derive(Clone, Debug)]
+pub(super) struct Threshold {
+    pub flags: Vec<(i64, Lit)>,
+    pub needed: i64,
+}
+
+impl Threshold {
+    pub fn at_most_one(flags: &[Lit]) -> Self {
+        Self { flags: flags.iter().map(|&flag| (1, !flag)).collect(), needed: flags.len() as i64 - 1 }
+    }
+
+    /// That a sum of flags exceeds 0, with the heaviest flag first.
+    fn exceeding_zero(sum: &Linear) -> Option<Self> {
+        if !sum.ints.is_empty() {
+            return None;
+        }
+        let mut needed = 1i64.checked_sub(sum.constant)?;
+        let mut flags = Vec::new();
+        for &(weight, flag) in &sum.flags {
+            needed = needed.checked_sub(weight.min(0))?;
+            flags.push((weight.checked_abs()?, if weight < 0 { !flag } else { flag }));
+        }
+        flags.sort_unstable_by_key(|&(weight, flag)| (std::cmp::Reverse(weight), flag.gate()));
+        flags.iter().try_fold(1i64, |total, (weight, _)| total.checked_add(*weight))?;
+        Some(Self { flags, needed })
+    }
+
+    pub fn total(&self) -> i64 {
+        self.flags.iter().map(|&(weight, _)| weight).sum()
+    }
+
+    pub fn negated(&self) -> Self {
+        let flags = self.flags.iter().map(|&(weight, flag)| (weight, !flag)).collect();
+        Self { flags, needed: self.total() - self.needed + 1 }
+    }
+
+    pub fn allows_one_failure(&self) -> bool {
+        self.total() == self.flags.len() as i64 && self.needed == self.total() - 1
+    }
+}
+
 pub(super) struct Circuit {
     /// Each gate comes after its inputs.
     pub gates: Vec<Gate>,
@@ -129,6 +179,10 @@ pub(super) struct Circuit {
     pub laws: Vec<Lit>,
     /// Gates that Z3 must keep whole, as one variable, because a lemma has to see when they hold.
     pub kept_whole: FxHashSet<usize>,
+    /// What the gate at the top of each counter says, which its inner gates hide.
+    pub thresholds: FxHashMap<Lit, Threshold>,
+    /// Flags of which the laws allow at most one, by other means than a counter.
+    pub exclusive: Vec<Vec<Lit>>,
     /// Work done so far, to hold against the size limit.
     pub size: usize,
 }
@@ -140,6 +194,8 @@ impl Circuit {
             shared: FxHashMap::default(),
             laws: Vec::new(),
             kept_whole: FxHashSet::default(),
+            thresholds: FxHashMap::default(),
+            exclusive: Vec::new(),
             size: 0,
         }
     }
@@ -222,7 +278,18 @@ impl Circuit {
             }
             earlier = self.or(run.iter().copied().chain([earlier]));
         }
-        self.and(clauses)
+        let holds = self.and(clauses);
+        if flags.len() > 2 {
+            self.note_threshold(holds, Threshold::at_most_one(&flags));
+        }
+        holds
+    }
+
+    fn note_threshold(&mut self, holds: Lit, threshold: Threshold) {
+        if holds.gate() > 0 {
+            let of_gate = if holds.is_negated() { threshold.negated() } else { threshold };
+            self.thresholds.entry(holds.positive()).or_insert(of_gate);
+        }
     }
 
     pub fn exactly_one(&mut self, flags: &[Lit]) -> Lit {
@@ -261,11 +328,16 @@ impl Circuit {
 
     pub fn at_most(&mut self, left: &Linear, right: &Linear) -> Result<Lit, Halt> {
         let difference = left.clone().plus(-1, right)?;
-        if let Some(exceeds) = self.exceeds_zero(&difference) {
+        let threshold = Threshold::exceeding_zero(&difference);
+        if let Some(exceeds) = threshold.as_ref().and_then(|threshold| self.without_counter(threshold)) {
             return Ok(!exceeds);
         }
-        let difference = self.int(&difference);
-        Ok(Lit(2 * self.share(Gate::AtMostZero(difference)) as u32))
+        let exceeds = threshold.as_ref().and_then(|threshold| self.counter(threshold)).unwrap_or_else(|| {
+            let difference = self.int(&difference);
+            !Lit::of_gate(self.share(Gate::AtMostZero(difference)))
+        });
+        threshold.into_iter().for_each(|threshold| self.note_threshold(exceeds, threshold));
+        Ok(!exceeds)
     }
 
     pub fn equal(&mut self, left: &Linear, right: &Linear) -> Result<Lit, Halt> {
@@ -273,35 +345,28 @@ impl Circuit {
         Ok(self.and(both))
     }
 
-    /// A sum of flags against 0 as a Boolean counter, unless that would be too large.
-    fn exceeds_zero(&mut self, sum: &Linear) -> Option<Lit> {
-        if !sum.ints.is_empty() {
-            return None;
-        }
-        let mut needed = 1i64.checked_sub(sum.constant)?;
-        let mut flags = Vec::new();
-        for &(weight, flag) in &sum.flags {
-            needed = needed.checked_sub(weight.min(0))?;
-            flags.push((weight.checked_abs()?, if weight < 0 { !flag } else { flag }));
-        }
-        flags.sort_unstable_by_key(|&(weight, flag)| (std::cmp::Reverse(weight), flag.gate()));
-        let total = flags.iter().try_fold(0i64, |total, (weight, _)| total.checked_add(*weight))?;
+    /// A threshold that says "any", "all", "more than one" or "all but one".
+    fn without_counter(&mut self, threshold: &Threshold) -> Option<Lit> {
+        let (Threshold { flags, needed }, total) = (threshold, threshold.total());
         let literals = || flags.iter().map(|&(_, flag)| flag);
         let lightest = flags.last().map_or(0, |&(weight, _)| weight);
-        match needed {
-            ..=0 => return Some(Lit::TRUE),
-            _ if needed > total => return Some(Lit::FALSE),
-            _ if needed <= lightest => return Some(self.or(literals())),
-            _ if needed > total - lightest => return Some(self.and(literals())),
-            2 if total == flags.len() as i64 => return Some(!self.at_most_one(&literals().collect::<Vec<_>>())),
-            _ if total == flags.len() as i64 && needed == total - 1 => {
-                return Some(self.at_most_one(&literals().map(Lit::not).collect::<Vec<_>>()));
-            }
-            _ => {}
-        }
-        let widest = needed.min(total - needed + 1).min(1 << flags.len().min(40));
+        Some(match *needed {
+            ..=0 => Lit::TRUE,
+            needed if needed > total => Lit::FALSE,
+            needed if needed <= lightest => self.or(literals()),
+            needed if needed > total - lightest => self.and(literals()),
+            2 if total == flags.len() as i64 => !self.at_most_one(&literals().collect::<Vec<_>>()),
+            _ if threshold.allows_one_failure() => self.at_most_one(&literals().map(Lit::not).collect::<Vec<_>>()),
+            _ => return None,
+        })
+    }
+
+    /// A threshold as a Boolean counter, unless that would be too large.
+    fn counter(&mut self, threshold: &Threshold) -> Option<Lit> {
+        let (Threshold { flags, needed }, total) = (threshold, threshold.total());
+        let widest = (*needed).min(total - needed + 1).min(1 << flags.len().min(40));
         (flags.len() <= 2_000 && widest.saturating_mul(flags.len() as i64) <= THRESHOLD_GATES)
-            .then(|| self.reaches(&flags, needed, total, &mut FxHashMap::default()))
+            .then(|| self.reaches(flags, *needed, total, &mut FxHashMap::default()))
     }
 
     fn reaches(

@@ -134,6 +134,7 @@ impl Grounder<'_> {
         for (&subject, row) in &relation.rows {
             match &row.domain {
                 Domain::Values(values) => {
+                    self.budget.charge(row.line, values.len().saturating_mul(relation.rows.len()));
                     self.spend(values.len())?;
                     let cases: Vec<(Value, Lit)> = values
                         .iter()

@@ -71,6 +71,9 @@ impl<'g> Grounder<'g> {
                 self.edge(&subject, *relation, &object)?
             }
             Formula::Compare(comparison, left, right) => {
+                if let Some(holds) = self.tabulate(*comparison, [left, right])? {
+                    return Ok(holds);
+                }
                 let (left, right) = (self.term(left)?, self.term(right)?);
                 self.compare(*comparison, &left, &right)?
             }

@@ -2,8 +2,10 @@
 
 mod backend;
 mod circuit;
+mod counting;
 mod edges;
 mod ground;
+mod inequalities;
 mod minimal;
 mod modal;
 mod paths;
@@ -13,11 +15,13 @@ mod session;
 mod smt;
 mod smt2;
 mod symbolic;
+mod tables;
 mod units;
 mod world;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::counting::Share;
 pub(crate) use self::minimal::{Minimiser, minimal_subset};
 pub(crate) use self::modal::Bound;
 pub(crate) use self::paths::{AmbiguousPath, bind_paths};

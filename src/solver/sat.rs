@@ -7,8 +7,9 @@ use batsat::{Callbacks, ClauseKind, Lit as Signal, Solver, SolverInterface, Solv
 use super::circuit::{Assignment, Circuit, Gate, Lit};
 use crate::limits::{Budget, Halt};
 
-/// After this many dead ends in one search, Z3's stronger methods are worth their start-up cost.
-const MOST_DEAD_ENDS: usize = 20_000;
+/// How often hints that fail are dropped for another try, and how long each try goes on.
+const MOST_REPAIRS: usize = 40;
+const DEAD_ENDS_A_REPAIR: usize = 300;
 
 pub(super) enum Outcome {
     Found(Assignment),
@@ -20,6 +21,7 @@ pub(super) enum Outcome {
 #[derive(Default)]
 struct SearchLimit {
     dead_ends: usize,
+    most_dead_ends: usize,
     deadline: Option<Instant>,
     is_late: bool,
 }
@@ -33,7 +35,7 @@ impl Callbacks for SearchLimit {
     }
 
     fn stop(&self) -> bool {
-        self.is_late || self.dead_ends > MOST_DEAD_ENDS
+        self.is_late || self.dead_ends > self.most_dead_ends
     }
 }
 
@@ -126,11 +128,47 @@ impl Sat {
         budget.tick()
     }
 
-    pub fn solve(&mut self, goals: &[Lit], circuit: &Circuit, budget: &Budget) -> Result<Outcome, Halt> {
+    /// Searches where the hints hold too, and lets go of those that turn out to be in the way.
+    pub fn solve_near(
+        &mut self,
+        goals: &[Lit],
+        mut hints: Vec<Lit>,
+        circuit: &Circuit,
+        budget: &Budget,
+    ) -> Result<Outcome, Halt> {
+        for _ in 0..MOST_REPAIRS {
+            if hints.is_empty() {
+                break;
+            }
+            match self.solve(&[goals, &hints].concat(), circuit, budget, DEAD_ENDS_A_REPAIR)? {
+                Outcome::Impossible => {}
+                outcome => return Ok(outcome),
+            }
+            let (at_fault, before) = (self.solver.unsat_core(), hints.len());
+            hints.retain(|&hint| {
+                self.known(hint).is_some_and(|hint| at_fault.iter().all(|other| other.var() != hint.var()))
+            });
+            if hints.len() == before {
+                break;
+            }
+        }
+        Ok(Outcome::TooHard)
+    }
+
+    pub fn solve(
+        &mut self,
+        goals: &[Lit],
+        circuit: &Circuit,
+        budget: &Budget,
+        most_dead_ends: usize,
+    ) -> Result<Outcome, Halt> {
         self.send_laws(circuit, budget)?;
         let goals: Vec<Signal> = goals.iter().map(|&goal| self.signal(goal, circuit)).collect();
-        *self.solver.cb_mut() =
-            SearchLimit { deadline: Instant::now().checked_add(budget.time_left()?), ..SearchLimit::default() };
+        *self.solver.cb_mut() = SearchLimit {
+            deadline: Instant::now().checked_add(budget.time_left()?),
+            most_dead_ends,
+            ..SearchLimit::default()
+        };
         let result = self.solver.solve_limited(&goals);
         if result == lbool::FALSE {
             return Ok(Outcome::Impossible);

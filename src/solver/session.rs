@@ -6,12 +6,13 @@ use indexmap::IndexSet;
 
 use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
+use super::counting::{Totals, totals};
 use super::edges::{Edges, is_over_units, unit_premises};
 use super::units::{Bindings, Population, Survey};
 use super::world::{Evaluator, World};
 use super::{Environment, Gap, Grounder};
 use crate::closure::{Closure, EdgeId};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Code, Severity};
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
 use crate::graph::written::Referent;
@@ -126,9 +127,13 @@ impl<'g> Session<'g> {
             followed: IndexSet::new(),
         };
         grounder.build_edges(&in_force)?;
-        for (_, formula) in &claims {
-            let law = grounder.formula(formula)?;
-            grounder.circuit.require(law);
+        for &(line, formula) in &claims {
+            let size = grounder.circuit.size;
+            let law = grounder.formula(formula);
+            // A line that meets a limit by itself is the costly one, however little it had done.
+            let is_at_limit = matches!(law, Err(Halt::Limit(Code::LimitRange, _)));
+            budget.charge(line, if is_at_limit { usize::MAX } else { grounder.circuit.size - size });
+            grounder.circuit.require(law?);
         }
         // With every choice left at its default, some graphs need no solver at all.
         let default = Witness { assignment: Assignment::default(), laws_checked: 0, world: None };
@@ -189,6 +194,12 @@ impl<'g> Session<'g> {
     pub fn can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
         let goals: Vec<Lit> = breaches.iter().map(|&breach| !self.breaches[breach].holds).collect();
         Ok(self.witness(&goals)?.is_some())
+    }
+
+    /// The totals by which these premises cannot all hold, if adding up shows that.
+    pub fn totals(&mut self, premises: &[&Formula]) -> Result<Option<Totals>, Halt> {
+        let goals = premises.iter().map(|premise| self.grounder.formula(premise)).collect::<Result<Vec<_>, _>>()?;
+        Ok(totals(&self.grounder.circuit, &goals, self.grounder.budget.time_left()? / 4))
     }
 
     /// Announces a goal that will be asked soon.

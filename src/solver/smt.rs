@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use z3::ast::{Bool, Int as Integer};
-use z3::{Context, SatResult, Solver};
+use z3::{Context, Params, SatResult, Solver};
 
 use super::circuit::{Assignment, Circuit, Gate, Lit};
+use super::sat::Outcome;
 use crate::diagnostic::Code;
-use crate::limits::{Budget, Halt};
+use crate::limits::{Budget, Halt, memory_was_refused};
 
 /// Z3 flattens nested conjunctions, which makes a long ladder quadratic. Above this size each gate gets a variable.
 const LARGE_CIRCUIT: usize = 3_000;
@@ -27,6 +28,14 @@ pub(crate) fn z3_version() -> String {
 thread_local! {
     /// A general solver takes longer to set up than most checks take, so idle ones are kept.
     static IDLE: RefCell<Vec<Solver>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Z3 would take over Ctrl-C during each search, through a global that crashes a program with several threads.
+pub(super) fn without_signals(solver: Solver) -> Solver {
+    let mut parameters = Params::new();
+    parameters.set_bool("ctrl_c", false);
+    solver.set_params(&parameters);
+    solver
 }
 
 /// The time-out is set on the context: setting it on a general solver takes longer than most checks do.
@@ -202,31 +211,39 @@ impl Smt {
 
     fn solver(&mut self) -> &Solver {
         if self.terms.has_integers && !self.is_general {
-            let solver = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
+            let solver = IDLE.with_borrow_mut(Vec::pop).unwrap_or_else(|| without_signals(Solver::new()));
             solver.push();
             (self.solver, self.is_general, self.asserted) = (Some(solver), true, 0);
         }
-        let solver = self.solver.get_or_insert_with(|| Solver::new_for_logic("QF_FD").unwrap_or_default());
+        let solver =
+            self.solver.get_or_insert_with(|| without_signals(Solver::new_for_logic("QF_FD").unwrap_or_default()));
         self.terms.assertions[self.asserted..].iter().for_each(|assertion| solver.assert(assertion));
         self.asserted = self.terms.assertions.len();
         solver
     }
 
-    /// Finds values that satisfy the circuit's laws and the goals.
-    pub fn solve(&mut self, goals: &[Lit], circuit: &Circuit, budget: &Budget) -> Result<Option<Assignment>, Halt> {
+    /// Finds values that satisfy the circuit's laws and the goals. A search that takes longer than `time` is too hard.
+    pub fn solve(
+        &mut self,
+        goals: &[Lit],
+        circuit: &Circuit,
+        budget: &Budget,
+        time: Duration,
+    ) -> Result<Outcome, Halt> {
         self.send_laws(circuit, budget)?;
         let switches: Vec<Bool> = goals.iter().map(|&goal| self.switch(goal, circuit)).collect();
-        limit_time(budget.time_left()?);
+        limit_time(budget.time_left()?.min(time));
         let solver = self.solver();
         let model = match solver.check_assumptions(&switches) {
-            SatResult::Unsat => return Ok(None),
-            SatResult::Sat => {
-                solver.get_model().ok_or_else(|| Halt::Internal("Z3 found a world but gave no model".into()))?
-            }
+            SatResult::Unsat => return Ok(Outcome::Impossible),
+            SatResult::Sat => solver.get_model().ok_or_else(|| gave_up("it found a world but no model", budget))?,
             SatResult::Unknown => {
                 let reason = solver.get_reason_unknown().unwrap_or_default();
                 budget.time_left()?;
-                return Err(gave_up(&reason, budget));
+                return match gave_up(&reason, budget) {
+                    Halt::Limit(Code::LimitTime, _) => Ok(Outcome::TooHard),
+                    halt => Err(halt),
+                };
             }
         };
         let mut assignment = Assignment::default();
@@ -239,17 +256,24 @@ impl Smt {
             }
             _ => Ok(0),
         })?;
-        Ok(Some(assignment))
+        Ok(Outcome::Found(assignment))
     }
 }
 
 fn gave_up(reason: &str, budget: &Budget) -> Halt {
-    let timed_out = ["timeout", "canceled"].iter().any(|word| reason.contains(word));
-    if timed_out { budget.out_of_time() } else { Halt::Limit(Code::LimitSolver, format!("Z3 gave up: {reason}")) }
+    match reason {
+        _ if reason.contains("memory") => budget.limits.out_of_memory(),
+        _ if reason.contains("timeout") || reason.contains("canceled") => budget.out_of_time(),
+        _ if memory_was_refused() => budget.limits.out_of_memory(),
+        _ => Halt::Limit(Code::LimitSolver, format!("Z3 gave up: {reason}")),
+    }
 }
 
 #[test]
 fn giving_up_is_told_from_running_out_of_time() {
     let code = |reason| gave_up(reason, &Budget::start(&Default::default())).diagnostic().code;
-    assert_eq!(["(incomplete (theory arithmetic))", "timeout"].map(code), ["limit-solver", "limit-time"]);
+    assert_eq!(
+        ["(incomplete (theory arithmetic))", "timeout", "out of memory"].map(code),
+        ["limit-solver", "limit-time", "limit-memory"]
+    );
 }

@@ -13,12 +13,10 @@ use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::values::Value;
 
 /// Up to this many combinations, arithmetic is done case by case, which keeps the problem Boolean.
-const MOST_COMBINATIONS: usize = 4_096;
+pub(super) const MOST_COMBINATIONS: usize = 4_096;
 
-/// Up to this many cases exclude each other pair by pair.
-const FEW_CASES: usize = 4;
-/// Above this many cases, equality is two bounds, which propagate along a chain of comparisons.
-const MANY_CASES: usize = 12;
+/// Up to this many cases exclude each other, and are compared, pair by pair.
+pub(super) const FEW_CASES: usize = 4;
 
 /// Values, each with the condition under which it is taken, or is a member.
 pub(super) type Cases = Vec<(Value, Lit)>;
@@ -275,15 +273,15 @@ impl Grounder<'_> {
         {
             return self.compare_each_pair(comparison, left, right);
         }
-        let are_numbers = are_things(false);
         let (left_value, right_value) = (Symbolic::Cases(left.clone()), Symbolic::Cases(right.clone()));
         Ok(match comparison {
-            Comparison::Equal if are_numbers && left.len().min(right.len()) > MANY_CASES => {
-                let bounds = [self.ascends(left, right, false), self.ascends(right, left, false)];
-                self.circuit.and(bounds)
-            }
+            Comparison::Equal if left.len().min(right.len()) > FEW_CASES => self.same_by_table(left, right),
             Comparison::Equal => self.identical(&left_value, &right_value)?,
-            Comparison::NotEqual => self.differ(&left_value, &right_value)?,
+            Comparison::NotEqual => {
+                let same = self.identical(&left_value, &right_value)?;
+                let parts = [self.present(&left_value), self.present(&right_value), !same];
+                self.circuit.and(parts)
+            }
             Comparison::Less | Comparison::AtMost => self.ascends(left, right, comparison == Comparison::Less),
             Comparison::Greater | Comparison::AtLeast => self.ascends(right, left, comparison == Comparison::Greater),
         })
@@ -312,6 +310,7 @@ impl Grounder<'_> {
             let single = self.circuit.at_most_one(&cases.iter().map(|&(_, holds)| holds).collect::<Vec<_>>());
             return self.circuit.require(single);
         }
+        self.circuit.exclusive.push(cases.iter().map(|&(_, holds)| holds).collect());
         for (&(_, is_higher), &(_, holds)) in rungs.iter().zip(&numbers[1..]) {
             self.circuit.require_any([!is_higher, !holds]);
         }

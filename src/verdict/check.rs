@@ -5,6 +5,7 @@ use super::encoded::{EncodedGraph, accept, with_encoded};
 use super::explain::{drawing, explain};
 use super::grounds::Trials;
 use super::{Detail, Verdict};
+use crate::diagnostic::Status;
 use crate::graph::compile;
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
@@ -30,6 +31,13 @@ pub(crate) fn check_then(
     let checked =
         accept(&compiled).and_then(|graph| with_encoded(graph, &[], &budget, |encoded| verdict_on(encoded, detail)));
     let mut verdict = checked.unwrap_or_else(|verdict| *verdict);
+    if let (Some(limit), Some(line)) = (verdict.diagnostics.first_mut(), budget.costliest_line())
+        && limit.status() == Some(Status::Unknown)
+        && limit.lines.is_empty()
+    {
+        limit.message += &format!("; line {line} took the most work to expand");
+        limit.lines = vec![line];
+    }
     if !compiled.has_errors() {
         verdict.diagnostics.extend(compiled.diagnostics);
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::job::{self, Job};
+use crate::limits::memory_was_refused;
 use crate::packs::Catalog;
 use crate::packs::PackSource;
 use crate::{Checker, Limits, Packs};
@@ -40,32 +41,50 @@ impl Setup {
     }
 }
 
-/// Serves jobs until standard input closes.
+/// Serves jobs until the input closes.
 ///
 /// This thread only reads, so it sees the parent go, however that happens and whatever Z3 is doing.
-pub(crate) fn serve() -> anyhow::Result<std::convert::Infallible> {
-    let mut lines = std::io::stdin().lock().lines();
-    let setup: Setup = serde_json::from_str(&lines.next().context("a worker needs its setup")??)?;
-    let memory_bytes = setup.limits.memory_mb.saturating_mul(1 << 20);
-
+pub(crate) fn serve(input: impl BufRead, output: impl Write + Send + 'static) -> ! {
+    keep_freed_memory();
+    std::panic::set_hook(Box::new(|panic| {
+        let cause = if memory_was_refused() { "out of memory: " } else { "" };
+        give_up(format_args!("{cause}{panic}"))
+    }));
     let (jobs, queue) = mpsc::channel();
-    std::thread::Builder::new().name("checker".to_owned()).stack_size(STACK_BYTES).spawn(move || {
-        limit_memory(memory_bytes.saturating_add(STACK_BYTES as u64));
-        if let Ok(Err(error)) = std::panic::catch_unwind(|| work(setup, queue)) {
-            writeln!(std::io::stderr(), "{error:#}").ok();
-        }
-        exit(1)
-    })?;
-    for line in lines.map_while(Result::ok) {
+    let thread = std::thread::Builder::new().name("checker".to_owned()).stack_size(STACK_BYTES);
+    if let Err(error) = thread.spawn(move || work(queue, output).map_err(|error| give_up(format_args!("{error:#}")))) {
+        give_up(error);
+    }
+    for line in input.lines().map_while(Result::ok) {
         jobs.send(line).ok();
     }
     exit(0)
 }
 
-fn work(setup: Setup, queue: Receiver<String>) -> anyhow::Result<()> {
+/// Turns a forked process into a worker. It shares the parent's buffers of the standard streams, so it avoids those.
+#[cfg(target_os = "linux")]
+pub(super) fn serve_as_copy(input: std::io::PipeReader, output: std::io::PipeWriter, errors: std::io::PipeWriter) -> ! {
+    use std::os::fd::AsRawFd;
+    // SAFETY: both calls take plain numbers. In a group of its own, the worker leaves Ctrl-C to the parent.
+    unsafe {
+        libc::setpgid(0, 0);
+        libc::dup2(errors.as_raw_fd(), libc::STDOUT_FILENO);
+        libc::dup2(errors.as_raw_fd(), libc::STDERR_FILENO);
+    }
+    serve(std::io::BufReader::new(input), output)
+}
+
+fn give_up(cause: impl std::fmt::Display) -> ! {
+    writeln!(std::io::stderr(), "{cause}").ok();
+    exit(1)
+}
+
+fn work(queue: Receiver<String>, mut output: impl Write) -> anyhow::Result<()> {
     fn answer<J: Job>(job: &str, checker: &Checker) -> serde_json::Result<Vec<u8>> {
         serde_json::to_vec(&serde_json::from_str::<J>(job)?.run(checker))
     }
+    let setup: Setup = serde_json::from_str(&queue.recv().context("a worker needs its setup")?)?;
+    limit_memory(setup.limits.memory_mb.saturating_mul(1 << 20).saturating_add(STACK_BYTES as u64));
     let checker = setup.checker()?;
     for line in queue {
         let mut reply = match line.split_once(' ').unwrap_or_default() {
@@ -78,10 +97,32 @@ fn work(setup: Setup, queue: Receiver<String>) -> anyhow::Result<()> {
             (name, _) => bail!("there is no job {name:?}"),
         }?;
         reply.push(b'\n');
-        std::io::stdout().write_all(&reply)?;
+        output.write_all(&reply)?;
     }
     Ok(())
 }
+
+/// Z3 allocates and frees megabytes for each problem. Told to keep them, glibc spares the page faults. Z3's context
+/// also fills 20 MB as it starts, which takes a third less time in huge pages.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn keep_freed_memory() {
+    const READY_BYTES: usize = 30 << 20;
+    const HUGE_PAGE: usize = 2 << 20;
+    // SAFETY: the advice covers only a block that is ours until it is freed, and changes nothing in it.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+        let block = libc::malloc(READY_BYTES);
+        if !block.is_null() {
+            libc::madvise(block.byte_add(block.align_offset(HUGE_PAGE)), READY_BYTES - HUGE_PAGE, libc::MADV_HUGEPAGE);
+            libc::free(block);
+        }
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn keep_freed_memory() {}
 
 #[cfg(unix)]
 fn limit_memory(bytes: u64) {

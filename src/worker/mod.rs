@@ -6,6 +6,8 @@ mod batch;
 mod child;
 mod job;
 #[cfg(feature = "cli")]
+mod launch;
+#[cfg(feature = "cli")]
 mod lines;
 #[cfg(feature = "cli")]
 mod pool;
@@ -55,7 +57,13 @@ impl CheckRunner {
 
     #[cfg(feature = "cli")]
     fn with_workers(checker: Checker, most: usize) -> Self {
-        Self { workers: Some(Arc::new(pool::Pool::new(&checker, most))), checker }
+        Self { workers: Some(Arc::new(pool::Pool::new(&checker, most, false))), checker }
+    }
+
+    /// For a command that holds little and checks once. Its worker is a copy of it, and so is there sooner.
+    #[cfg(feature = "cli")]
+    pub fn single(checker: Checker) -> Self {
+        Self { workers: Some(Arc::new(pool::Pool::new(&checker, 1, true))), checker }
     }
 
     pub fn checker(&self) -> &Checker {

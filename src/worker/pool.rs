@@ -7,7 +7,7 @@ use super::child::Setup;
 use super::internal_error;
 use super::job::Job;
 use super::process::{Stop, Worker};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::{Checker, Limits};
 
 /// Z3 never frees a name that it has seen, so only a fresh process keeps memory flat.
@@ -19,16 +19,18 @@ const GRACE: Duration = Duration::from_millis(250);
 pub(super) struct Pool {
     setup: Vec<u8>,
     limits: Limits,
+    may_fork: bool,
     /// The places that are not in use, each with its worker if it has one.
     free: Mutex<Vec<Option<Worker>>>,
     freed: Condvar,
 }
 
 impl Pool {
-    pub fn new(checker: &Checker, most: usize) -> Self {
+    pub fn new(checker: &Checker, most: usize, may_fork: bool) -> Self {
         Self {
             setup: line("", &Setup::of(checker)),
             limits: checker.limits().clone(),
+            may_fork,
             free: Mutex::new(std::iter::repeat_with(|| None).take(most).collect()),
             freed: Condvar::new(),
         }
@@ -52,7 +54,8 @@ impl Pool {
     fn ask(&self, place: &mut Option<Worker>, request: Vec<u8>) -> Result<Vec<u8>, Stop> {
         let mut worker = match place.take_if(Worker::is_alive) {
             Some(worker) => worker,
-            None => Worker::start(&self.setup).map_err(|error| Stop::Crash(format!("it cannot start: {error}")))?,
+            None => Worker::start(&self.setup, self.may_fork)
+                .map_err(|error| Stop::Crash(format!("it cannot start: {error}")))?,
         };
         let limit = Duration::from_millis(self.limits.time_ms);
         let reply = worker.ask(request, limit + limit / 10 + GRACE)?;
@@ -62,14 +65,8 @@ impl Pool {
 
     fn describe(&self, stop: Stop) -> Diagnostic {
         match stop {
-            Stop::Deadline => {
-                let message = format!("the check was stopped at the time limit of {} ms", self.limits.time_ms);
-                Diagnostic::new(Code::LimitTime, message)
-            }
-            Stop::Memory => {
-                let message = format!("the check ran out of memory; the memory limit is {} MB", self.limits.memory_mb);
-                Diagnostic::new(Code::LimitMemory, message)
-            }
+            Stop::Deadline => self.limits.out_of_time().diagnostic(),
+            Stop::Memory => self.limits.out_of_memory().diagnostic(),
             Stop::Crash(words) => internal_error(&words),
         }
     }

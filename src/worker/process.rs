@@ -1,13 +1,12 @@
 //! One worker process, seen from outside.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-/// The hidden subcommand that runs [`serve`](super::serve).
-const SUBCOMMAND: &str = "worker";
+use super::launch::{Pipes, Process};
+
 const LAST_WORDS_BYTES: u64 = 4096;
 
 /// Why a worker gave no reply.
@@ -20,7 +19,7 @@ pub(super) enum Stop {
 /// Killed when dropped.
 #[derive(Debug)]
 pub(super) struct Worker {
-    child: Child,
+    process: Process,
     requests: Sender<Vec<u8>>,
     replies: Receiver<Vec<u8>>,
     last_words: Receiver<String>,
@@ -28,29 +27,13 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(setup: &[u8]) -> io::Result<Self> {
-        let mut command = Command::new(program()?);
-        command.arg(SUBCOMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // Z3 allocates and frees megabytes for each problem. Told to keep them, glibc spares the page faults.
-        command.env("MALLOC_ARENA_MAX", "1");
-        command.env("MALLOC_MMAP_THRESHOLD_", (32 << 20).to_string());
-        command.env("MALLOC_TRIM_THRESHOLD_", (128 << 20).to_string());
-        // Z3's context fills 20 MB as it starts, which takes a third less time in huge pages.
-        if std::env::var_os("GLIBC_TUNABLES").is_none() {
-            command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-        }
-        // Ctrl-C is for the parent to handle. A worker that died of it would look like a fault of the graph.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-
-        let mut child = command.spawn()?;
-        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(mut input), Some(output), Some(mut errors)) = pipes else { unreachable!("all three are piped") };
+    pub fn start(setup: &[u8], may_fork: bool) -> io::Result<Self> {
+        let (process, Pipes { mut input, output, mut errors }) = Process::start(may_fork)?;
         let (reply_sender, replies) = mpsc::channel();
         let (words_sender, last_words) = mpsc::channel();
         let (requests, queue) = mpsc::channel();
         requests.send(setup.to_vec()).ok();
-        let worker = Self { child, requests, replies, last_words, jobs_done: 0 };
+        let worker = Self { process, requests, replies, last_words, jobs_done: 0 };
 
         // Each pipe has a thread, so that nothing a worker does can hold its caller past the deadline.
         std::thread::Builder::new().spawn(move || queue.iter().try_for_each(|line| input.write_all(&line)))?;
@@ -71,7 +54,7 @@ impl Worker {
     }
 
     pub fn is_alive(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
+        self.process.status(false).is_none()
     }
 
     /// Sends one line and waits for one. After an error the worker is of no further use.
@@ -87,7 +70,7 @@ impl Worker {
     }
 
     fn cause_of_death(&mut self) -> Stop {
-        let status = self.child.wait().ok();
+        let status = self.process.status(true);
         let words = self.last_words.recv().unwrap_or_default();
         let out_of_memory = ["memory allocation", "out of memory", "out_of_memory", "bad_alloc"];
         if out_of_memory.iter().any(|phrase| words.contains(phrase)) {
@@ -97,17 +80,4 @@ impl Worker {
         let ending = status.as_ref().map(ExitStatus::to_string).unwrap_or_default();
         Stop::Crash(lines.chain([format!("({ending})").as_str()]).collect::<Vec<_>>().join(" "))
     }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
-    }
-}
-
-/// This program, even if its file has been replaced since it started.
-fn program() -> io::Result<PathBuf> {
-    let path = std::env::current_exe()?;
-    Ok(if cfg!(target_os = "linux") && !path.exists() { "/proc/self/exe".into() } else { path })
 }

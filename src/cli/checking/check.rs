@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
         GraphFile::open(args.file.as_deref().unwrap_or(Path::new("-")), &args.checker)?;
     let read_problem = |path| problem_in(&display_name(path), &read_whole(path, checker.limits().input_bytes)?);
     let problem = args.problem.as_deref().map(read_problem).transpose()?;
-    let runner = CheckRunner::isolated(checker);
+    let runner = CheckRunner::single(checker);
     let is_drawn = args.html.is_some() || args.emit.is_some_and(|format| format != Format::Smt2);
     let detail = if is_drawn {
         Detail::Drawn

@@ -62,7 +62,7 @@ pub(in crate::cli) struct FmtArgs {
 
 pub(super) fn explain(args: &ExplainArgs) -> anyhow::Result<bool> {
     let GraphFile { name, text, checker } = GraphFile::open(&args.file, &args.checker)?;
-    let explanation = CheckRunner::isolated(checker).explain_blocking(&text, &args.triple);
+    let explanation = CheckRunner::single(checker).explain_blocking(&text, &args.triple);
     match &explanation {
         _ if args.json => print_json(&explanation)?,
         Explanation::Holds { tree } => {
@@ -97,7 +97,7 @@ fn write_tree(step: &Derivation, branch: &str, indent: &str, text: &mut String) 
 pub(super) fn diff(args: &DiffArgs) -> anyhow::Result<bool> {
     let first = GraphFile::open(&args.first, &args.checker)?;
     let second = read_text(&args.second, first.checker.limits().input_bytes)?;
-    let difference = CheckRunner::isolated(first.checker).diff_blocking(&first.text, &second);
+    let difference = CheckRunner::single(first.checker).diff_blocking(&first.text, &second);
     let graphs = [(first.name, first.text), (display_name(&args.second), second)];
     match &difference {
         _ if args.json => print_json(&difference)?,
@@ -121,7 +121,7 @@ pub(super) fn diff(args: &DiffArgs) -> anyhow::Result<bool> {
 
 pub(super) fn derive(args: &DeriveArgs) -> anyhow::Result<bool> {
     let GraphFile { name, text, checker } = GraphFile::open(&args.file, &args.checker)?;
-    match CheckRunner::isolated(checker).derived_edges_blocking(&text) {
+    match CheckRunner::single(checker).derived_edges_blocking(&text) {
         Ok(edges) => print_plain(&visible(&edges)).map(|()| true),
         Err(verdict) => Ok(refuse(&name, &text, &verdict)),
     }

@@ -43,7 +43,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             std::io::stdout().write_all(&script)?;
         }
-        Command::Worker => match crate::worker::serve()? {},
+        Command::Worker => crate::worker::serve(std::io::stdin().lock(), std::io::stdout()),
     }
     Ok(ExitCode::SUCCESS)
 }

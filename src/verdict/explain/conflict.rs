@@ -133,8 +133,11 @@ impl<'a, 'g> Conflicts<'a, 'g> {
         if !error.is(Code::Conflict) || lines.is_empty() {
             return Ok(());
         }
-        let (why, is_plain) = match self.cycle(lines) {
-            Some(cycle) => (Some(cycle), true),
+        let (why, is_plain) = match self
+            .cycle(lines)
+            .map_or_else(|| super::totals::describe(self.encoded, self.wording, lines), |cycle| Ok(Some(cycle)))?
+        {
+            Some(plain) => (Some(plain), true),
             None => self.contrast(lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
         };
         let mut why = Vec::from_iter(why.or_else(|| self.closed_relation(lines)));

@@ -11,6 +11,7 @@ mod modals;
 mod open;
 pub(super) mod paraphrase;
 mod reasons;
+mod totals;
 mod uncertainty;
 mod warnings;
 pub(super) mod wording;

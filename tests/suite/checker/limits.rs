@@ -19,8 +19,7 @@ fn assert_stops_at(limit: &str, graph: &str, flags: &[&str]) {
     let verdict = check(graph, &[flags, patience].concat());
     assert_eq!(verdict["status"], "unknown", "{verdict}");
     let message = verdict["diagnostics"][0]["message"].as_str().unwrap();
-    let was_stopped_from_outside = limit == "time_ms" && message.contains("time limit");
-    assert!(message.contains(&format!("`{limit}`")) || was_stopped_from_outside, "{verdict}");
+    assert!(message.contains(&format!("`{limit}`")), "{verdict}");
 }
 
 #[track_caller]
@@ -44,6 +43,14 @@ fn a_huge_range_is_never_listed() {
     ] {
         assert_stops_at("range_size", graph, &[]);
     }
+}
+
+#[test]
+fn a_limit_names_the_costly_line() {
+    let costly = "all(a in item, b in item, c in item, d in item: a.size + b.size != c.size * d.size)";
+    let verdict =
+        check(&format!("{TEN_ITEMS}A.size > 2\n{costly}\nB.size > 2"), &["--set-limit", "grounded_size=50000"]);
+    assert_eq!(verdict["diagnostics"][0]["lines"], serde_json::json!([4]), "{verdict}");
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl OpenBatch {
         let worker = self.worker();
         let ticks = || worker.stat(USER_TICKS).unwrap().parse::<u64>().unwrap();
         let before = ticks();
-        self.send("(1..30, is_a, guest)\n(each guest, chair, one of 1..29)\nall(c in 1..29: count(g in guest: g.chair = c) <= 1)\n");
+        self.send("([A, B, C], n, one of 1..1000000)\nA.n * A.n * A.n + B.n * B.n * B.n = C.n * C.n * C.n\n");
         wait_until(|| ticks() > before + 20);
         worker
     }
@@ -134,6 +134,17 @@ fn running_out_of_memory_costs_one_verdict() {
     batch.send("(1..700, is_a, guest)\n(each guest, chair, one of 1..700)\n(chair, is, distinct)\n");
     batch.assert_unknown("limit-memory");
     batch.assert_healthy();
+}
+
+#[test]
+fn z3_out_of_memory_names_that_limit_wherever_it_strikes() {
+    let graph = "(1..260, is_a, guest)\n(each guest, wealth, one of 1..1000000)\n(wealth, is, distinct)\n";
+    for megabytes in ["64", "80", "100"] {
+        let mut batch = OpenBatch::start(&["--memory-limit", megabytes, "--time-limit", "300"]);
+        batch.send(graph);
+        batch.assert_unknown("limit-memory");
+        batch.assert_healthy();
+    }
 }
 
 #[test]

@@ -201,7 +201,7 @@ impl Writer<'_> {
             ("seat, none of [1, 2]", |world, own| !matches!(world.seat[own], Some(1 | 2))),
             ("pal, only [Cy]", |world, own| world.pal[own] == Some(3)),
             ("tag, only [red]", |world, own| world.tags[own] == [true, false]),
-            ("tag, any of [blue]", |world, own| !world.tags[own][0]),
+            ("tag, at least one of [red, blue]", |world, own| world.tags[own] != [false, false]),
             ("tag, one of [red, blue]", |world, own| world.tags[own][0] != world.tags[own][1]),
             ("tag, none of [red, blue]", |world, own| world.tags[own] == [false, false]),
             ("tag, [red, blue]", |world, own| world.tags[own] == [true, true]),

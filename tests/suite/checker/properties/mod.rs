@@ -7,6 +7,7 @@ mod families;
 mod formulas;
 mod puzzles;
 mod society;
+mod tables;
 
 use std::collections::HashSet;
 
