@@ -7,6 +7,8 @@ use crate::graph::validate_pack;
 use crate::limits::Limits;
 use crate::packs::{Catalog, PackError};
 pub(crate) use crate::solver::z3_version;
+#[cfg(feature = "validate")]
+use crate::validate::{TripleFormat, Validation, ValidationError, validate};
 pub use crate::verdict::Detail;
 use crate::verdict::{self, Difference, Explanation, ReadBack, Trials, Verdict};
 
@@ -87,6 +89,12 @@ impl Checker {
         weigh: impl FnOnce(&mut Verdict, &Trials<'_>),
     ) -> Verdict {
         on_deep_stack(|| verdict::check_then(graph, &self.packs, &self.limits, detail, weigh))
+    }
+
+    /// Lists every way in which a file's triples break the rules of these packs.
+    #[cfg(feature = "validate")]
+    pub fn validate(&self, triples: &str, format: TripleFormat, packs: &[&str]) -> Result<Validation, ValidationError> {
+        on_deep_stack(|| validate(triples, format, packs, &self.packs, &self.limits))
     }
 
     pub(crate) fn explain(&self, graph: &str, triple: &str) -> Explanation {

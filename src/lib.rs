@@ -28,9 +28,11 @@ pub mod reasoning;
 mod report;
 mod solver;
 mod syntax;
-#[cfg(feature = "cli")]
+#[cfg(feature = "validate")]
 mod table;
 mod text;
+#[cfg(feature = "validate")]
+mod validate;
 mod values;
 mod verdict;
 #[cfg(feature = "cli")]
@@ -42,6 +44,8 @@ pub use checker::{Checker, Detail, Packs};
 pub use diagnostic::{Diagnostic, Severity, Span, Status};
 pub use limits::Limits;
 pub use packs::PackError;
+#[cfg(feature = "validate")]
+pub use validate::{TripleFormat, Unchecked, Validation, ValidationError, Violation};
 pub use verdict::{Doubt, Ground, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Verdict, World};
 
 /// Entry points for the targets in `fuzz/`.

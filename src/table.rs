@@ -24,17 +24,28 @@ pub(crate) fn for_each_row(
     is_header: impl Fn(&[String]) -> bool,
     mut visit: impl FnMut(Fields) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let Some(Header { names, separator, line, end }) = find_header(text, &is_header) else {
-        let first_line: String = text.trim_start().lines().next().unwrap_or_default().chars().take(100).collect();
+    let Some(header) = find_header(text, &is_header) else {
+        let first_line = crate::text::shortened(text.trim_start().lines().next().unwrap_or_default(), 100);
         bail!("found no header with the columns {needed}; the file begins {first_line:?}");
     };
-    if let Some(index) =
-        (0..names.len()).find(|&index| !names[index].is_empty() && names[..index].contains(&names[index]))
-    {
-        bail!("line {line}: two columns are named `{}`", names[index]);
-    }
-    let body = format!("{}\n{END}", &text[end..]);
-    let (mut line, mut counted) = (line + 1, 0);
+    header.check_names()?;
+    for_each_record(&text[header.end..], header.separator, header.line + 1, |_, row| {
+        if row.iter().map(|cell| field_name(cell)).eq(header.names.iter().cloned()) {
+            return Ok(());
+        }
+        fields(&header.names, &row).and_then(&mut visit)
+    })
+}
+
+/// Visits each row that is not blank, with the line on which it starts.
+pub(crate) fn for_each_record(
+    text: &str,
+    separator: u8,
+    first_line: usize,
+    mut visit: impl FnMut(usize, Vec<String>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let body = format!("{text}\n{END}");
+    let (mut line, mut counted) = (first_line, 0);
     for row in reader(&body, separator).records() {
         let row = row?;
         let start = row.position().map_or(counted, |position| position.byte() as usize);
@@ -42,13 +53,23 @@ pub(crate) fn for_each_row(
         line += body[counted..start].matches('\n').count();
         counted = start;
         let row = cells(&row, separator).with_context(|| format!("line {line}"))?;
-        let is_blank = row.iter().all(|cell| cell.is_empty() || cell == END);
-        if is_blank || row.iter().map(|cell| field_name(cell)).eq(names.iter().cloned()) {
-            continue;
+        if !row.iter().all(|cell| cell.is_empty() || cell == END) {
+            visit(line, row).with_context(|| format!("line {line}"))?;
         }
-        fields(&names, &row).and_then(&mut visit).with_context(|| format!("line {line}"))?;
     }
     Ok(())
+}
+
+/// For a file with no header: the separator under which the most of its first lines fit, if any does.
+pub(crate) fn separator_for(text: &str, fits: impl Fn(&[String]) -> bool) -> Option<u8> {
+    let fitting = |separator: u8| {
+        let lines = text.lines().filter(|line| !line.trim().is_empty()).take(MOST_LINES_ABOVE_HEADER);
+        let rows =
+            lines.filter_map(|line| cells(&reader(line, separator).into_records().next()?.ok()?, separator).ok());
+        (rows.filter(|row| fits(row)).count(), separator)
+    };
+    let (count, separator) = SEPARATORS.into_iter().rev().map(fitting).max_by_key(|&(count, _)| count)?;
+    (count > 0).then_some(separator)
 }
 
 fn fields(names: &[String], row: &[String]) -> anyhow::Result<Fields> {
@@ -61,14 +82,25 @@ fn fields(names: &[String], row: &[String]) -> anyhow::Result<Fields> {
     Ok(cells.map(|(name, cell)| (name.clone(), Value::from(cell.as_str()))).collect())
 }
 
-struct Header {
-    names: Vec<String>,
-    separator: u8,
-    line: usize,
-    end: usize,
+pub(crate) struct Header {
+    pub names: Vec<String>,
+    pub separator: u8,
+    pub line: usize,
+    /// The offset of the text below it.
+    pub end: usize,
 }
 
-fn find_header(text: &str, is_header: &impl Fn(&[String]) -> bool) -> Option<Header> {
+impl Header {
+    pub fn check_names(&self) -> anyhow::Result<()> {
+        for (index, name) in self.names.iter().enumerate() {
+            let is_repeated = !name.is_empty() && self.names[..index].contains(name);
+            ensure!(!is_repeated, "line {}: two columns are named `{name}`", self.line);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn find_header(text: &str, is_header: &impl Fn(&[String]) -> bool) -> Option<Header> {
     let mut end = 0;
     for (content, line) in text.split_inclusive('\n').zip(1..=MOST_LINES_ABOVE_HEADER) {
         end += content.len();

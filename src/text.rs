@@ -22,6 +22,17 @@ pub(crate) fn join_words<S: AsRef<str>>(items: &[S], conjunction: &str) -> Strin
     }
 }
 
+/// The first items, and then how many more there are.
+pub(crate) fn first_few(items: impl IntoIterator<Item = String>, most: usize) -> Vec<String> {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).collect();
+    match items.count() {
+        0 => {}
+        more => shown.push(format!("{more} more")),
+    }
+    shown
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();

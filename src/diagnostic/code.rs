@@ -57,12 +57,17 @@ codes! {
         BadBatchLine "bad-batch-line" "A line of a batch holds no graph."
         CutOff "cut-off" "The model's reply was cut off, so its graph was not checked."
         NoGraph "no-graph" "The model's reply holds no graph."
+        BadTriple "bad-triple" "A line of a file of triples holds none."
+        BadValue "bad-value" "In a file of triples, a value is not of the kind that its relation takes."
     }
     Error(Status::Conflict) => {
         Conflict "conflict" "These lines cannot all hold."
         SingleValued "single-valued" "They give two values to a pack's single-valued relation."
         Irreflexive "irreflexive" "They relate something to itself by a pack's irreflexive relation."
         Acyclic "acyclic" "They make a loop in a pack's acyclic relation."
+        Domain "domain" "Under `check_types`, a subject lacks the type that its relation needs."
+        Range "range" "Under `check_types`, an object lacks the type that its relation needs."
+        Disjoint "disjoint" "They give something two types that a pack keeps apart."
     }
     Error(Status::Open) => {
         Undetermined "undetermined" "The answer differs between worlds."

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Graph;
 use super::declare::declare;
-use super::lower::{check_packs, lower};
+use super::lower::lower;
 use super::naming::Seeds;
 use super::report::{Reporter, unknown_label};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -68,8 +68,7 @@ pub(crate) fn compile_seeded(source: &str, packs: &Catalog, limits: &Limits, see
 
 /// Finds the faults in a pack's formulas, which linking only parses.
 pub(crate) fn validate_pack(packs: &Catalog, name: &str) -> Result<(), PackError> {
-    let schema = packs.schema(&[name])?;
-    check_packs(Graph::new(&schema, &Seeds::default()), &Limits::default(), &mut Reporter::new(packs, Vec::new()))
+    Graph::of_packs(&packs.schema(&[name])?, packs, &Limits::default()).map(drop)
 }
 
 fn bad_pack(fault: PackError) -> Diagnostic {

@@ -4,6 +4,9 @@
 
 use std::sync::Arc;
 
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+
 use super::ir::{Set, Term};
 use super::measure::Measure;
 use super::{Graph, Relation, Thing};
@@ -63,7 +66,7 @@ impl Graph {
     }
 
     /// The thing with this name, which is declared if it is new.
-    pub(super) fn thing(&mut self, name: &str) -> Value {
+    pub fn thing(&mut self, name: &str) -> Value {
         let as_number = name.parse().ok().filter(|_| self.reads_documents()).map(Value::Number);
         self.thing_names.get(name).or(as_number).unwrap_or_else(|| self.new_thing(name))
     }
@@ -75,6 +78,27 @@ impl Graph {
             self.words.push(word);
             word
         })
+    }
+
+    /// In documents, the relation which says that two names are one thing.
+    pub fn alias_relation(&self) -> Option<RelationId> {
+        Some(self.schema.relation_names.get(&self.schema.documents.as_ref()?.alias)?.relation)
+    }
+
+    /// Makes the names of each list one thing, known by the first of them.
+    pub fn join_names(&mut self, lists: Vec<Vec<&str>>) {
+        let mut names = indexmap::IndexMap::new();
+        let mut groups = UnionFind::<usize>::new_empty();
+        for aliases in lists {
+            let group_of = |name| names.entry(fold(name)).or_insert_with(|| (name, groups.new_set())).1;
+            let members: Vec<usize> = aliases.into_iter().map(group_of).collect();
+            members.windows(2).for_each(|pair| _ = groups.union(pair[0], pair[1]));
+        }
+        let mut things = FxHashMap::default();
+        for &(name, index) in names.values() {
+            let thing = *things.entry(groups.find_mut(index)).or_insert_with(|| self.thing(name));
+            self.thing_names.insert(name, thing);
+        }
     }
 
     pub(super) fn new_relation(&mut self, spec: RelationSpec) -> RelationId {
@@ -137,7 +161,8 @@ impl Graph {
             .or_else(|| self.thing_names.get(name).map(Term::Constant))
     }
 
-    fn new_thing(&mut self, name: &str) -> Value {
+    /// A thing of its own, even if another has its name.
+    pub fn new_thing(&mut self, name: &str) -> Value {
         let value = Value::Thing(self.things.len());
         let measure = self.schema.documents.as_ref().and_then(|documents| Measure::read(name, documents));
         self.things.push(Thing { name: name.to_owned(), place: None, measure });

@@ -9,7 +9,7 @@ use crate::packs::Catalog;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::Statement;
 use crate::syntax::quote;
-use crate::text::join_words;
+use crate::text::{first_few, join_words};
 use crate::values::names::{Names, singulars};
 use crate::values::{RelationId, Value};
 
@@ -20,9 +20,7 @@ const SPELLINGS_COMPARED: usize = 200_000;
 
 impl Graph {
     pub fn list_names(&self, values: impl IntoIterator<Item = Value>, conjunction: &str) -> String {
-        let values: Vec<Value> = values.into_iter().collect();
-        let mut names: Vec<String> = values.iter().take(LISTED_VALUES).map(|&value| self.name(value)).collect();
-        names.extend((values.len() > LISTED_VALUES).then(|| format!("{} more", values.len() - LISTED_VALUES)));
+        let names = first_few(values.into_iter().map(|value| self.name(value)), LISTED_VALUES);
         if names.is_empty() { "nothing".to_owned() } else { join_words(&names, conjunction) }
     }
 
@@ -43,7 +41,7 @@ pub(super) fn error<T>(code: Code, span: Span, message: impl Into<String>, fix: 
 pub(super) fn unknown_label(label: &str, span: Span, statements: &[Statement]) -> Diagnostic {
     let mut labels: Vec<&str> = statements.iter().flat_map(|statement| &statement.labels).map(String::as_str).collect();
     labels.dedup();
-    labels.truncate(20);
+    let labels = first_few(labels.into_iter().map(str::to_owned), 20);
     let fix = if labels.is_empty() {
         "label the lines meant, as in `s3: …`".to_owned()
     } else {

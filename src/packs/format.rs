@@ -35,6 +35,14 @@ pub(crate) struct PackFile {
     /// The graph's own types apply to unnamed individuals too.
     #[serde(default)]
     pub open_types: bool,
+    /// A triple's ends must have the types of its `domain` and `range`, and are not given them.
+    pub check_types: Option<Spanned<bool>>,
+    /// Lists of types, of which nothing has two.
+    #[serde(default)]
+    pub disjoint: Vec<Spanned<Vec<String>>>,
+    /// A fact cannot bring in a new relation or type.
+    #[serde(default)]
+    pub closed_vocabulary: bool,
     /// The laws of the domain in a sentence or two, quoted when lines clash only because of them.
     pub conventions: Option<String>,
     /// Things that rules name.

@@ -58,6 +58,7 @@ impl Linker<'_> {
             self.add_links(relation, entry)?;
         }
         self.widen_all()?;
+        self.add_laws()?;
         self.add_rules()
     }
 

@@ -2,6 +2,7 @@
 
 mod files;
 pub(crate) mod format;
+mod laws;
 mod link;
 #[cfg(feature = "cli")]
 mod outline;

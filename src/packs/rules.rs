@@ -184,6 +184,7 @@ impl Linker<'_> {
             severity: entry.severity.unwrap_or(Severity::Error),
             message: self.checked_template(&entry.message, &variables)?,
             pattern: Pattern { atoms, conditions, variables },
+            is_law: false,
             origin,
         });
         Ok(())
@@ -198,7 +199,11 @@ impl Linker<'_> {
         let Some(text) = text else { return Ok(Vec::new()) };
         scope.origin = self.pack.origin(text);
         let mut found = Vec::new();
-        for part in self.parse(text.get_ref(), &scope.origin)?.conjuncts().into_iter().take(MOST_TRIPLES) {
+        let parsed = self.parse(text.get_ref(), &scope.origin)?;
+        if parsed.conjuncts().len() > MOST_TRIPLES {
+            return Err(scope.origin.error(format!("a condition may have {MOST_TRIPLES} triples at most")));
+        }
+        for part in parsed.conjuncts() {
             let written = if let ExprKind::Triple(subject, _, object) = &part.kind
                 && let ExprKind::Quantity { nouns, amount, .. } = &object.kind
                 && let ([noun], ExprKind::Hole) = (nouns.concat().as_slice(), &amount.kind)
@@ -283,6 +288,7 @@ impl Linker<'_> {
                 (vec![edge(x, relation, x)], Vec::new(), message)
             }
             Property::Acyclic => {
+                self.spec(relation).acyclic = true;
                 let chain = RelationSpec::named(&format!("{}_chain", spec.name), Kind::Relation);
                 let meaning = Meaning::Listed(Knowledge::Derived);
                 let reaches = self.push(RelationSpec { hidden: true, meaning, ..chain });
@@ -295,7 +301,8 @@ impl Linker<'_> {
         };
         let pattern = Pattern { atoms, conditions, variables };
         let (code, origin) = (property.name().into(), origin.clone());
-        self.schema.violations.push(Violation { code, severity: Severity::Error, pattern, message, origin });
+        let is_law = property != Property::Irreflexive;
+        self.schema.violations.push(Violation { code, severity: Severity::Error, pattern, message, origin, is_law });
         Ok(())
     }
 }

@@ -24,6 +24,9 @@ pub(crate) struct Schema {
     pub relation_names: Names<Step>,
     pub type_names: Names<RelationId>,
     pub partitions: Vec<Partition>,
+    /// Lists of types, of which nothing has two.
+    pub disjoint: Vec<Vec<RelationId>>,
+    pub closed_vocabulary: bool,
     pub rules: Vec<Rule>,
     /// Indices of rules, in the order in which they can be run to completion.
     pub strata: Vec<Stratum>,
@@ -64,6 +67,9 @@ pub(crate) struct RelationSpec {
     pub kind: Kind,
     pub meaning: Meaning,
     pub single_valued: bool,
+    pub acyclic: bool,
+    /// Its ends must have the types of its domain and range, and are not given them.
+    pub checks_ends: bool,
     /// Some rule of a pack adds edges to it, whether it is closed, open or derived.
     pub has_rules: bool,
     /// It serves the pack's rules, and is neither an answer nor part of the vocabulary.
@@ -110,6 +116,11 @@ impl RelationSpec {
 
     pub fn is_fallback(&self) -> bool {
         matches!(self.meaning, Meaning::Attribute { fallback: true, .. })
+    }
+
+    /// The types that a stated edge gives its subject and its object.
+    pub fn inferred_ends(&self) -> (Option<RelationId>, Option<RelationId>) {
+        if self.checks_ends { (None, None) } else { (self.domain, self.range) }
     }
 
     /// An edge in English.
@@ -290,6 +301,8 @@ pub(crate) struct Violation {
     pub severity: Severity,
     pub pattern: Pattern,
     pub message: String,
+    /// It spells out `single-valued`, `acyclic`, `check_types` or `disjoint`, which `validate` checks directly.
+    pub is_law: bool,
     pub origin: Origin,
 }
 

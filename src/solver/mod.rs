@@ -14,10 +14,13 @@ mod sat;
 mod session;
 mod smt;
 mod smt2;
+mod stated;
 mod symbolic;
 mod tables;
 mod units;
 mod world;
+
+use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
@@ -25,13 +28,14 @@ pub(crate) use self::counting::Share;
 pub(crate) use self::minimal::{Minimiser, minimal_subset};
 pub(crate) use self::modal::Bound;
 pub(crate) use self::paths::{AmbiguousPath, bind_paths};
-pub(crate) use self::session::{Premises, Session};
+pub(crate) use self::session::{Breach, Premises, Session};
 pub(crate) use self::smt::z3_version;
+pub(crate) use self::stated::FactReader;
 pub(crate) use self::world::World;
 use crate::graph::Graph;
 use crate::graph::ir::{Modal, Slot};
 use crate::limits::{Budget, Halt};
-use crate::values::{Step, Value};
+use crate::values::{Edge, Step, Value};
 
 /// Something that a question needs and the documents do not settle.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,9 +64,34 @@ struct Grounder<'g> {
 struct Environment {
     values: Vec<Value>,
     modals: FxHashMap<(usize, Vec<Value>), Option<Value>>,
+    /// Kept only while facts are read with no solver.
+    trail: Option<RefCell<Trail>>,
+}
+
+/// What the evaluator has looked up.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub steps: Vec<(Value, Step)>,
+    pub edges: Vec<Edge>,
+    /// Which value a path takes where it has rival ones.
+    pick: usize,
+    most_rivals: usize,
 }
 
 impl Environment {
+    fn note(&self, write: impl FnOnce(&mut Trail)) {
+        if let Some(trail) = &self.trail {
+            write(&mut trail.borrow_mut());
+        }
+    }
+
+    /// The value of a path that has several. Without a trail it has none.
+    fn pick(&self, rivals: &[Value]) -> Option<Value> {
+        let mut trail = self.trail.as_ref()?.borrow_mut();
+        trail.most_rivals = trail.most_rivals.max(rivals.len());
+        rivals.get(trail.pick).or(rivals.last()).copied()
+    }
+
     fn get(&self, slot: Slot) -> Value {
         self.values.get(slot).copied().unwrap_or(Value::MEMBER)
     }

@@ -63,7 +63,7 @@ pub(crate) struct Breach {
     /// An index into the schema's violations.
     pub violation: usize,
     pub values: Vec<Value>,
-    edges: Vec<Edge>,
+    pub edges: Vec<Edge>,
     holds: Lit,
 }
 

@@ -103,6 +103,7 @@ impl Evaluator<'_> {
     }
 
     pub fn has_edge(&self, subject: Value, relation: RelationId, object: Value) -> bool {
+        self.environment.note(|trail| trail.edges.push(Edge::new(subject, relation, object)));
         match (&self.graph.spec(relation).meaning, &self.world.census) {
             (Meaning::Chains(_) | Meaning::Seat(_) | Meaning::Trait, Some(census)) => {
                 census.has_edge(self.graph, subject, relation, object)
@@ -112,6 +113,7 @@ impl Evaluator<'_> {
     }
 
     fn neighbours(&self, from: Value, step: Step) -> Vec<Value> {
+        self.environment.note(|trail| trail.steps.push((from, step)));
         match &self.world.census {
             Some(census) if self.graph.spec(step.relation).counts_unnamed() => {
                 census.named_neighbours(self.graph, from, step)
@@ -203,9 +205,8 @@ impl Evaluator<'_> {
             Term::Missing => None,
             Term::Variable(slot) => return Ok(Some(self.environment.get(*slot))),
             Term::Path(subject, step) => {
-                return Ok(self
-                    .value(subject)?
-                    .and_then(|subject| graph.agreed_value(&self.neighbours(subject, *step))));
+                let values = self.value(subject)?.map(|subject| self.neighbours(subject, *step)).unwrap_or_default();
+                return Ok(graph.agreed_value(&values).or_else(|| self.environment.pick(&values)));
             }
             Term::Individual(root, steps) => {
                 return self

@@ -19,8 +19,6 @@ use crate::syntax::{self, quote};
 use crate::text::capitalised;
 use crate::values::Value;
 
-const MOST_RULES: usize = 200;
-
 /// Why a triple holds in every world, or a world where it fails.
 pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits: &Limits) -> Explanation {
     let refused =
@@ -100,7 +98,7 @@ pub(crate) fn read_back(source: &str, packs: &Catalog, limits: &Limits) -> Vec<R
         let scene = graph.claims.iter().filter(|claim| claim.declares || sets_the_scene(&claim.formula));
         let scene: Vec<usize> = scene.map(|claim| claim.line).collect();
         let mut rules = Vec::new();
-        for claim in graph.claims.iter().filter(|claim| !claim.declares).take(MOST_RULES) {
+        for claim in graph.claims.iter().filter(|claim| !claim.declares) {
             let others: Vec<usize> = scene.iter().copied().filter(|&line| line != claim.line).collect();
             let mut session =
                 Session::new(graph, &encoded.premises.only(&others).about(&claim.formula), encoded.budget)?;

@@ -14,7 +14,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::verdict::Verdict;
 pub(crate) use listing::{Filter, Row};
 pub(crate) use page::{graph_page, runs_page, solution_page, write_page};
-pub(crate) use terminal::{ItemParts, ground_lines, item_text, list_text, print, verdict_text, world_table};
+pub(crate) use terminal::{
+    ItemParts, ground_lines, item_text, list_text, print, validation_text, verdict_text, world_table,
+};
 
 /// Stands beside every proof, in every view.
 const PROOF_CAVEAT: &str = "The answer follows from the graph. That the graph matches the text is not proved.";

@@ -3,6 +3,7 @@
 mod check;
 mod inspect;
 mod pack;
+mod validate;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,6 +18,8 @@ use crate::Checker;
 pub(super) enum Command {
     /// Check a graph, and answer its question
     Check(check::Args),
+    /// List every way in which a file of triples breaks a pack's rules
+    Validate(validate::Args),
     /// Show why a triple holds in a graph, or a world where it fails
     Explain(inspect::ExplainArgs),
     /// Say whether two graphs allow the same worlds, or show one that separates them
@@ -33,6 +36,7 @@ pub(super) enum Command {
 pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
     let succeeded = match command {
         Command::Check(args) => check::run(&args)?,
+        Command::Validate(args) => validate::run(&args)?,
         Command::Explain(args) => inspect::explain(&args)?,
         Command::Diff(args) => inspect::diff(&args)?,
         Command::Derive(args) => inspect::derive(&args)?,

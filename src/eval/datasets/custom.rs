@@ -76,7 +76,7 @@ pub(super) fn parse(text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<
     }
     if !unused.is_empty() {
         // One of them may be a passage under a name that we do not know.
-        let names: Vec<&String> = unused.iter().take(10).collect();
+        let names = crate::text::first_few(unused, 10);
         let _ = writeln!(std::io::stderr(), "note: these fields are not used: {}", join_words(&names, "and"));
     }
     group_by_passage(&mut items);

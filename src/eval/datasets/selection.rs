@@ -99,6 +99,6 @@ impl Selection {
 }
 
 fn listed<T: std::fmt::Debug>(values: BTreeSet<T>) -> String {
-    let values: Vec<String> = values.iter().take(40).map(|value| format!("{value:?}")).collect();
+    let values = crate::text::first_few(values.iter().map(|value| format!("{value:?}")), 40);
     if values.is_empty() { "none".to_owned() } else { values.join(", ") }
 }

@@ -102,7 +102,7 @@ impl Declarer<'_, '_> {
     fn introduce_ends(&mut self, from: &Expr, relation: &str, to: Option<&Expr>, walk: &mut Walk) {
         let Some(step) = self.open_step(relation) else { return };
         let spec = self.graph.spec(step.relation);
-        let (domain, range, numeric) = (spec.domain, spec.range, spec.is_numeric());
+        let ((domain, range), numeric) = (spec.inferred_ends(), spec.is_numeric());
         let (subject, object) = step.orient(Some(from), to);
         subject.into_iter().for_each(|subject| self.introduce(subject, domain, walk));
         object.filter(|_| !numeric).into_iter().for_each(|object| self.introduce(object, range, walk));

@@ -9,10 +9,7 @@ mod near_misses;
 mod relations;
 mod types;
 
-use std::sync::Arc;
-
-use petgraph::unionfind::UnionFind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::Code;
 use crate::graph::Graph;
@@ -148,28 +145,17 @@ impl Declarer<'_, '_> {
 
     /// Makes the names that alias edges join one thing, known by the first of them.
     fn declare_aliases(&mut self, all: &[Declaration]) {
-        let schema = Arc::clone(&self.graph.schema);
-        let Some(alias) = schema.documents.as_ref().and_then(|documents| schema.relation_names.get(&documents.alias))
-        else {
-            return;
-        };
-        let mut names = indexmap::IndexMap::new();
-        let mut groups = UnionFind::<usize>::new_empty();
-        for declaration in all.iter().filter(|triple| {
-            schema.relation_names.step(&triple.relation.text).is_some_and(|step| step.relation == alias.relation)
-        }) {
-            let mut aliases = Vec::new();
-            for end in [declaration.subject, declaration.object] {
-                end.walk(&mut |expr| aliases.extend(expr.as_name()));
+        let Some(alias) = self.graph.alias_relation() else { return };
+        let mut lists = Vec::new();
+        for declaration in all {
+            if self.graph.relation_names.step(&declaration.relation.text).is_some_and(|step| step.relation == alias) {
+                let mut aliases = Vec::new();
+                for end in [declaration.subject, declaration.object] {
+                    end.walk(&mut |expr| aliases.extend(expr.as_name()));
+                }
+                lists.push(aliases);
             }
-            let group_of = |name| names.entry(fold(name)).or_insert_with(|| (name, groups.new_set())).1;
-            let members: Vec<usize> = aliases.into_iter().map(group_of).collect();
-            members.windows(2).for_each(|pair| _ = groups.union(pair[0], pair[1]));
         }
-        let mut things = FxHashMap::default();
-        for &(name, index) in names.values() {
-            let thing = *things.entry(groups.find_mut(index)).or_insert_with(|| self.graph.thing(name));
-            self.graph.thing_names.insert(name, thing);
-        }
+        self.graph.join_names(lists);
     }
 }

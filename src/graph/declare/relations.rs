@@ -44,7 +44,8 @@ impl Declarer<'_, '_> {
             return;
         }
         let (subject, object) = step.orient(declaration.subject, declaration.object);
-        for (end, of_type) in [(subject, spec.domain), (object, spec.range)] {
+        let (domain, range) = spec.inferred_ends();
+        for (end, of_type) in [(subject, domain), (object, range)] {
             if of_type.is_some() {
                 // A faulty end is reported when its line is lowered.
                 let members = self.spelt_values(end).unwrap_or_default();
@@ -81,9 +82,9 @@ impl Declarer<'_, '_> {
         };
         if let Domain::Values(values) = &domain {
             self.work.spend(subjects.len().saturating_mul(values.len()), set.span)?;
-            self.admit(spec.range, values.iter().copied(), declaration.line);
+            self.admit(spec.inferred_ends().1, values.iter().copied(), declaration.line);
         }
-        self.admit(spec.domain, subjects.iter().copied(), declaration.line);
+        self.admit(spec.inferred_ends().0, subjects.iter().copied(), declaration.line);
         self.declaring_lines.insert(declaration.line);
         let relation = &mut self.graph.relations[step.relation];
         // Rules or facts may give a pack's relation more values than its rows do.
@@ -100,6 +101,10 @@ impl Declarer<'_, '_> {
         let Declaration { subject, relation: name, object, line } = *declaration;
         if name.text == "has" || (name.text == "is" && self.graph.reading_of_is(object).is_some()) {
             return Ok(());
+        }
+        if self.graph.schema.closed_vocabulary && self.graph.relation_names.step(&name.text).is_none() {
+            // Lowering reports the relation. The names stay, so that other lines get no error from it.
+            return [subject, object].into_iter().try_for_each(|end| self.spelt_values(end).map(drop));
         }
         let step = self.graph.relation_names.step(&name.text).unwrap_or_else(|| {
             self.warn_of_new_relation(name, subject, object);

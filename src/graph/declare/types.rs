@@ -17,6 +17,11 @@ impl Declarer<'_, '_> {
         let mut memberships = Vec::new();
         for declaration in all.iter().filter(|triple| triple.relation.text == "is_a") {
             for (name, span) in items(declaration.object).iter().filter_map(|expr| Some((expr.as_name()?, expr.span))) {
+                if self.graph.schema.closed_vocabulary && self.graph.type_names.get(name).is_none() {
+                    // Lowering reports the type, and any fault in the subject.
+                    self.spelt_values(declaration.subject).ok();
+                    continue;
+                }
                 let of_type = self.graph.type_names.get(name).unwrap_or_else(|| {
                     self.warn_of_new_type(name, span);
                     self.graph.new_type(name)

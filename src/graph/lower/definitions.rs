@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Context, Lowerer, Source};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::ir::{Formula, Part, Term};
@@ -81,6 +83,18 @@ impl Lowerer<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn lower_pack_definitions(&mut self) -> Result<FxHashMap<RelationId, Formula>, PackError> {
+        let mut lowered = FxHashMap::default();
+        for (relation, spec) in Arc::clone(&self.graph.schema).relations.iter().enumerate() {
+            let Meaning::Defined(definitions) = &spec.meaning else { continue };
+            self.context = Context { source: Source::Definition, usage: Usage::Condition, ..Context::default() };
+            let origin = definitions.first().and_then(|definition| definition.origin.clone()).unwrap_or_default();
+            let formula = self.expand(relation, &[Term::Variable(0), Term::Variable(1)], Span::default());
+            lowered.insert(relation, formula.map_err(|fault| in_pack(*fault, &origin))?);
+        }
+        Ok(lowered)
     }
 
     /// In a pack, a name with a capital letter is a thing, whether or not the graph mentions it.

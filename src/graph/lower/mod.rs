@@ -14,7 +14,7 @@ mod terms;
 mod triples;
 mod warnings;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::answers::truth_named;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -76,12 +76,18 @@ pub(super) fn lower<'a>(
     (lowerer.graph, pack_fault)
 }
 
-/// Lowers every formula of the packs in a graph that has no lines.
-pub(super) fn check_packs<'a>(graph: Graph, limits: &'a Limits, reporter: &mut Reporter<'a>) -> Result<(), PackError> {
+/// Lowers every formula of the packs in a graph that has no lines. Also gives each defined relation's, over slots 0 and 1.
+pub(super) fn lower_packs<'a>(
+    graph: Graph,
+    limits: &'a Limits,
+    reporter: &mut Reporter<'a>,
+) -> Result<(Graph, FxHashMap<RelationId, Formula>), PackError> {
     let work = Work { limits, spent: 0 };
     let mut lowerer = Lowerer { graph, context: Context::default(), modals: 0, work, reporter };
     lowerer.check_pack_definitions()?;
-    lowerer.lower_pack_formulas()
+    lowerer.lower_pack_formulas()?;
+    let definitions = lowerer.lower_pack_definitions()?;
+    Ok((lowerer.graph, definitions))
 }
 
 impl Lowerer<'_, '_> {

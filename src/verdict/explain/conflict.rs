@@ -7,28 +7,25 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::contrast::OtherLines;
 use super::wording::Wording;
-use crate::diagnostic::{Code, Diagnostic, Severity, Status};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
 use crate::limits::Halt;
 use crate::packs::template;
-use crate::solver::{Minimiser, Premises, Session, minimal_subset};
+use crate::solver::{Premises, Session, minimal_subset};
 use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::text::capitalised;
+use crate::text::{capitalised, first_few};
 use crate::values::Value;
-use crate::verdict::Verdict;
 use crate::verdict::encoded::EncodedGraph;
 
-/// How many of a pack's violations are reported at once.
-const MOST_BREACHES: usize = 20;
 const MOST_LINES_QUOTED: usize = 30;
 const MOST_SUBJECTS_NAMED: usize = 8;
 const ADVICE: &str = "compare each of these lines with its sentence, and correct the one that says something else";
 
 /// Words conflicts and the violations of packs' rules. Each question about them gets a session of its own.
 pub(super) struct Conflicts<'a, 'g> {
-    graph: &'g Graph,
-    encoded: &'a EncodedGraph<'g>,
+    pub graph: &'g Graph,
+    pub encoded: &'a EncodedGraph<'g>,
     wording: &'a Wording<'g>,
 }
 
@@ -37,9 +34,9 @@ impl<'a, 'g> Conflicts<'a, 'g> {
         Self { graph: encoded.graph, encoded, wording }
     }
 
-    fn conflict_message(&self, why: &str, lines: &[usize]) -> String {
-        let quotes: String =
-            lines.iter().take(MOST_LINES_QUOTED).map(|&line| format!("\n  {}", self.wording.quote(line))).collect();
+    pub fn conflict_message(&self, why: &str, lines: &[usize]) -> String {
+        let quotes = first_few(lines.iter().map(|&line| self.wording.quote(line)), MOST_LINES_QUOTED);
+        let quotes: String = quotes.iter().map(|quote| format!("\n  {quote}")).collect();
         match lines.len() {
             0 => why.to_owned(),
             1 => format!("{why}{}This line cannot hold:{quotes}", if why.is_empty() { "" } else { " " }),
@@ -50,22 +47,22 @@ impl<'a, 'g> Conflicts<'a, 'g> {
     /// The error for a minimal set of lines that cannot all hold.
     pub fn error(&self, lines: &[usize]) -> Result<Diagnostic, Halt> {
         let diagnostic = match self.broken_rule(lines)? {
-            Some((code, why)) => Diagnostic::of_pack(Severity::Error, code, self.conflict_message(&why, lines)),
+            Some(diagnostic) => diagnostic,
             None if lines.is_empty() => Diagnostic::new(Code::Conflict, "What the graph declares cannot hold."),
             None => Diagnostic::new(Code::Conflict, self.conflict_message("", lines)),
         };
         Ok(diagnostic.on_lines(lines.iter().copied()).with_fix(ADVICE))
     }
 
-    fn breach_message(&self, session: &Session, breach: usize) -> String {
+    pub fn breach_message(&self, session: &Session, breach: usize) -> String {
         let breach = &session.breaches[breach];
         let violation = &self.graph.schema.violations[breach.violation];
         let value_of = |name: &str| self.wording.variable(name, &violation.pattern.variables, &breach.values);
         template::fill(&violation.message, value_of).trim_end_matches('.').to_owned()
     }
 
-    /// The code and message of the pack's rule that these lines break, if it takes one to make them clash.
-    fn broken_rule(&self, lines: &[usize]) -> Result<Option<(&str, String)>, Halt> {
+    /// The error for the pack's rule that these lines break, if it takes one to make them clash.
+    fn broken_rule(&self, lines: &[usize]) -> Result<Option<Diagnostic>, Halt> {
         let violations = &self.graph.schema.violations;
         if violations.is_empty() {
             return Ok(None);
@@ -82,49 +79,18 @@ impl<'a, 'g> Conflicts<'a, 'g> {
             .filter(|&index| violations[session.breaches[index].violation].severity == Severity::Error)
             .collect();
         let unavoidable = minimal_subset(&errors, &mut |breaches| session.can_avoid(breaches))?;
-        let mut messages: Vec<String> =
-            unavoidable.iter().take(3).map(|&breach| self.breach_message(&session, breach)).collect();
-        messages.extend((unavoidable.len() > 3).then(|| format!("{} more", unavoidable.len() - 3)));
+        let messages = first_few(unavoidable.iter().map(|&breach| self.breach_message(&session, breach)), 3);
         let why = if messages.len() == 1 {
             format!("{}.", messages[0])
         } else {
             format!("Every way breaks a rule: {}.", messages.join("; or "))
         };
-        Ok(unavoidable.first().map(|&first| (violations[session.breaches[first].violation].code.as_str(), why)))
-    }
-
-    /// Reports the violations that hold in every world of the graph's own lines.
-    pub fn report_violations(&self, verdict: &mut Verdict) -> Result<(), Halt> {
-        let violations = &self.graph.schema.violations;
-        let is_conflict = verdict.status == Status::Conflict;
-        if !violations.iter().any(|violation| is_conflict || violation.severity != Severity::Error) {
-            return Ok(());
-        }
-        let premises = Premises { obeys_packs: !is_conflict, ..self.encoded.premises.clone() };
-        let mut session = Session::new(self.graph, &premises, self.encoded.budget)?;
-        let mut minimiser = Minimiser::new(self.graph, &premises, self.encoded.budget)?;
-        let mut reported = 0;
-        for index in 0..session.breaches.len() {
-            if reported == MOST_BREACHES || !session.could(&[])? || session.can_avoid(&[index])? {
-                continue;
-            }
-            let violation = &violations[session.breaches[index].violation];
-            let lines = minimiser.lines_against(&[&session.breaches[index].formula(self.graph).negated()])?;
-            let why = format!("{}.", self.breach_message(&session, index));
-            let is_known = |known: &Diagnostic| {
-                known.code == violation.code
-                    && (known.message.starts_with(&why) || (known.lines == lines && lines.len() > 1))
-            };
-            if !verdict.diagnostics.iter().any(is_known) {
-                let message =
-                    if violation.severity == Severity::Error { self.conflict_message(&why, &lines) } else { why };
-                verdict
-                    .diagnostics
-                    .push(Diagnostic::of_pack(violation.severity, &violation.code, message).on_lines(lines));
-                reported += 1;
-            }
-        }
-        Ok(())
+        let Some(first) = unavoidable.first().map(|&first| &session.breaches[first]) else { return Ok(None) };
+        // Declarations are in no minimal set, so where they alone break the rule, their lines are named.
+        let declaring = self.graph.facts.iter().filter(|fact| lines.is_empty() && first.edges.contains(&fact.edge));
+        let error = Diagnostic::of_pack(Severity::Error, &violations[first.violation].code, "")
+            .on_lines(declaring.map(|fact| fact.line).chain(lines.iter().copied()));
+        Ok(Some(Diagnostic { message: self.conflict_message(&why, &error.lines), ..error }))
     }
 
     /// Adds to the error's message why its lines clash, unless a pack's rule already says so.

@@ -127,7 +127,7 @@ impl OtherLines<'_, '_> {
                     })
             });
             let text = join_words(
-                &others.iter().take(4).map(|&other| spec.read(&owner, &graph.name(other))).collect::<Vec<_>>(),
+                &crate::text::first_few(others.iter().map(|&other| spec.read(&owner, &graph.name(other))), 4),
                 "and",
             );
             return match stated.map(|fact| fact.line).next() {

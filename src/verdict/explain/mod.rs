@@ -13,6 +13,7 @@ pub(super) mod paraphrase;
 mod reasons;
 mod totals;
 mod uncertainty;
+mod violations;
 mod warnings;
 pub(super) mod wording;
 pub(super) mod worlds;

@@ -21,7 +21,10 @@ pub(super) fn errors(session: &Session, wording: &Wording, decision: &Decision) 
     let question = decision.question;
     if !session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {
         let gaps = session.gaps().iter().take(MOST_GAPS);
-        return gaps.map(|gap| gap_error(session, wording, gap).on_lines([question.line])).collect();
+        let errors = gaps.map(|gap| gap_error(session, wording, gap).on_lines([question.line]));
+        let more = session.gaps().len().saturating_sub(MOST_GAPS);
+        let note = Diagnostic::new(Code::ExplanationCutShort, format!("the documents leave {more} more gaps"));
+        return errors.chain((more > 0).then_some(note)).collect();
     }
     let answering = question.options.iter().zip(&decision.options).filter(|&(_, &answers)| answers);
     let (labels, lines): (Vec<&str>, Vec<usize>) =
@@ -81,7 +84,7 @@ fn gap_error(session: &Session, wording: &Wording, gap: &Gap) -> Diagnostic {
                 _ if relations.is_empty() => line,
                 _ => format!(
                     "{line}, or ask by a relation that it has: {}",
-                    join_words(&relations[..relations.len().min(6)], "or")
+                    join_words(&crate::text::first_few(relations, 6), "or")
                 ),
             };
             Diagnostic::new(Code::MissingHop, format!("{known}nothing gives the {} of {name}", words(*step)))

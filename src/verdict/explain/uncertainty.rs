@@ -165,7 +165,7 @@ impl Explainer<'_> {
         };
         let all: Vec<usize> = (0..facts.len()).collect();
         let needed = if stays_open(&all)? { Vec::new() } else { minimal_subset(&all, &mut stays_open)? };
-        Ok(needed.into_iter().take(5).map(|index| details[index].1.clone()).collect())
+        Ok(crate::text::first_few(needed.into_iter().map(|index| details[index].1.clone()), 5))
     }
 
     fn uncertain_members(&mut self, set: &Set) -> Result<String, Halt> {

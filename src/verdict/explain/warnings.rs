@@ -10,7 +10,7 @@ use crate::verdict::encoded::EncodedGraph;
 const MOST_TRIED: usize = 200;
 const MOST_OPTIONS_COMPARED: usize = 12;
 
-fn mentions_a_relation(formula: &Formula) -> bool {
+pub(super) fn mentions_a_relation(formula: &Formula) -> bool {
     let mut found = false;
     Part::Formula(formula).walk(&mut |part| {
         found |= matches!(
@@ -32,6 +32,11 @@ pub(super) fn report(encoded: &mut EncodedGraph, wording: &Wording, found: &mut 
     report_equivalent_options(encoded, question, found)
 }
 
+fn left_untried(count: usize, most: usize, what: &str) -> Option<Diagnostic> {
+    (count > most)
+        .then(|| Diagnostic::new(Code::ExplanationCutShort, format!("only the first {most} of {count} {what}")))
+}
+
 /// Whether the goal can hold under the declarations alone.
 fn is_possible_at_all(encoded: &mut EncodedGraph, goal: &Formula) -> Result<bool, Halt> {
     let declaring = encoded.graph.claims.iter().filter(|claim| claim.declares).map(|claim| claim.line);
@@ -45,6 +50,7 @@ fn is_plain_fact(formula: &Formula) -> bool {
 
 fn report_idle_rules(encoded: &mut EncodedGraph, wording: &Wording, found: &mut Vec<Diagnostic>) -> Result<(), Halt> {
     let rules = encoded.graph.claims.iter().filter(|claim| !claim.declares && !is_plain_fact(&claim.formula));
+    found.extend(left_untried(rules.clone().count(), MOST_TRIED, "rules were tried for saying nothing"));
     for rule in rules.take(MOST_TRIED) {
         let (code, fault, fix) = if !mentions_a_relation(&rule.formula) {
             let fix = "compare the things' values, as in A.relation < B.relation";
@@ -66,7 +72,9 @@ fn report_vacuous_options(
     question: &Question,
     found: &mut Vec<Diagnostic>,
 ) -> Result<(), Halt> {
-    for (option, formula) in plain_options(question) {
+    let options = plain_options(question);
+    found.extend(left_untried(options.len(), MOST_TRIED, "options were tried for being vacuous"));
+    for (option, formula) in options.into_iter().take(MOST_TRIED) {
         let why = match formula {
             Formula::If(condition, _, otherwise)
                 if matches!(**otherwise, Formula::Constant(true)) && !encoded.session.could(&[condition])? =>
@@ -91,6 +99,7 @@ fn report_equivalent_options(
     found: &mut Vec<Diagnostic>,
 ) -> Result<(), Halt> {
     let formulas = plain_options(question);
+    found.extend(left_untried(question.options.len(), MOST_OPTIONS_COMPARED, "options were compared with each other"));
     let options = &question.options[..question.options.len().min(MOST_OPTIONS_COMPARED)];
     let formula_of = |option: &Alternative| {
         formulas.iter().find(|(plain, _)| plain.line == option.line).map(|&(_, formula)| formula)
@@ -122,5 +131,5 @@ fn plain_options(question: &Question) -> Vec<(&Alternative, &Formula)> {
         .options
         .iter()
         .filter_map(|option| if let Offer::Formula(formula) = &option.body { Some((option, formula)) } else { None });
-    formulas.filter(|(_, formula)| !Part::Formula(formula).has_modal()).take(MOST_TRIED).collect()
+    formulas.filter(|(_, formula)| !Part::Formula(formula).has_modal()).collect()
 }

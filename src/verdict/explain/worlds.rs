@@ -77,7 +77,8 @@ pub fn describe_world(
     let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).collect();
 
     let named = graph.schema.units.iter().flat_map(|units| &*graph.relations[units.members].members).copied();
-    let individuals: Vec<Value> = named.chain(wording.unnamed.keys().copied()).take(MOST_INDIVIDUALS_SHOWN).collect();
+    let everyone: Vec<Value> = named.chain(wording.unnamed.keys().copied()).collect();
+    let individuals = &everyone[..everyone.len().min(MOST_INDIVIDUALS_SHOWN)];
     let is_one_hop = |&(_, spec): &(usize, &RelationSpec)| matches!(spec.chains(), [chain] if chain.len() == 1 && chain[0].traits.is_empty());
     let mut hops: Vec<usize> = graph.schema.vocabulary().filter(is_one_hop).map(|(id, _)| id).collect();
     hops.dedup_by_key(|relation| graph.spec(*relation).chains()[0][0].edges);
@@ -89,7 +90,7 @@ pub fn describe_world(
     let evaluator = session.evaluator(world);
     for (index, &subject) in individuals.iter().enumerate() {
         let traits = traits.iter().map(|&of_type| Edge::new(subject, of_type, Value::MEMBER));
-        let others = if narrowly { &individuals[..] } else { &individuals[index + 1..] };
+        let others = if narrowly { individuals } else { &individuals[index + 1..] };
         let links =
             others.iter().flat_map(|&object| hops.iter().map(move |&relation| Edge::new(subject, relation, object)));
         edges.extend(traits.chain(links).filter(|edge| evaluator.has_edge(edge.subject, edge.relation, edge.object)));
@@ -99,8 +100,16 @@ pub fn describe_world(
         spec if spec.is_type() => [wording.name(edge.subject), "is_a".to_owned(), spec.name.clone()],
         spec => [wording.name(edge.subject), spec.name.clone(), wording.name(edge.object)],
     };
-    let mut shown: Vec<[String; 3]> =
-        edges.iter().filter(|edge| is_relevant(edge)).take(MOST_EDGES_SHOWN).map(triple).collect();
+    edges.retain(is_relevant);
+    let mut title = title.to_owned();
+    for (count, most, what) in
+        [(everyone.len(), MOST_INDIVIDUALS_SHOWN, "individuals"), (edges.len(), MOST_EDGES_SHOWN, "edges")]
+    {
+        if count > most {
+            title += &format!(" (the first {most} of {count} {what})");
+        }
+    }
+    let mut shown: Vec<[String; 3]> = edges.iter().take(MOST_EDGES_SHOWN).map(triple).collect();
     for (term, tally) in tallies {
         let subjects: Option<Vec<String>> = tally.subjects.iter().map(|subject| wording.term(subject)).collect();
         let Some(subjects) = subjects else { continue };
@@ -113,5 +122,5 @@ pub fn describe_world(
             ]);
         }
     }
-    Ok(World { title: title.to_owned(), edges: shown })
+    Ok(World { title, edges: shown })
 }

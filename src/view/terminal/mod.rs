@@ -3,6 +3,7 @@
 mod item;
 mod rounds;
 mod snippet;
+mod validation;
 mod verdict;
 
 use std::io::Write;
@@ -13,6 +14,7 @@ use comfy_table::{Table, presets};
 use super::escape::one_line;
 use crate::text::visible;
 pub(crate) use item::{ItemParts, item_text, list_text};
+pub(crate) use validation::validation_text;
 pub(crate) use verdict::{ground_lines, verdict_text, world_table};
 
 const BOLD: Style = Style::new().bold();

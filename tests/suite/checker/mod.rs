@@ -6,3 +6,4 @@ mod language;
 mod limits;
 mod packs;
 mod properties;
+mod validate;
