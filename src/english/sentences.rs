@@ -13,6 +13,11 @@ const LOOK_BACK: usize = 80;
 const SHORTEST_WRAPPED_LINE: usize = 60;
 const OPENERS: [char; 4] = ['(', '[', '“', '‘'];
 const CLOSERS: [char; 6] = ['"', '\'', '”', '’', ')', ']'];
+/// Before a number or a word in lower case, the full stop after one of these ends no sentence.
+const SHORT_DATES: [&str; 23] = [
+    "Mon", "Tue", "Tues", "Wed", "Weds", "Thu", "Thur", "Thurs", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr",
+    "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec",
+];
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*•–]|\(?\d{1,3}[.)]|s\d{1,4}:)\s+"));
 
@@ -61,6 +66,7 @@ fn ends_sentence(sentence: &str, rest: &str, words: &Words) -> bool {
     match mark {
         Some('.') if last_is_in(&words.splitting.abbreviations) => false,
         Some('.' | ':' | '?' | '!') if line_breaks > 0 => true,
+        Some('.') if SHORT_DATES.contains(&last_word) && (continues || next.starts_with(char::is_numeric)) => false,
         Some('.') if gap.is_empty() => {
             let mut letters = next.chars();
             let starts_word = letters.next().is_some_and(char::is_uppercase) && letters.next() != Some('.');

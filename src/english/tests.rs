@@ -21,7 +21,6 @@ fn every_reader_of_numbers_agrees() {
         assert_eq!((in_prose.value, in_prose.length, in_prose.is_ordinal), (value, words.len(), is_ordinal), "{text}");
         assert_eq!(ordinal(text), is_ordinal.then_some(value), "{text}");
         assert_eq!(cardinal(text), (!is_ordinal).then_some(value), "{text}");
-        assert_eq!(english.numbers_in(text), Vec::from_iter(cardinal(text)), "{text}");
     }
     for text in ["", "fort", "Hundred", "one two", "twenty ten", "1,5", "2.5", "9am", "9000000000000 billion"] {
         assert_eq!(cardinal(text).or(ordinal(text)), None, "{text}");
@@ -74,8 +73,7 @@ fn a_users_lists_add_to_the_built_in_numbers_and_bounds() {
     let own = Words::BUILT_IN_TEXT.replace("[rules]\n", "[rules]\nlower_bounds = [\"upwards of\"]\n")
         + "[numbers]\nnil = 0\n[scales]\nscore = 20\n[ordinals]\nforemost = 1\n";
     let english = Words::parse(&own).unwrap();
-    assert_eq!(english.numbers_in("nil, then four score, then nine"), [0, 80, 9]);
-    for (word, value) in [("foremost", 1), ("thirteenth", 13)] {
+    for (word, value) in [("nil", 0), ("four score", 80), ("foremost", 1), ("thirteenth", 13)] {
         assert_eq!(english.any_number_at(&lower_words(word)).map(|number| number.value), Some(value));
     }
     assert_eq!(english.rules.lower_bounds.find_in(&lower_words("upwards of 2 or at least 3")).count(), 2);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::bounds::{AMBIGUOUS, BOUNDS, Bound};
 use super::numbers::{self, Number, NumberWord, number_word};
-use super::tokens::{Phrases, lower_words};
+use super::tokens::Phrases;
 
 const FORMAT: u32 = 1;
 
@@ -130,18 +130,5 @@ impl Words {
     pub fn number_at(&self, words: &[String]) -> Option<(i64, usize)> {
         let number = self.any_number_at(words)?;
         (!number.is_ordinal).then_some((number.value, number.length))
-    }
-
-    /// The cardinals of a text, in digits or in words, in order.
-    pub fn numbers_in(&self, text: &str) -> Vec<i64> {
-        let words = lower_words(text);
-        let mut numbers = Vec::new();
-        let mut at = 0;
-        while at < words.len() {
-            let found = self.any_number_at(&words[at..]);
-            numbers.extend(found.filter(|number| !number.is_ordinal).map(|number| number.value));
-            at += found.map_or(1, |number| number.length);
-        }
-        numbers
     }
 }

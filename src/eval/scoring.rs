@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Item, Key, Outcome, Record, Scoring};
 use crate::english::Words;
 use crate::problem::option_label;
-use crate::reasoning::{AnswerStatus, Solution};
+use crate::reasoning::{AnswerStatus, Solution, number_in};
 
 /// Takes the vote among a record's samples, and fills in its answer and scores.
 pub(crate) fn score(record: &mut Record, words: &Words) {
@@ -57,7 +57,9 @@ fn read(solution: &Solution, item: &Item, words: &Words) -> Option<String> {
     let answer = solution.answer.as_deref()?.trim();
     match item.key.scoring {
         Scoring::Option => read_option(answer, &item.problem.options),
-        Scoring::Number => read_number(answer, words).map(|number| number.to_string()),
+        Scoring::Number => parse_number(answer)
+            .or_else(|| parse_number(&number_in(answer, &item.problem, words)?))
+            .map(|number| number.to_string()),
         Scoring::Relation => RELATIONS.read(answer),
         // A graph may spell a name of several words with underscores.
         Scoring::Text if solution.status != AnswerStatus::Unverified => Some(answer.replace('_', " ")),
@@ -76,8 +78,13 @@ fn matches(answer: &str, key: &Key, words: &Words) -> bool {
         let number = words.number_at(&spelled).filter(|&(_, length)| length == spelled.len());
         key.scoring == Scoring::Text && number.is_some_and(|(number, _)| number.to_string() == answer)
     };
-    accepted(key)
-        .any(|accepted| comparable(accepted, key.scoring) == comparable(answer, key.scoring) || spells_it(accepted))
+    // A graph's names have no hyphens, so "upper-left" is proved as `upper_left`.
+    let is_same = |accepted: &str| {
+        let spaced = |text: &str| comparable(&text.replace('-', " "), Scoring::Text);
+        comparable(accepted, key.scoring) == comparable(answer, key.scoring)
+            || key.scoring == Scoring::Text && spaced(accepted) == spaced(answer)
+    };
+    accepted(key).any(|accepted| is_same(accepted) || spells_it(accepted))
 }
 
 fn comparable(answer: &str, scoring: Scoring) -> String {
@@ -100,22 +107,6 @@ fn read_option(answer: &str, options: &[String]) -> Option<String> {
 pub(super) fn parse_number(text: &str) -> Option<f64> {
     // Adding zero turns -0 into 0.
     text.trim().replace('−', "-").parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number + 0.0)
-}
-
-fn read_number(answer: &str, words: &Words) -> Option<f64> {
-    let digits = |word: &str| {
-        let word = word.trim_matches(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '-' | '−' | '.'));
-        let word = word.trim_end_matches('.');
-        let whole = word.split('.').next().unwrap_or_default();
-        whole.split(',').skip(1).all(|group| group.len() == 3).then(|| parse_number(&word.replace(',', "")))?
-    };
-    let numeric = answer.split_whitespace().filter(|word| word.contains(|letter: char| letter.is_ascii_digit()));
-    let mut numbers: Vec<Option<f64>> = numeric.map(digits).collect();
-    if numbers.is_empty() {
-        numbers = words.numbers_in(answer).into_iter().map(|number| Some(number as f64)).collect();
-    }
-    numbers.dedup();
-    if let [only] = numbers[..] { only } else { None }
 }
 
 /// The normalisation of SQuAD and HotpotQA: lower case, no ASCII punctuation, no articles.
@@ -189,23 +180,6 @@ mod tests {
             ("uncle or father", None),
         ] {
             assert_eq!(RELATIONS.read(phrase).as_deref(), expected, "{phrase}");
-        }
-    }
-
-    #[test]
-    fn a_number_is_read_only_when_there_is_one() {
-        let words = Words::built_in();
-        for (phrase, expected) in [
-            ("7", Some(7.0)),
-            ("$1,250.50 in all.", Some(1250.5)),
-            ("-3", Some(-3.0)),
-            ("twenty-one", Some(21.0)),
-            ("3 or 4", None),
-            ("1,5", None),
-            ("1/2", None),
-            ("many", None),
-        ] {
-            assert_eq!(read_number(phrase, &words), expected, "{phrase}");
         }
     }
 

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "http")]
 mod http;
+mod thinking;
 
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "http")]
 pub use http::{Client, Description, Provider, Settings};
+pub(crate) use thinking::without_thinking;
 
 /// A language model. Implement it to run the loop with a model of your own.
 #[async_trait::async_trait]
@@ -68,6 +70,9 @@ pub struct Request {
     /// A GBNF grammar that the reply must match, for a model that [accepts one](Model::accepts_grammar).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grammar: Option<String>,
+    /// Texts that end the reply, and are left out of it. A model may ignore them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stop: Vec<String>,
     /// A limit on the reply's length.
     pub max_tokens: Option<u32>,
     /// The sampling temperature.

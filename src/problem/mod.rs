@@ -1,12 +1,13 @@
 //! A problem in words: its sentences and options. Run folders store these types, so fields are only ever added.
 
+mod listing;
 mod options;
 mod reader;
 pub(crate) mod sentences;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::sentences::option_label;
+pub(crate) use self::listing::{option_label, without_labels};
 
 /// A problem in words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, Problem};
+use super::{Document, Problem, without_labels};
 
 /// Stricter than [`Problem`], so that a misspelt field is refused rather than left out.
 #[derive(Deserialize)]
@@ -45,6 +45,6 @@ impl Problem {
     }
 
     fn from_fields(ProblemFile { passage, documents, question, options }: ProblemFile) -> Self {
-        Self { passage, documents, question, options }
+        Self { passage, documents, question, options: without_labels(options) }
     }
 }

@@ -21,6 +21,8 @@ mod translator;
 mod vote;
 mod whole;
 
+#[cfg(feature = "cli")]
+pub(crate) use answer::number_in;
 pub(crate) use answer::{asks_for_count, final_answer, without_thinking};
 pub(crate) use caller::Caller;
 pub use error::SolveError;

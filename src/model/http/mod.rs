@@ -19,7 +19,7 @@ use self::failure::Failure;
 use self::protocol::{Feature, Protocol, Wire};
 use self::throttle::lock;
 use self::transport::Transport;
-use super::{Model, ModelError, Reply, Request, Usage};
+use super::{Model, ModelError, Reply, Request, Usage, without_thinking};
 
 /// Models sold as "4B" have up to about 4.5 billion parameters.
 const SMALL_MODEL_PARAMETERS: u64 = 4_800_000_000;
@@ -106,6 +106,7 @@ impl Client {
             grammar: request.grammar.as_deref().filter(|_| self.accepts_grammar()),
             temperature: self.settings.temperature.or(temperature),
             max_tokens: self.settings.max_tokens.or(request.max_tokens.filter(|_| allowed(Feature::ShortLimit))),
+            stop: Some(request.stop.as_slice()).filter(|stop| !stop.is_empty() && allowed(Feature::Stop)),
             limit_field: if allowed(Feature::MaxTokensField) { "max_tokens" } else { "max_completion_tokens" },
             seed: allowed(Feature::Seed).then(|| u64::from(self.settings.seed) + u64::from(request.sample)),
             top_logprobs: request.top_logprobs.filter(|_| allowed(Feature::Logprobs)).map(|count| count.min(20)),
@@ -127,11 +128,12 @@ impl Client {
                     spent.input_tokens = spent.input_tokens.saturating_add(reply.usage.input_tokens);
                     spent.output_tokens = spent.output_tokens.saturating_add(reply.usage.output_tokens);
                     reply.usage = spent;
-                    let only_thought = reply.cut_off && reply.text.trim().is_empty() && spent.output_tokens > 0;
-                    if !only_thought || wire.max_tokens == self.settings.max_tokens {
-                        return Ok(reply);
+                    let only_thought = without_thinking(&reply.text).trim().is_empty() && spent.output_tokens > 0;
+                    match (only_thought, reply.cut_off) {
+                        (true, true) if wire.max_tokens != self.settings.max_tokens => Feature::ShortLimit,
+                        (true, false) if wire.stop.is_some() => Feature::Stop,
+                        _ => return Ok(reply),
                     }
-                    Feature::ShortLimit
                 }
                 Err(Failure::Rejected(rejection)) => match Feature::blamed_by(&rejection, &body) {
                     Some(Feature::Temperature) if self.settings.temperature.is_some() => {

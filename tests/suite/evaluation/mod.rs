@@ -6,9 +6,11 @@ mod generated;
 mod methods;
 mod own_files;
 mod proofs;
+mod replies;
 mod reports;
 mod runs;
 mod statistics;
+mod texts;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -92,6 +94,16 @@ impl Desk {
         desk.write_lines("boxes.jsonl", (0..count).map(item));
         desk
     }
+}
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The cases of a file in `../shared/targets`, where that folder is present.
+fn shared_targets(name: &str) -> Option<Vec<Value>> {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/targets").join(name);
+    Some(json_lines(&std::fs::read_to_string(path).ok()?))
 }
 
 /// The box that a request asks about.

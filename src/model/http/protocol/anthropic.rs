@@ -32,6 +32,7 @@ impl Protocol for Anthropic {
             "system": Some(system.join("\n\n")).filter(|text| !text.is_empty()),
             "messages": turns,
             "max_tokens": wire.max_tokens.unwrap_or(MAX_TOKENS),
+            "stop_sequences": wire.stop,
             "temperature": wire.temperature,
             "thinking": think.map(|level| json!({"type": if level == "off" { "disabled" } else { "adaptive" }})),
             "output_config": Some(output_config).filter(|config| !config.is_empty()),
@@ -49,7 +50,7 @@ impl Protocol for Anthropic {
         Ok(Reply {
             text: join_blocks(blocks, "text"),
             thinking: Some(join_blocks(blocks, "thinking")).filter(|text| !text.is_empty()),
-            cut_off: matches!(stop_reason, "max_tokens" | "model_context_window_exceeded" | "pause_turn"),
+            cut_off: !matches!(stop_reason, "end_turn" | "stop_sequence"),
             usage: Usage {
                 input_tokens: input.into_iter().map(|field| count(&usage[field])).fold(0, u64::saturating_add),
                 output_tokens: count(&usage["output_tokens"]),

@@ -34,6 +34,7 @@ pub(super) struct Wire<'a> {
     pub grammar: Option<&'a str>,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,
+    pub stop: Option<&'a [String]>,
     /// What an OpenAI-compatible server calls the output limit.
     pub limit_field: &'static str,
     pub seed: Option<u64>,
@@ -73,6 +74,8 @@ pub(super) enum Feature {
     Logprobs,
     Schema,
     MaxTokensField,
+    /// A stop sequence, which some servers refuse and others apply to the thinking too.
+    Stop,
     /// An output limit that the caller sized for the answer alone, with no room for thinking.
     ShortLimit,
 }
@@ -90,9 +93,11 @@ impl Feature {
     /// The feature of `body` that the server objects to. Many servers name it only in their message.
     pub fn blamed_by(rejection: &Rejection, body: &Map<String, Value>) -> Option<Self> {
         let said = format!("{} {}", rejection.field.as_deref().unwrap_or_default(), rejection.message).to_lowercase();
-        let suspects: [(Self, &str, &[&str]); 7] = [
+        let suspects: [(Self, &str, &[&str]); 9] = [
             (Self::MaxTokensField, "max_tokens", &["max_completion_tokens", "unsupported parameter: 'max_tokens'"]),
             (Self::Temperature, "temperature", &["temperature"]),
+            (Self::Stop, "stop", &["stop"]),
+            (Self::Stop, "stop_sequences", &["stop_sequences"]),
             (Self::Seed, "seed", &["seed"]),
             (Self::Logprobs, "logprobs", &["logprobs"]),
             (Self::Schema, "response_format", &["response_format", "schema", "grammar"]),
@@ -113,6 +118,7 @@ impl Feature {
             Self::Logprobs => "gives no log probabilities",
             Self::Schema => "refused a reply's schema, which goes into the prompt instead",
             Self::MaxTokensField => "refused max_tokens, so it gets max_completion_tokens",
+            Self::Stop => "cannot be given a stop sequence, so its replies run to their end",
             Self::ShortLimit => "spent a short reply's tokens on thinking, so it gets the full limit",
         }
     }

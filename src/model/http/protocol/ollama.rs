@@ -25,6 +25,7 @@ impl Protocol for Ollama {
         let options = without_nulls(json!({
             "num_ctx": wire.settings.context.unwrap_or(CONTEXT),
             "num_predict": wire.max_tokens.unwrap_or(if wire.small { SMALL_MODEL_MAX_TOKENS } else { MAX_TOKENS }),
+            "stop": wire.stop,
             "temperature": wire.temperature,
             "seed": wire.seed,
             // Ollama's default of 1.1 steers a model away from the names and brackets that a graph must repeat.
@@ -56,7 +57,7 @@ impl Protocol for Ollama {
             text: nonempty(&message["content"]).unwrap_or_default(),
             thinking: nonempty(&message["thinking"]),
             // `done` is false when Ollama gives up on a model that repeats itself.
-            cut_off: reply["done"] == false || reply["done_reason"] == "length",
+            cut_off: reply["done"] == false || reply["done_reason"].as_str().is_some_and(|reason| reason != "stop"),
             usage: Usage {
                 input_tokens: count(&reply["prompt_eval_count"]),
                 output_tokens: count(&reply["eval_count"]),

@@ -7,6 +7,9 @@ use crate::model::http::failure::{Failure, one_line};
 use crate::model::http::provider::Provider;
 use crate::model::{Reply, Usage};
 
+/// OpenAI's reason for a finished reply, and those of servers that imitate it. Any other reason leaves it unfinished.
+const NORMAL_ENDS: [&str; 5] = ["stop", "eos", "eos_token", "stop_sequence", "end_turn"];
+
 pub(super) struct OpenAi;
 
 impl Protocol for OpenAi {
@@ -28,6 +31,7 @@ impl Protocol for OpenAi {
             "model": wire.settings.name,
             "messages": wire.conversation(),
             wire.limit_field: wire.max_tokens,
+            "stop": wire.stop,
             "temperature": wire.temperature,
             "seed": wire.seed,
             "reasoning_effort": effort,
@@ -75,7 +79,9 @@ impl Protocol for OpenAi {
         Ok(Reply {
             text,
             thinking,
-            cut_off: choice["finish_reason"] == "length",
+            cut_off: choice["finish_reason"]
+                .as_str()
+                .is_some_and(|reason| !NORMAL_ENDS.contains(&reason.to_lowercase().as_str())),
             usage: Usage { input_tokens, output_tokens: count(&usage["completion_tokens"]).max(beyond_input) },
             tokens: tokens(&choice["logprobs"]["content"]),
             cached: false,
