@@ -6,6 +6,7 @@ mod statistics;
 mod summary;
 mod table;
 mod tables;
+mod trust;
 
 pub(crate) use audit::Dispute;
 pub(crate) use comparison::Comparison;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::statistics::{Rate, Tally};
+use super::trust::{Level, TrustTally};
 use crate::diagnostic::Severity;
 use crate::eval::{Outcome, Record, Run, Spend};
-use crate::reasoning::AnswerStatus;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {
@@ -42,6 +42,8 @@ pub(crate) struct Summary {
     pub assumed: Rate,
     pub assumed_precision: Rate,
     pub unverified_accuracy: Rate,
+    /// Proved, assumed and unverified.
+    pub by_trust: [Level; 3],
     pub by_rounds: Vec<Slice>,
     pub by_hops: Vec<Slice>,
     pub by_type: Vec<Slice>,
@@ -114,12 +116,7 @@ struct Tallies {
     corrected: Tally,
     f1_sum: f64,
     f1_items: usize,
-    proved: Tally,
-    proof_precision: Tally,
-    corrected_proof_precision: Tally,
-    assumed: Tally,
-    assumed_precision: Tally,
-    unverified: Tally,
+    trust: TrustTally,
     by_rounds: BTreeMap<usize, Tally>,
     by_hops: BTreeMap<u32, Tally>,
     by_type: BTreeMap<String, Tally>,
@@ -152,25 +149,8 @@ impl Tallies {
         if let Some(kind) = &record.item.kind {
             self.by_type.entry(kind.clone()).or_default().add(cluster, right);
         }
-        self.add_status(record, cluster, right);
+        self.trust.add(record, cluster);
         self.add_rounds(record, cluster, right);
-    }
-
-    fn add_status(&mut self, record: &Record, cluster: usize, right: bool) {
-        let status = record.status();
-        self.proved.add(cluster, status == Some(AnswerStatus::Proved));
-        self.assumed.add(cluster, status == Some(AnswerStatus::Assumed));
-        match status {
-            Some(AnswerStatus::Proved) => {
-                self.proof_precision.add(cluster, right);
-                if let Some(right) = record.corrected {
-                    self.corrected_proof_precision.add(cluster, right);
-                }
-            }
-            Some(AnswerStatus::Assumed) => self.assumed_precision.add(cluster, right),
-            Some(AnswerStatus::Unverified) => self.unverified.add(cluster, right),
-            _ => {}
-        }
     }
 
     fn add_rounds(&mut self, record: &Record, cluster: usize, right: bool) {
@@ -197,6 +177,8 @@ impl Tallies {
         }
         let settings = &run.manifest.settings;
         let all = self.all.rate();
+        let by_trust = self.trust.levels(self.has_errata);
+        let [proved, assumed, unverified] = by_trust.each_ref().map(|level| level.alone);
         Summary {
             run: run.folder.display().to_string(),
             dataset: settings.dataset.clone(),
@@ -213,12 +195,13 @@ impl Tallies {
             without_failed: self.without_failed.rate(),
             corrected: self.has_errata.then(|| self.corrected.rate()),
             f1: (self.f1_items > 0).then(|| self.f1_sum / self.f1_items as f64),
-            proved: self.proved.rate(),
-            proof_precision: self.proof_precision.rate(),
-            corrected_proof_precision: self.has_errata.then(|| self.corrected_proof_precision.rate()),
-            assumed: self.assumed.rate(),
-            assumed_precision: self.assumed_precision.rate(),
-            unverified_accuracy: self.unverified.rate(),
+            proved: proved.coverage,
+            proof_precision: proved.precision,
+            corrected_proof_precision: proved.corrected_precision,
+            assumed: assumed.coverage,
+            assumed_precision: assumed.precision,
+            unverified_accuracy: unverified.precision,
+            by_trust,
             by_rounds: slices(self.by_rounds),
             by_hops: slices(self.by_hops),
             by_type: slices(self.by_type),

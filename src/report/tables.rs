@@ -2,6 +2,7 @@
 
 use super::comparison::{Comparison, Difference, Side};
 use super::summary::method_label;
+use super::trust::Answers;
 use super::{Cell, Format, Rate, Slice, Summary, Table};
 use crate::eval::{Method, Outcome, Record, Spend};
 use crate::text::counted;
@@ -29,22 +30,64 @@ fn row<const N: usize>(labels: &[&str], cells: [Cell; N]) -> Vec<Cell> {
     labels.iter().copied().map(Cell::text).chain(cells).collect()
 }
 
-/// The rates that say something about this run.
+fn has_checker(summary: &Summary) -> bool {
+    Method::named(&summary.method).and_then(Method::baseline).is_none()
+}
+
+fn present<'a>(rates: impl IntoIterator<Item = (&'a str, Option<Rate>)>) -> Vec<Slice> {
+    rates.into_iter().filter_map(|(label, rate)| Some(Slice { label: label.to_owned(), accuracy: rate? })).collect()
+}
+
+/// The accuracies that say something about this run.
 fn headline(summary: &Summary) -> Vec<Slice> {
-    let has_checker = Method::named(&summary.method).and_then(Method::baseline).is_none();
-    let if_any = |rate: Rate| Some(rate).filter(|rate| rate.of > 0);
-    let rates = [
+    present([
         ("accuracy", Some(summary.rate())),
         ("accuracy by the corrected key", summary.corrected),
         ("accuracy without failed items", Some(summary.without_failed).filter(|rate| rate.of < summary.items)),
-        ("share proved", Some(summary.proved).filter(|_| has_checker)),
+    ])
+}
+
+/// What a user may choose to accept: each level, and each with those above it.
+fn trust_lines(summary: &Summary) -> [(&'static str, Answers); 5] {
+    let [proved, assumed, unverified] = &summary.by_trust;
+    [
+        ("proved", proved.alone),
+        ("assumed", assumed.alone),
+        ("unverified", unverified.alone),
+        ("proved or assumed", assumed.or_better),
+        ("any answer", unverified.or_better),
+    ]
+}
+
+fn trust_table(summary: &Summary) -> Table {
+    let mut header = vec!["status", "answers", "coverage", "correct", "precision", "95% interval"];
+    header.extend(summary.corrected.map(|_| "by the corrected key"));
+    let rows = trust_lines(summary).map(|(label, Answers { coverage, precision, corrected_precision })| {
+        let mut cells = row(&[label], [count(coverage.count), Cell::Percent(coverage.rate), count(precision.count)]);
+        cells.extend([Cell::Percent(precision.rate), Cell::Interval(precision.interval)]);
+        cells.extend(corrected_precision.map(|corrected| Cell::Percent(corrected.rate)));
+        cells
+    });
+    Table::new("By trust", &header, rows.into_iter().filter(|_| has_checker(summary)))
+}
+
+/// The table of trust as rows of the one CSV table, whose labels programs rely on.
+fn trust_sections(summary: &Summary) -> [(&'static str, Vec<Slice>); 3] {
+    let if_any = |rate: Rate| Some(rate).filter(|rate| rate.of > 0);
+    let overall = present([
+        ("share proved", Some(summary.proved)),
         ("precision of proofs", if_any(summary.proof_precision)),
         ("precision of proofs by the corrected key", summary.corrected_proof_precision.and_then(if_any)),
         ("share assumed", Some(summary.assumed).filter(|rate| rate.count > 0)),
         ("precision of assumed answers", if_any(summary.assumed_precision)),
-        ("accuracy of unverified answers", if_any(summary.unverified_accuracy).filter(|_| has_checker)),
-    ];
-    rates.into_iter().filter_map(|(label, rate)| Some(Slice { label: label.to_owned(), accuracy: rate? })).collect()
+        ("accuracy of unverified answers", if_any(summary.unverified_accuracy)),
+    ]);
+    let lines = trust_lines(summary);
+    [
+        ("overall", overall),
+        ("coverage", present(lines.map(|(label, answers)| (label, Some(answers.coverage))))),
+        ("precision", present(lines.map(|(label, answers)| (label, Some(answers.precision))))),
+    ]
 }
 
 /// In CSV this is a single table, with each figure on a row.
@@ -59,7 +102,9 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
     let f1_cells = |f1| [Cell::Number(None, 0), count(summary.items), Cell::Percent(Some(f1)), Cell::Interval(None)];
     let outcomes = summary.outcomes.iter().map(|(outcome, &items)| (outcome.as_str(), items));
     if format == Format::Csv {
-        let sections = [("overall", headline.as_slice())].into_iter().chain(breakdowns);
+        let trust = trust_sections(summary);
+        let trust = trust.iter().filter(|_| has_checker(summary)).map(|(name, slices)| (*name, slices.as_slice()));
+        let sections = [("overall", headline.as_slice())].into_iter().chain(trust).chain(breakdowns);
         let rates = sections.flat_map(|(section, slices)| {
             slices.iter().map(move |slice| row(&[section, &slice.label], rate_cells(&slice.accuracy)))
         });
@@ -88,6 +133,7 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
     ];
     let mut tables = vec![
         Table::new(title(summary), &["", "count", "of", "rate", "95% interval"], overall),
+        trust_table(summary),
         Table::new("Outcomes", &["outcome", "items"], outcomes),
     ];
     // One slice that holds every item would only repeat the first line.

@@ -55,6 +55,26 @@ fn a_report_sets_proofs_apart_and_a_replay_repeats_them() {
 }
 
 #[test]
+fn each_level_of_trust_has_its_coverage_and_precision() {
+    let desk = Desk::with_boxes(5);
+    desk.eval(&Server::start(super::mostly_right), "boxes.jsonl --method cot --out run").exits(0);
+    // The third answer is the wrong one.
+    let statuses = ["proved", "assumed", "assumed", "unverified", "unverified"];
+    let with_status = |(mut record, status): (Value, &str)| {
+        record["solution"]["status"] = status.into();
+        record
+    };
+    desk.write_lines("run/items.jsonl", desk.records("run").into_iter().zip(statuses).map(with_status));
+    desk.write("run/manifest.json", desk.read("run/manifest.json").replace("\"cot\"", "\"triplecheck\""));
+    let assumed = &desk.report("run")["by_trust"][1];
+    assert_eq!([&assumed["coverage"]["rate"], &assumed["precision"]["rate"]], [0.4, 0.5]);
+    let printed = |format: &str| desk.run(&format!("report run --format {format}")).exits(0).stdout;
+    assert_says(&printed("markdown"), "| proved or assumed | 3 | 60.0% | 2 | 66.7% |");
+    assert_says(&printed("csv"), "\noverall,share proved,1,5,0.2,");
+    assert_says(&printed("csv"), "\nprecision,any answer,4,5,0.8,");
+}
+
+#[test]
 fn a_passage_is_translated_once_unless_each_question_stands_alone() {
     for (flags, shares) in [("", true), (" --each-alone", false)] {
         let server = translator();
