@@ -86,7 +86,7 @@ codes! {
         LimitWorlds "limit-worlds" "There are more worlds to count than `worlds_counted`."
         LimitTime "limit-time" "The check took longer than `time_ms`."
         LimitMemory "limit-memory" "The check needed more than `memory_mb`."
-        LimitSolver "limit-solver" "Z3 gave up, as it may on non-linear arithmetic."
+        LimitSolver "limit-solver" "Z3 gave up, as it may on non-linear arithmetic, or under `logic` where no small world will do."
         InternalError "internal-error" "A bug: for instance, a solver's world failed its replay. Please report the graph."
     }
     Warning => {
@@ -98,6 +98,7 @@ codes! {
         AmbiguousDash "ambiguous" "A leading dash was read as a minus sign, though it may be a bullet."
         AlwaysTrue "always-true" "A rule holds in every world that the declarations allow."
         SaysNothing "says-nothing" "A rule mentions no relation."
+        RestsOnAbsence "rests-on-absence" "A `no` rests only on a type or a plain relation having no edges but the stated ones."
         VacuousOption "vacuous-option" "An option is true only because its condition never holds, or because it cannot be false."
         EquivalentOptions "equivalent-options" "Two options say the same."
         UncitedSentence "uncited-sentence" "A sentence seems to state a rule, and no line cites it."

@@ -102,6 +102,10 @@ pub(crate) enum Set {
     Filter(Box<Binder>, Box<Formula>),
     /// The named values that a step leads to.
     Neighbours(Box<Term>, Step),
+    /// The things of an open world.
+    Things {
+        named_only: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -242,6 +246,8 @@ impl Term {
 }
 
 impl Set {
+    pub const EVERYTHING: Self = Self::Things { named_only: false };
+
     pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
         Self::Values(Rc::new(values.into_iter().collect()))
     }
@@ -306,7 +312,7 @@ impl<'a> Part<'a> {
                 Term::Modal(inner) => modal(inner),
             },
             Part::Set(set) => match set {
-                Set::Values(_) => Vec::new(),
+                Set::Values(_) | Set::Things { .. } => Vec::new(),
                 Set::Single(term) | Set::Neighbours(term, _) => vec![Part::Term(term)],
                 Set::Union(sets) => sets.iter().map(Part::Set).collect(),
                 Set::Range(low, high) => vec![Part::Term(low), Part::Term(high)],

@@ -48,6 +48,10 @@ pub(crate) struct Graph {
     pub facts: Vec<Fact>,
     /// In the order of their lines.
     pub claims: Vec<Claim>,
+    /// In an open world, what the relations' declarations say of every thing.
+    pub laws: Vec<Formula>,
+    /// In an open world, the numbers that are things too, because they are written at the ends of edges.
+    pub numbers: IndexSet<Value>,
     pub question: Option<Question>,
     /// For each of the schema's violations, its conditions.
     pub violations: Vec<Formula>,
@@ -61,6 +65,7 @@ pub(crate) struct Graph {
     pub thing_names: Names<Value>,
     pub relation_names: Names<Step>,
     pub type_names: Names<RelationId>,
+    proposition_names: Names<RelationId>,
     /// The ids that seeds hold for relations which no line has declared yet.
     reserved: FxHashMap<(String, Kind), RelationId>,
 }
@@ -157,6 +162,15 @@ impl Graph {
         (0..self.things.len()).map(Value::Thing).filter(move |thing| !words.contains(thing))
     }
 
+    pub fn is_open_world(&self) -> bool {
+        self.schema.open_world
+    }
+
+    /// What every open world has.
+    pub fn named_values(&self) -> impl Iterator<Item = Value> {
+        self.all_things().chain(self.numbers.iter().copied())
+    }
+
     /// The named things that may be of a type; with no type, all of them.
     pub fn candidates(&self, of_type: Option<RelationId>) -> Rc<IndexSet<Value>> {
         match of_type.map(|id| &self.relations[id]) {
@@ -243,7 +257,7 @@ impl Graph {
             Set::Filter(binder, _) => self.possible_members(&binder.set),
             Set::Single(term) => self.possible_values(term),
             Set::Neighbours(_, step) => self.possible_ends(*step).map(Rc::new),
-            Set::Range(..) | Set::Union(_) => None,
+            Set::Range(..) | Set::Union(_) | Set::Things { .. } => None,
         }
     }
 
@@ -270,6 +284,9 @@ impl Graph {
     pub fn name(&self, value: Value) -> String {
         match value {
             Value::Number(number) => number.to_string(),
+            Value::Thing(thing) if self.is_open_world() && self.is_unnamed(value) => {
+                format!("unnamed {}", thing - self.things.len() + 1)
+            }
             Value::Thing(thing) => {
                 self.things.get(thing).map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone())
             }

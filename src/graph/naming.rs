@@ -101,12 +101,16 @@ impl Graph {
         }
     }
 
-    pub(super) fn new_relation(&mut self, spec: RelationSpec) -> RelationId {
+    pub(super) fn new_relation(&mut self, mut spec: RelationSpec) -> RelationId {
+        if self.is_open_world() && spec.is_listed() {
+            spec.meaning = Meaning::Listed(Knowledge::Open);
+        }
         let relation = Relation::new(Arc::new(spec));
         let id = self.reserved.remove(&(fold(&relation.spec.name), relation.spec.kind)).unwrap_or(self.relations.len());
-        match relation.spec.is_type() {
-            true => self.type_names.insert(&relation.spec.name, id),
-            false => self.relation_names.insert(&relation.spec.name, Step::forwards(id)),
+        match relation.spec.kind {
+            Kind::Type => self.type_names.insert(&relation.spec.name, id),
+            Kind::Proposition => self.proposition_names.insert(&relation.spec.name, id),
+            _ => self.relation_names.insert(&relation.spec.name, Step::forwards(id)),
         }
         match self.relations.get_mut(id) {
             Some(placeholder) => *placeholder = relation,

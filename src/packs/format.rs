@@ -43,6 +43,9 @@ pub(crate) struct PackFile {
     /// A fact cannot bring in a new relation or type.
     #[serde(default)]
     pub closed_vocabulary: bool,
+    /// What is not stated may or may not hold, and there may be things that have no name.
+    #[serde(default)]
+    pub open_world: bool,
     /// The laws of the domain in a sentence or two, quoted when lines clash only because of them.
     pub conventions: Option<String>,
     /// Things that rules name.

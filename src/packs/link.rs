@@ -19,8 +19,29 @@ pub(super) fn link(packs: Vec<Arc<Pack>>) -> Result<Schema, PackError> {
     for (index, pack) in packs.iter().enumerate() {
         Linker { schema: &mut schema, pack, index }.add_pack()?;
     }
+    open_the_world(&mut schema)?;
     strata::stratify(&mut schema)?;
     Ok(schema)
+}
+
+/// One pack with an open world opens the types and relations of all that are used with it.
+fn open_the_world(schema: &mut Schema) -> Result<(), PackError> {
+    let Some(opener) = schema.packs.iter().find(|pack| pack.file.open_world) else { return Ok(()) };
+    if let Some(other) = schema.packs.iter().find(|pack| pack.file.units.is_some() || pack.file.documents.is_some()) {
+        let message = format!(
+            "`{}` cannot be used with `{}`, which has its own account of what is left unsaid",
+            opener.name, other.name
+        );
+        let fix = format!("use one of them; under `{}`, state the rules that the problem needs", opener.name);
+        return Err(opener.origin(&opener.file.name).error(message).with_fix(fix));
+    }
+    schema.open_world = true;
+    for spec in &mut schema.relations {
+        if matches!(spec.meaning, Meaning::Listed(Knowledge::Closed)) {
+            Arc::make_mut(spec).meaning = Meaning::Listed(Knowledge::Open);
+        }
+    }
+    Ok(())
 }
 
 pub(super) struct Linker<'a> {

@@ -35,6 +35,7 @@ pub(crate) struct Schema {
     pub units: Option<Units>,
     pub documents: Option<Documents>,
     pub open_types: bool,
+    pub open_world: bool,
 }
 
 impl Schema {
@@ -149,6 +150,8 @@ pub(crate) enum Kind {
     /// Any value, within the range if there is one.
     #[default]
     Relation,
+    /// Always [`Value::MEMBER`], as is the subject: the one edge says that a statement is true.
+    Proposition,
     /// An integer.
     Numeric,
 }

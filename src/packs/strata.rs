@@ -31,7 +31,8 @@ pub(super) fn stratify(schema: &mut Schema) -> Result<(), PackError> {
                     ));
                     return Err(fault.with_fix(format!("negate a relation that does not depend on `{head}`")));
                 }
-                if uncertain[negated] {
+                // In an open world a rule is an implication, and its `not` asks that the edge be false.
+                if uncertain[negated] && !schema.open_world {
                     let fault = rule
                         .origin
                         .error(format!("`{name}` is not fully known, so an edge that is not derived may still hold"));

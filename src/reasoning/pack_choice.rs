@@ -55,11 +55,17 @@ pub(super) fn choose(checker: &Checker, named: &[String], problem: &Problem) -> 
     let forms = |text: &str| lower_words(text).iter().map(|word| singulars(word)).collect::<Vec<_>>();
     let text = forms(&format!("{} {}", problem.passage, problem.question));
     let occurrences = |phrase: Vec<Vec<String>>| {
-        let is_same = |(said, listed): (&Vec<String>, &Vec<String>)| said.iter().any(|form| listed.contains(form));
+        let is_same = |(said, listed): (&Vec<String>, &Vec<String>)| {
+            listed.is_empty() || said.iter().any(|form| listed.contains(form))
+        };
         text.windows(phrase.len()).filter(|window| window.iter().zip(&phrase).all(is_same)).count()
     };
+    // In a pack's phrase, `_` stands for any one word.
+    let pattern = |phrase: &str| {
+        phrase.split(' ').flat_map(|word| if word == "_" { vec![Vec::new()] } else { forms(word) }).collect::<Vec<_>>()
+    };
     let matches = |pack: &Arc<Pack>| {
-        let phrases = pack.prompt.words.iter().map(|phrase| forms(phrase)).filter(|phrase| !phrase.is_empty());
+        let phrases = pack.prompt.words.iter().map(|phrase| pattern(phrase)).filter(|phrase| !phrase.is_empty());
         let found: usize = phrases.map(occurrences).sum();
         // Documents speak of everything, so only a pack made for them is of use.
         if problem.documents.is_empty() { found } else { usize::from(pack.file.documents.is_some()) }
@@ -160,6 +166,7 @@ mod tests {
         assert_eq!(chosen("Uma has two aunts. How many nieces has her aunt?"), ["kinship"]);
         assert_eq!(chosen("Uma's son is Vic. How is Vic related to Uma?"), ["kinship_everyday"]);
         assert_eq!(chosen("Uma left before Vic. Who left last?"), ["ordering"]);
+        assert_eq!(chosen("All herons are waders. Some birds are herons. Do some birds wade?"), ["logic"]);
         assert!(chosen("Uma owns a cat or a dog. Which?").is_empty());
     }
 

@@ -79,8 +79,9 @@ impl Grounder<'_> {
             .partition(|fact| fact.declares || in_force(fact.line));
         firm.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, Some(Lit::TRUE)));
         doubtful.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, None));
-        for relation in 0..graph.relations.len() {
-            self.add_choices(relation)?;
+        match graph.is_open_world() {
+            true => self.add_open_edges()?,
+            false => (0..graph.relations.len()).try_for_each(|relation| self.add_choices(relation))?,
         }
         for relation in unit_premises(graph) {
             for subject in graph.all_things() {
@@ -95,11 +96,14 @@ impl Grounder<'_> {
         }
         rule_strata(graph).try_for_each(|stratum| self.close(stratum))?;
         self.require_partitions();
+        if graph.is_open_world() {
+            self.add_derived_numbers();
+        }
         Ok(())
     }
 
     /// Adds an edge unless it is there. With no condition, the solver chooses.
-    fn add_edge(&mut self, edge: Edge, condition: Option<Lit>) -> Lit {
+    pub(super) fn add_edge(&mut self, edge: Edge, condition: Option<Lit>) -> Lit {
         let id = self.edges.possible.insert(edge);
         if id == self.edges.conditions.len() {
             let condition = condition.unwrap_or_else(|| self.circuit.flag());
@@ -109,7 +113,7 @@ impl Grounder<'_> {
         self.edges.conditions[id]
     }
 
-    fn add_number(
+    pub(super) fn add_number(
         &mut self,
         relation: RelationId,
         subject: Value,

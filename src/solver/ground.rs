@@ -283,6 +283,8 @@ impl<'g> Grounder<'g> {
                 })?;
                 members
             }
+            Set::Things { named_only: true } => self.graph.named_values().map(|value| (value, Lit::TRUE)).collect(),
+            Set::Things { named_only: false } => self.things.clone(),
             Set::Neighbours(from, step) => {
                 let from = self.term(from)?;
                 self.neighbours(&from, *step)?

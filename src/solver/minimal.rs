@@ -60,10 +60,10 @@ impl<'g> Minimiser<'g> {
     pub fn can_hold(&mut self, lines: &[usize], goals: &[&Formula]) -> Result<bool, Halt> {
         let Some(session) = &mut self.shared else {
             let premises = goals.iter().fold(self.premises.only(lines), |premises, goal| premises.about(goal));
-            return Session::new(self.graph, &premises, self.budget)?.could(goals);
+            return Session::new(self.graph, &premises, self.budget)?.might(goals);
         };
         let claims = lines.iter().filter_map(|&line| self.graph.claim(line)).map(|claim| &claim.formula);
-        session.could(&claims.chain(goals.iter().copied()).collect::<Vec<_>>())
+        session.might(&claims.chain(goals.iter().copied()).collect::<Vec<_>>())
     }
 
     /// A minimal set of lines that rules the goals out, given that all the lines do.

@@ -8,7 +8,9 @@ mod ground;
 mod inequalities;
 mod minimal;
 mod modal;
+mod open;
 mod paths;
+mod quantified;
 mod relations;
 mod sat;
 mod session;
@@ -52,6 +54,8 @@ struct Grounder<'g> {
     circuit: circuit::Circuit,
     edges: edges::Edges,
     population: Option<units::Population<'g>>,
+    /// In an open world, each thing with the condition under which it is there.
+    things: symbolic::Cases,
     environment: Environment,
     /// What the documents leave out, of all that has been grounded.
     gaps: Vec<Gap>,

@@ -8,6 +8,7 @@ use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
 use super::counting::{Totals, totals};
 use super::edges::{Edges, is_over_units, unit_premises};
+use super::open::{Beyond, FIRST_SPARES};
 use super::units::{Bindings, Population, Survey};
 use super::world::{Evaluator, World};
 use super::{Environment, Gap, Grounder};
@@ -91,8 +92,10 @@ struct Witness {
 pub(crate) struct Session<'g> {
     pub(super) grounder: Grounder<'g>,
     pub(super) backend: Backend,
-    premises: Vec<(usize, &'g Formula)>,
-    obeys_packs: bool,
+    pub(super) premises: Vec<(usize, &'g Formula)>,
+    pub(super) obeys_packs: bool,
+    /// In an open world the circuit has only small worlds, so that it rules a goal out proves nothing.
+    pub(super) beyond: Option<Beyond<'g>>,
     witnesses: Vec<Witness>,
     pub breaches: Vec<Breach>,
     /// Formulas that every world found must satisfy too, for now.
@@ -101,8 +104,20 @@ pub(crate) struct Session<'g> {
 
 impl<'g> Session<'g> {
     pub fn new(graph: &'g Graph, premises: &Premises, budget: &'g Budget) -> Result<Self, Halt> {
+        let beyond = graph.is_open_world().then(Beyond::default);
+        Ok(Self { beyond, ..Self::with_spares(graph, premises, budget, FIRST_SPARES)? })
+    }
+
+    /// An open world gets at most `spares` unnamed things.
+    pub(super) fn with_spares(
+        graph: &'g Graph,
+        premises: &Premises,
+        budget: &'g Budget,
+        spares: usize,
+    ) -> Result<Self, Halt> {
         let claims = graph.claims.iter().filter(|claim| premises.has(claim.line));
-        let claims: Vec<_> = claims.map(|claim| (claim.line, &claim.formula)).collect();
+        let laws = graph.laws.iter().map(|law| (0, law));
+        let claims: Vec<_> = claims.map(|claim| (claim.line, &claim.formula)).chain(laws).collect();
         let in_force = |line: usize| premises.has(line);
         let mut circuit = Circuit::new();
         let population = match &graph.schema.units {
@@ -122,10 +137,14 @@ impl<'g> Session<'g> {
             circuit,
             edges: Edges::default(),
             population,
+            things: Vec::new(),
             environment: Environment::default(),
             gaps: Vec::new(),
             followed: IndexSet::new(),
         };
+        if graph.is_open_world() {
+            grounder.add_things(spares);
+        }
         grounder.build_edges(&in_force)?;
         for &(line, formula) in &claims {
             let size = grounder.circuit.size;
@@ -142,6 +161,7 @@ impl<'g> Session<'g> {
             backend: Backend::default(),
             premises: claims,
             obeys_packs: premises.obeys_packs,
+            beyond: None,
             witnesses: vec![default],
             breaches: Vec::new(),
             suppositions: Vec::new(),
@@ -192,6 +212,17 @@ impl<'g> Session<'g> {
 
     /// Whether some world avoids all of these breaches.
     pub fn can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
+        let graph = self.graph();
+        if !graph.is_open_world() {
+            return self.circuit_can_avoid(breaches);
+        }
+        let avoided: Vec<Formula> =
+            breaches.iter().map(|&breach| self.breaches[breach].formula(graph).negated()).collect();
+        self.might(&avoided.iter().collect::<Vec<_>>())
+    }
+
+    /// The same, among the worlds that the circuit has. In an open world, that serves only to give an example.
+    pub fn circuit_can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
         let goals: Vec<Lit> = breaches.iter().map(|&breach| !self.breaches[breach].holds).collect();
         Ok(self.witness(&goals)?.is_some())
     }
@@ -253,7 +284,7 @@ impl<'g> Session<'g> {
         let suppositions = self.suppositions.clone();
         let goals: Vec<&Formula> = goals.iter().copied().chain(suppositions.iter().map(Rc::as_ref)).collect();
         let literals = goals.iter().map(|goal| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
-        let Some(index) = self.witness(&literals)? else { return Ok(None) };
+        let Some(index) = self.witness(&literals)? else { return self.find_beyond(&goals) };
         let laws = self.grounder.circuit.laws.len();
         let world = match &self.witnesses[index].world {
             Some((then, world)) if *then == laws => Rc::clone(world),
@@ -306,6 +337,17 @@ impl<'g> Session<'g> {
 
     /// The values that may be in a set, each with whether it plainly always is.
     pub fn candidates(&mut self, set: &Set) -> Result<Vec<(Value, bool)>, Halt> {
+        let graph = self.graph();
+        if graph.is_open_world() && !matches!(set, Set::Values(_)) {
+            // A larger world may have a member that no small one has, or lack one that they all have.
+            let found = self.grounder.set(set)?.into_iter().map(|(value, _)| value);
+            let values: IndexSet<Value> = graph.named_values().chain(found).collect();
+            return Ok(values
+                .into_iter()
+                .filter(|&value| !graph.is_unnamed(value))
+                .map(|value| (value, false))
+                .collect());
+        }
         Ok(self.grounder.set(set)?.into_iter().map(|(value, is_member)| (value, is_member == Lit::TRUE)).collect())
     }
 

@@ -48,6 +48,9 @@ fn definition(index: usize, gate: &Gate) -> String {
 impl Session<'_> {
     /// The premises with one `check-sat`, then one more for each goal, under its title.
     pub fn smt2(&mut self, goals: &[(String, Formula)]) -> Result<String, Halt> {
+        if self.graph().is_open_world() {
+            return Ok(self.quantified_smt2(goals));
+        }
         let literals = goals.iter().map(|(_, goal)| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
         let super::Grounder { graph, circuit, edges, .. } = &self.grounder;
         let describe = |edge: Edge| match graph.spec(edge.relation) {
@@ -68,5 +71,18 @@ impl Session<'_> {
             _ = writeln!(text, "{}(push 1)\n(assert {})\n(check-sat)\n(pop 1)", comment(title), literal(goal));
         }
         Ok(text)
+    }
+
+    fn quantified_smt2(&mut self, goals: &[(String, Formula)]) -> String {
+        let (graph, mut prover) = (self.graph(), self.prover());
+        let things = graph.named_values().enumerate().map(|(index, value)| format!("n{index}: {}", graph.name(value)));
+        let relations =
+            graph.relations.iter().enumerate().map(|(id, relation)| format!("r{id}: {}", relation.spec.name));
+        let mut text: String = things.chain(relations).map(|line| comment(&line)).collect();
+        text += &(comment("Is there a world?") + &prover.smt2(&[], &mut self.grounder.environment));
+        for (title, goal) in goals {
+            _ = write!(text, "(reset)\n{}{}", comment(title), prover.smt2(&[goal], &mut self.grounder.environment));
+        }
+        text
     }
 }

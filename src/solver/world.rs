@@ -19,6 +19,8 @@ pub(crate) struct World {
     /// The edges of every relation that is not over units.
     pub edges: Closure,
     pub census: Option<Census>,
+    /// All the things of an open world.
+    pub things: Vec<Value>,
 }
 
 impl World {
@@ -47,7 +49,8 @@ impl World {
             }
         }
         rule_strata(graph).try_for_each(|stratum| edges.saturate(stratum, None, graph, grounder.budget))?;
-        Ok(Self { edges, census })
+        let things = grounder.things.iter().filter(|&&(_, is_there)| assignment.holds(is_there));
+        Ok(Self { edges, census, things: things.map(|&(thing, _)| thing).collect() })
     }
 }
 
@@ -301,6 +304,8 @@ impl Evaluator<'_> {
                 })?;
                 members
             }
+            Set::Things { named_only: true } => self.graph.named_values().collect(),
+            Set::Things { named_only: false } => self.world.things.iter().copied().collect(),
             Set::Neighbours(from, step) => {
                 self.value(from)?.into_iter().flat_map(|from| self.neighbours(from, *step)).collect()
             }

@@ -119,6 +119,8 @@ pub(crate) enum ExprKind {
     Number(i64),
     Name(String),
     Hole,
+    /// The set of a variable that is written without one.
+    Everything,
     List(Vec<Expr>),
     Range(Box<Expr>, Box<Expr>),
     Each(Box<Expr>),
@@ -158,7 +160,7 @@ impl Expr {
     pub fn children(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {
-            Number(_) | Name(_) | Hole => Vec::new(),
+            Number(_) | Name(_) | Hole | Everything => Vec::new(),
             List(items) | And(items) | Or(items) | Call(_, items) => items.iter().collect(),
             Each(inner) | Choice(_, inner) | Quantity { amount: inner, .. } | Path(inner, _) => vec![inner],
             Negative(inner) | Not(inner) => vec![inner],
@@ -172,7 +174,7 @@ impl Expr {
     pub fn children_mut(&mut self) -> Vec<&mut Expr> {
         use ExprKind::*;
         match &mut self.kind {
-            Number(_) | Name(_) | Hole => Vec::new(),
+            Number(_) | Name(_) | Hole | Everything => Vec::new(),
             List(items) | And(items) | Or(items) | Call(_, items) => items.iter_mut().collect(),
             Each(inner) | Choice(_, inner) | Quantity { amount: inner, .. } | Path(inner, _) => vec![inner],
             Negative(inner) | Not(inner) => vec![inner],

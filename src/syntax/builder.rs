@@ -135,7 +135,8 @@ impl Builder {
         Err(Fault::new(Code::Syntax, start, end, message).with_fix(fix).into())
     }
 
-    /// Rereads the expressions before a colon as `x in T`. In `x, y in T` both range over `T`.
+    /// Rereads the expressions before a colon as `x in T`. In `x, y in T` both range over `T`; a name with no set
+    /// after it ranges over everything.
     pub fn quantified(&self, start: usize, function: Function, heads: Vec<Expr>, body: Expr, end: usize) -> Built {
         let mut binders: Vec<(Word, Expr)> = Vec::new();
         for head in heads.into_iter().rev() {
@@ -145,7 +146,8 @@ impl Builder {
                     variable.as_name().map(|name| (Word { text: name.into(), span: variable.span }, *set))
                 }
                 ExprKind::Name(name) => {
-                    let shared = binders.last().map(|(_, set)| set).filter(|set| set.depth <= 2);
+                    let everything = Expr::new(ExprKind::Everything, head.span);
+                    let shared = Some(binders.last().map_or(&everything, |(_, set)| set)).filter(|set| set.depth <= 2);
                     shared.map(|set| (self.word(start, name, end), set.clone()))
                 }
                 _ => None,

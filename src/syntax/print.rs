@@ -268,9 +268,12 @@ impl Display for Expr {
             Kind::Call(function, arguments) => {
                 write!(out, "{}({})", function.name(), all(arguments, ", ", Level::Part))
             }
+            Kind::Everything => out.write_str("everything"),
             Kind::Quantified(function, binders, body) => {
-                let binders =
-                    separated(binders, ", ", |(variable, set)| format!("{variable} in {}", Operand(set, Level::Range)));
+                let binders = separated(binders, ", ", |(variable, set)| match set.kind {
+                    Kind::Everything => variable.to_string(),
+                    _ => format!("{variable} in {}", Operand(set, Level::Range)),
+                });
                 write!(out, "{}({binders}: {body})", function.name())
             }
         }

@@ -5,8 +5,8 @@ use super::encoded::{EncodedGraph, accept, with_encoded};
 use super::explain::{drawing, explain};
 use super::grounds::Trials;
 use super::{Detail, Verdict};
-use crate::diagnostic::Status;
-use crate::graph::compile;
+use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::graph::{Seeds, compile, compile_seeded};
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
 
@@ -38,6 +38,12 @@ pub(crate) fn check_then(
         limit.message += &format!("; line {line} took the most work to expand");
         limit.lines = vec![line];
     }
+    let rests_on_absence = |diagnostic: &Diagnostic| diagnostic.is(Code::RestsOnAbsence);
+    if verdict.diagnostics.iter().any(rests_on_absence)
+        && answer_in_open_world(source, packs, &budget) == verdict.answer
+    {
+        verdict.diagnostics.retain(|diagnostic| !rests_on_absence(diagnostic));
+    }
     if !compiled.has_errors() {
         verdict.diagnostics.extend(compiled.diagnostics);
     }
@@ -56,6 +62,15 @@ pub(crate) fn check_then(
         weigh(&mut verdict, &trials);
     }
     verdict
+}
+
+/// The answer if nothing were closed. Where it is the same, some line does deny what was asked.
+fn answer_in_open_world(source: &str, packs: &Catalog, budget: &Budget) -> Option<String> {
+    let opener = packs.names().find(|name| packs.get(name).is_ok_and(|pack| pack.file.open_world))?;
+    let compiled =
+        compile_seeded(source, packs, budget.limits, &Seeds { packs: vec![opener.to_owned()], ..Seeds::default() });
+    budget.halve();
+    with_encoded(accept(&compiled).ok()?, &[], budget, |encoded| verdict_on(encoded, Detail::Brief)).ok()?.answer
 }
 
 pub(super) fn verdict_on(mut encoded: EncodedGraph, detail: Detail) -> Result<Verdict, Halt> {

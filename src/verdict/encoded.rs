@@ -7,6 +7,7 @@ use crate::graph::written::Referent;
 use crate::graph::{Compiled, Graph, Seeds, compile_seeded};
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
+use crate::packs::schema::Kind;
 use crate::solver::{AmbiguousPath, Minimiser, Premises, Session, bind_paths};
 use crate::syntax::ast::ExprKind;
 use crate::values::{Edge, Value};
@@ -117,6 +118,9 @@ impl<'g> EncodedGraph<'g> {
     /// The edge that a formula is, if both its ends are certain.
     pub fn edge_of(&self, claim: &Formula) -> Option<Edge> {
         let Formula::Edge(subject, relation, object) = claim else { return None };
+        if self.graph.spec(*relation).kind == Kind::Proposition {
+            return None;
+        }
         Some(Edge::new(self.identify(subject)?, *relation, self.identify(object)?))
     }
 

@@ -6,6 +6,7 @@
 
 mod introduce;
 mod near_misses;
+mod open;
 mod relations;
 mod types;
 
@@ -108,6 +109,9 @@ impl Declarer<'_, '_> {
             }
         }
         let all = declarations(statements);
+        if self.graph.is_open_world() {
+            return self.declare_open(statements, &all);
+        }
         self.declare_aliases(&all);
         self.declare_types(&all);
         self.replace_fallbacks(&all);

@@ -198,7 +198,7 @@ impl Lowerer<'_, '_> {
                 .find_map(|length| Some((length, self.graph.find_type(&joined(&rest[..length]))?)));
             let (length, of_type) = match known {
                 Some(found) => found,
-                None if step.is_none() && self.graph.reads_documents() => {
+                None if step.is_none() && (self.graph.reads_documents() || self.takes_new_names()) => {
                     let name = singulars(&joined(words)).into_iter().last().unwrap_or_default();
                     return Ok(Reading { step: Some(self.graph.new_fact_relation(&name)), types: Vec::new() });
                 }

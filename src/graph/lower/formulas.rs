@@ -52,7 +52,10 @@ impl Lowerer<'_, '_> {
             }
             Kind::Choice(choice, list)
                 if matches!(list.kind, Kind::List(_))
-                    && list.children().iter().all(|item| sort_of(item) == Sort::Formula) =>
+                    && list
+                        .children()
+                        .iter()
+                        .all(|item| sort_of(item) == Sort::Formula || self.may_be_proposition(item)) =>
             {
                 let parts = list.children().into_iter().map(|item| self.formula(item)).collect::<Outcome<_>>()?;
                 how_many(*choice, parts).map_or_else(|| mismatch(expr, "a formula"), Ok)?
@@ -76,7 +79,7 @@ impl Lowerer<'_, '_> {
             }
             Kind::Call(Function::Known, arguments) => {
                 let argument = only_argument(expr, arguments)?;
-                let term = if sort_of(argument) == Sort::Formula {
+                let term = if self.sort(argument) == Sort::Formula {
                     Term::indicator(self.formula(argument)?)
                 } else {
                     self.term(argument)?
@@ -86,6 +89,7 @@ impl Lowerer<'_, '_> {
             Kind::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => {
                 Formula::Constant(name.len() == 4)
             }
+            Kind::Name(name) if self.may_be_proposition(expr) => self.proposition(name, expr.span),
             _ => return mismatch(expr, "something true or false"),
         })
     }

@@ -8,6 +8,7 @@ mod answers;
 mod counts;
 mod definitions;
 mod formulas;
+mod open;
 mod question;
 mod sets;
 mod terms;
@@ -73,6 +74,9 @@ pub(super) fn lower<'a>(
     lowerer.lower_claims(statements, &declaring_lines);
     lowerer.lower_question(statements);
     let pack_fault = lowerer.lower_pack_formulas().err();
+    if lowerer.graph.is_open_world() {
+        lowerer.finish_open_world(statements);
+    }
     (lowerer.graph, pack_fault)
 }
 

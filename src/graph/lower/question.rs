@@ -6,7 +6,7 @@ use super::{Context, Lowerer};
 use crate::diagnostic::{Code, Span};
 use crate::graph::ir::{Alternative, Offer, Query, Question, Term};
 use crate::graph::report::{Outcome, error, unknown_label};
-use crate::graph::sorts::{Sort, is_quoted, is_stated, sort_of};
+use crate::graph::sorts::{Sort, is_quoted, is_stated};
 use crate::graph::written::{Referent, Usage};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Ask, Comparison, Expr, ExprKind, Statement, StatementKind, Word};
@@ -83,7 +83,9 @@ impl Lowerer<'_, '_> {
                 Query::Replaces(lines)
             }
             Ask::Value(expr) => match &expr.kind {
-                ExprKind::Name(name) if name.contains(' ') && self.find_value(name).is_none() => {
+                ExprKind::Name(name)
+                    if name.contains(' ') && self.find_value(name).is_none() && !self.may_be_proposition(expr) =>
+                {
                     let fix = "write `ask could be true` or `ask must be true` (or false, and `except`), a term, or a triple with `?`";
                     return error(Code::BadQuestion, expr.span, format!("`{name}` is no kind of question"), fix);
                 }
@@ -97,13 +99,18 @@ impl Lowerer<'_, '_> {
         if let Some(query) = self.hole(expr)? {
             return Ok(query);
         }
-        Ok(match (&expr.kind, sort_of(expr)) {
+        Ok(match (&expr.kind, self.sort(expr)) {
             (ExprKind::List(items), _) if !items.is_empty() => {
                 let decides = items.iter().any(|item| item.as_name().is_none());
                 Query::List(items.iter().map(|item| self.value_query(item, decides)).collect::<Outcome<_>>()?)
             }
             (_, Sort::Formula) => Query::Truth(self.formula(expr)?),
             (_, Sort::Set) => Query::Members(self.set(expr)?),
+            (ExprKind::Name(name), _)
+                if !may_be_a_word && self.may_be_proposition(expr) && self.is_undeclared(name) =>
+            {
+                Query::Truth(self.formula(expr)?)
+            }
             (ExprKind::Name(_), _) if !may_be_a_word => Query::Value(self.term(expr)?),
             (_, Sort::Term) => Query::Value(self.worded(expr)?),
         })
@@ -122,6 +129,9 @@ impl Lowerer<'_, '_> {
             }
             (_, "?", _) => self.relation_query(subject, object, false)?,
             (_, "is_a", ExprKind::Hole) => self.relation_query(subject, subject, true)?,
+            (ExprKind::Hole, "is_a", _) if self.graph.is_open_world() => {
+                Query::Fillers { set: self.set(object)?, among_unnamed: true }
+            }
             (ExprKind::Hole, "is_a", _) => Query::Members(self.set(object)?),
             (ExprKind::Hole, ..) => self.fillers(object, relation, true)?,
             (_, _, ExprKind::Hole) => self.fillers(subject, relation, false)?,
@@ -135,7 +145,7 @@ impl Lowerer<'_, '_> {
         if !step.backwards && self.is_functional(step) && !self.graph.reads_documents() {
             return Ok(Query::Value(self.path(from, step, known.span)?));
         }
-        let among_unnamed = self.graph.spec(step.relation).counts_unnamed();
+        let among_unnamed = self.graph.spec(step.relation).counts_unnamed() || self.graph.is_open_world();
         Ok(Query::Fillers { set: self.neighbours(from, step, known.span)?, among_unnamed })
     }
 
@@ -182,6 +192,7 @@ impl Lowerer<'_, '_> {
     /// Several words without quotes are prose that was left untranslated, which stays an error.
     fn offers_no_formula(&self, name: &str, body: &Expr) -> bool {
         self.is_undeclared(name)
+            && self.sort(body) != Sort::Formula
             && (is_quoted(body) || !name.contains(' '))
             && !["true", "false"].contains(&fold(name).as_str())
     }

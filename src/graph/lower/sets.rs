@@ -1,6 +1,7 @@
 //! Lowers sets, and the variables that range over them.
 
 use super::Lowerer;
+use super::open::keep_to_named;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::ir::{Binder, Formula, Set, Term};
 use crate::graph::report::Outcome;
@@ -13,6 +14,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn set(&mut self, expr: &Expr) -> Outcome<Set> {
         self.nested(expr.span, |this| match &expr.kind {
             ExprKind::Name(name) => this.members(this.type_named(name, expr.span)?, expr.span),
+            ExprKind::Everything => this.everything(expr.span),
             ExprKind::Each(inner) => this.set(inner),
             ExprKind::List(items) => {
                 let parts = items.iter().map(|item| this.set_or_single(item)).collect::<Outcome<Vec<_>>>()?;
@@ -40,7 +42,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn members(&mut self, of_type: RelationId, span: Span) -> Outcome<Set> {
-        let candidates = Set::Values(self.graph.candidates(Some(of_type)));
+        let candidates = self.candidates(Some(of_type));
         if self.graph.relations[of_type].is_fixed_type() {
             return Ok(candidates);
         }
@@ -49,7 +51,7 @@ impl Lowerer<'_, '_> {
 
     /// A new variable over a set.
     pub(super) fn binder(&mut self, set: Set) -> (Binder, Term) {
-        let slot = self.graph.slots.len();
+        let (slot, set) = (self.graph.slots.len(), self.listed_if_short(set));
         self.graph.slots.push(self.graph.possible_members(&set));
         (Binder { slot, set }, Term::Variable(slot))
     }
@@ -90,7 +92,11 @@ impl Lowerer<'_, '_> {
             self.context.bound_slots.push(binder.slot);
             binders.push(binder);
         }
+        let modals = self.modals;
         let body = body(self)?;
+        if self.modals > modals {
+            binders.iter_mut().for_each(|binder| keep_to_named(&mut binder.set));
+        }
         self.context.variables.truncate(outer.0);
         self.context.bound_slots.truncate(outer.1);
         Ok((binders, body))

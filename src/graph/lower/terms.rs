@@ -91,6 +91,10 @@ impl Lowerer<'_, '_> {
     /// The relations on which worlds are told apart: those named, or else all that are chosen.
     pub(super) fn viewed_relations(&mut self, names: &[Word], span: Span) -> Outcome<Vec<RelationId>> {
         let named = names.iter().map(|name| Ok(self.step(name)?.relation)).collect::<Outcome<Vec<_>>>()?;
+        if self.graph.is_open_world() {
+            let fix = "list the things and their choices, without `use logic`";
+            return error(Code::TypeMismatch, span, "with any number of unnamed things, worlds cannot be counted", fix);
+        }
         let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
         if has_unnamed || named.iter().any(|&relation| !self.graph.spec(relation).is_stored()) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
@@ -112,6 +116,7 @@ impl Lowerer<'_, '_> {
         }
         match self.graph.spelt_term(&self.context.variables, name) {
             Some(term) => Ok(term),
+            None if self.takes_new_names() => Ok(self.new_thing(name, span)),
             None if self.in_pack_rule() => {
                 let message = format!("the variable `{name}` is unsafe: no plain triple under `if` gives it a value");
                 let fix = format!("add a triple such as ({name}, is_a, TYPE); read a solver's integer as x.relation");
@@ -165,6 +170,12 @@ impl Lowerer<'_, '_> {
                     _ if self.in_pack_rule() => (
                         format!("`{name}` may have several values"),
                         format!("give it `properties = [\"single-valued\"]`, or bind a variable with (x, {name}, y)"),
+                    ),
+                    Meaning::Listed(_) if self.graph.is_open_world() => (
+                        format!("`{name}` may have several values"),
+                        format!(
+                            "add a line such as (each TYPE, {name}, one of 0..1000), or write the triple (x, {name}, y)"
+                        ),
                     ),
                     _ => (
                         format!("`{name}` may have several values"),

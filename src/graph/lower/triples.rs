@@ -218,7 +218,7 @@ impl Lowerer<'_, '_> {
         if !matches!(spec.meaning, Meaning::Defined(_)) {
             return Ok(Set::Neighbours(from.into(), step));
         }
-        let candidates = Set::Values(self.graph.candidates(step.orient(spec.domain, spec.range).1));
+        let candidates = self.candidates(step.orient(spec.domain, spec.range).1);
         self.filter(candidates, |this, to| this.edge(from, step, to, span))
     }
 

@@ -72,13 +72,13 @@ impl<'a, 'g> Conflicts<'a, 'g> {
             &Premises { obeys_packs: false, ..self.encoded.premises.only(lines) },
             self.encoded.budget,
         )?;
-        if !session.could(&[])? {
+        if !session.might(&[])? {
             return Ok(None);
         }
         let errors: Vec<usize> = (0..session.breaches.len())
             .filter(|&index| violations[session.breaches[index].violation].severity == Severity::Error)
             .collect();
-        let unavoidable = minimal_subset(&errors, &mut |breaches| session.can_avoid(breaches))?;
+        let unavoidable = minimal_subset(&errors, &mut |breaches| session.circuit_can_avoid(breaches))?;
         let messages = first_few(unavoidable.iter().map(|&breach| self.breach_message(&session, breach)), 3);
         let why = if messages.len() == 1 {
             format!("{}.", messages[0])
@@ -99,12 +99,13 @@ impl<'a, 'g> Conflicts<'a, 'g> {
         if !error.is(Code::Conflict) || lines.is_empty() {
             return Ok(());
         }
-        let (why, is_plain) = match self
-            .cycle(lines)
-            .map_or_else(|| super::totals::describe(self.encoded, self.wording, lines), |cycle| Ok(Some(cycle)))?
-        {
-            Some(plain) => (Some(plain), true),
-            None => self.contrast(lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
+        let (why, is_plain) = match self.cycle(lines) {
+            Some(cycle) => (Some(cycle), true),
+            None if self.graph.is_open_world() => (None, false),
+            None => match super::totals::describe(self.encoded, self.wording, lines)? {
+                Some(totals) => (Some(totals), true),
+                None => self.contrast(lines)?.map_or((None, false), |(why, is_plain)| (Some(why), is_plain)),
+            },
         };
         let mut why = Vec::from_iter(why.or_else(|| self.closed_relation(lines)));
         if !is_plain {

@@ -3,6 +3,7 @@
 //! Every verdict gets the errors that say why it does not hold. The rest are extras, each with half of the time that is
 //! left. They are written to the verdict as they are found, so a limit that cuts one short keeps what came before.
 
+mod absence;
 mod conflict;
 mod contrast;
 pub(super) mod derivation;
@@ -73,6 +74,9 @@ impl<'g> Explainer<'g> {
         }
         self.extra(|Self { encoded, wording, verdict, .. }| {
             encoded.session.suppositions.clear();
+            if let Outcome::Proved(decision) = outcome {
+                verdict.diagnostics.extend(absence::warning(encoded, decision)?);
+            }
             warnings::report(encoded, wording, &mut verdict.diagnostics)?;
             Conflicts::new(encoded, wording).report_violations(verdict)
         })?;

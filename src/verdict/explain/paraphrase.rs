@@ -36,6 +36,7 @@ impl Paraphrase<'_> {
     fn binders(&self, binders: &[(Word, Expr)]) -> String {
         let binder = |(variable, set): &(Word, Expr)| match set.as_name() {
             Some(of_type) => format!("{} {}", of_type.replace('_', " "), variable.text),
+            None if set.kind == ExprKind::Everything => format!("thing {}", variable.text),
             None => format!("{} among {}", variable.text, self.term(set)),
         };
         join_words(&binders.iter().map(binder).collect::<Vec<_>>(), "and")

@@ -7,7 +7,7 @@ use super::wording::Wording;
 use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Set, Term};
 use crate::limits::Halt;
-use crate::packs::schema::RelationSpec;
+use crate::packs::schema::{Kind, RelationSpec};
 use crate::solver::{self, Session};
 use crate::text::join_words;
 use crate::values::{Edge, RelationId, Value};
@@ -110,6 +110,19 @@ pub fn describe_world(
         }
     }
     let mut shown: Vec<[String; 3]> = edges.iter().take(MOST_EDGES_SHOWN).map(triple).collect();
+    for (id, relation) in graph.relations.iter().enumerate().filter(|(_, own)| own.spec.kind == Kind::Proposition) {
+        let holds = !world.edges.of_relation(id).is_empty();
+        shown.extend(
+            (!narrowly || relations.contains(&id))
+                .then(|| [relation.spec.name.clone(), "is".to_owned(), holds.to_string()]),
+        );
+    }
+    // That a thing is there may matter, though no edge touches it.
+    for name in world.things.iter().filter(|&&thing| graph.is_unnamed(thing)).map(|&thing| graph.name(thing)) {
+        if !shown.iter().flatten().any(|end| *end == name) {
+            shown.push([name, "is_a".to_owned(), "thing".to_owned()]);
+        }
+    }
     for (term, tally) in tallies {
         let subjects: Option<Vec<String>> = tally.subjects.iter().map(|subject| wording.term(subject)).collect();
         let Some(subjects) = subjects else { continue };

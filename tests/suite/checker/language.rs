@@ -3,7 +3,7 @@
 //! A case starts with `=== STATUS`, optionally followed by its answer. Lines that start with `#>` state what a diagnostic
 //! must be: its code, `@` and its exact lines, then `~` and words of its message or fix. A case with none must draw no warning.
 
-use triplecheck::{Checker, Detail, Severity, Verdict};
+use triplecheck::{Checker, Detail, Packs, Severity, Verdict};
 
 fn expect_diagnostic(verdict: &Verdict, expectation: &str) -> Result<(), String> {
     let (head, words) = expectation.split_once('~').unwrap_or((expectation, ""));
@@ -34,9 +34,12 @@ fn run_case(checker: &Checker, case: &str) -> Result<(), String> {
 }
 
 fn run_cases(text: &str) {
-    let checker = Checker::new();
+    run_cases_with(&Checker::new(), text);
+}
+
+fn run_cases_with(checker: &Checker, text: &str) {
     let cases: Vec<&str> = text.split("=== ").skip(1).collect();
-    let failures: Vec<String> = cases.iter().filter_map(|case| run_case(&checker, case).err()).collect();
+    let failures: Vec<String> = cases.iter().filter_map(|case| run_case(checker, case).err()).collect();
     assert!(!cases.is_empty() && failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
@@ -48,6 +51,13 @@ fn constructs_have_their_meaning() {
 #[test]
 fn answers_have_any_shape() {
     run_cases(include_str!("cases/answers.txt"));
+}
+
+#[test]
+fn an_open_world_has_things_without_names() {
+    let mut packs = Packs::new();
+    packs.add_text(include_str!("cases/aviary.toml")).unwrap();
+    run_cases_with(&Checker::new().with_packs(packs), include_str!("cases/logic.txt"));
 }
 
 #[test]
@@ -73,5 +83,5 @@ fn the_graphs_in_the_manual_are_answered() {
     let pages = [include_str!("../../../docs/language.md"), include_str!("../../../docs/packs.md")];
     let graphs = pages.iter().flat_map(|page| page.split("```")).filter(|block| block.starts_with("\nuse "));
     let answers: Vec<_> = graphs.map(|graph| Checker::new().check(graph).answer.unwrap_or_default()).collect();
-    assert_eq!(answers, ["B", "4", "Red Sky"]);
+    assert_eq!(answers, ["B", "unknown", "4", "Red Sky"]);
 }

@@ -5,6 +5,7 @@
 mod circles;
 mod families;
 mod formulas;
+mod logic;
 mod puzzles;
 mod society;
 mod tables;

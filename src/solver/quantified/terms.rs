@@ -1,0 +1,173 @@
+//! Translates terms: paths, arithmetic, counts and sums.
+
+use z3::ast::{Ast, Bool, Real};
+
+use super::sets::Each;
+use super::vocabulary::{is_attribute, numeral};
+use super::{Cases, Operand, Translator, all, any, both, for_all};
+use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
+use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::values::Step;
+
+fn certain(operand: Operand) -> Cases {
+    vec![(Bool::from_bool(true), operand)]
+}
+
+fn provided(condition: &Bool, cases: Cases) -> impl Iterator<Item = (Bool, Operand)> {
+    cases.into_iter().map(move |(inner, operand)| (both(condition, &inner), operand))
+}
+
+/// The formula whose truth a term counts, as 1 or 0.
+fn indicated(term: &Term) -> Option<&Formula> {
+    let Term::If(formula, then, otherwise) = term else { return None };
+    (then.constant() == Term::number(1).constant() && otherwise.constant() == Term::number(0).constant())
+        .then_some(formula)
+}
+
+/// How many items there are.
+fn count<T>(items: Vec<Each<T>>) -> Option<Cases> {
+    if let [Each { variables, condition, .. }] = items.as_slice()
+        && let [variable] = variables.as_slice()
+    {
+        return Some(certain(Operand::Count(variable.clone(), condition.clone())));
+    }
+    let mut ones = vec![numeral(0)];
+    for Each { condition, .. } in listed(items)? {
+        ones.push(condition.ite(&numeral(1), &numeral(0)));
+    }
+    Some(certain(Operand::Number(Real::add(&ones))))
+}
+
+fn listed<T>(items: Vec<Each<T>>) -> Option<Vec<Each<T>>> {
+    items.iter().all(|each| each.variables.is_empty()).then_some(items)
+}
+
+impl Translator<'_> {
+    pub(super) fn term(&mut self, term: &Term) -> Option<Cases> {
+        self.step()?;
+        let cases = match term {
+            Term::Constant(value) => certain(Operand::Known(*value)),
+            Term::Missing => Vec::new(),
+            Term::Variable(slot) => {
+                certain(self.variables.get(slot).cloned().unwrap_or(Operand::Known(self.environment.get(*slot))))
+            }
+            Term::Path(subject, step) => self.path(subject, *step)?,
+            Term::Arithmetic(operator, left, right) => {
+                let ((has_left, left), (has_right, right)) = (self.calculated(left)?, self.calculated(right)?);
+                let result = match operator {
+                    Arithmetic::Add => Real::add(&[left, right]),
+                    Arithmetic::Subtract => Real::sub(&[left, right]),
+                    Arithmetic::Multiply => Real::mul(&[left, right]),
+                    _ => return None,
+                };
+                vec![(both(&has_left, &has_right), Operand::Number(result))]
+            }
+            Term::Abs(inner) => {
+                let (is_present, number) = self.calculated(inner)?;
+                vec![(is_present, Operand::Number(number.lt(numeral(0)).ite(&number.unary_minus(), &number)))]
+            }
+            Term::If(condition, then, otherwise) => {
+                let (condition, then, otherwise) = (self.formula(condition), self.term(then)?, self.term(otherwise)?);
+                provided(&condition, then).chain(provided(&condition.not(), otherwise)).collect()
+            }
+            Term::Fold(Fold::Sum, parts) => self.sum(parts)?,
+            Term::Extreme(beats, binder, score) => self.winner(*beats, binder, score)?,
+            Term::Size(set) => count(self.members(set)?)?,
+            Term::Modal(modal) => self.modal(modal)?.map_or(Vec::new(), |value| certain(Operand::Known(value))),
+            _ => return None,
+        };
+        // An unnamed thing of one small world means nothing in another.
+        let is_unnamed = |operand: &Operand| matches!(operand, Operand::Known(value) if self.graph.is_unnamed(*value));
+        cases.iter().all(|(_, operand)| !is_unnamed(operand)).then_some(cases)
+    }
+
+    /// Whether it counts as a number, and as which.
+    pub(super) fn number(&self, operand: &Operand) -> Option<(Bool, Real)> {
+        Some(match operand {
+            Operand::Known(value) => match self.graph.number(*value) {
+                Some(number) => (Bool::from_bool(true), numeral(number)),
+                None if value.thing().is_some() => (Bool::from_bool(false), numeral(0)),
+                None => return None,
+            },
+            Operand::Thing(thing) => self.vocabulary.number(thing),
+            Operand::Number(number) => (Bool::from_bool(true), number.clone()),
+            Operand::Count(..) => return None,
+        })
+    }
+
+    fn calculated(&mut self, term: &Term) -> Option<(Bool, Real)> {
+        let (mut ways, mut result) = (Vec::new(), None);
+        for (condition, operand) in self.term(term)? {
+            let (counts, number) = self.number(&operand)?;
+            ways.push(both(&condition, &counts));
+            result = Some(result.map_or(number.clone(), |other: Real| condition.ite(&number, &other)));
+        }
+        Some((any(&ways), result.unwrap_or_else(|| numeral(0))))
+    }
+
+    pub(super) fn path(&mut self, subject: &Term, step: Step) -> Option<Cases> {
+        let mut cases = Vec::new();
+        for (condition, from) in self.term(subject)? {
+            let Some(from) = self.as_thing(&from).filter(|_| !step.backwards) else {
+                return self.only_neighbour(subject, step);
+            };
+            let vocabulary = &self.vocabulary;
+            let (is_present, value) = match vocabulary.object(step.relation, &from) {
+                Some(to) => (vocabulary.holds(step.relation, &[&from, &to]), Operand::Thing(to)),
+                None if is_attribute(self.graph, step.relation) => (
+                    vocabulary.holds(step.relation, &[&from]),
+                    Operand::Number(vocabulary.attribute(step.relation, &from)),
+                ),
+                None => return self.only_neighbour(subject, step),
+            };
+            cases.push((both(&condition, &is_present), value));
+        }
+        Some(cases)
+    }
+
+    /// A new function picks a neighbour if there is any. It is the path's value if there is no other.
+    fn only_neighbour(&mut self, subject: &Term, step: Step) -> Option<Cases> {
+        if is_attribute(self.graph, step.relation) && !step.backwards {
+            return None;
+        }
+        let Each { variables, condition, .. } = self.members(&Set::Neighbours(subject.clone().into(), step))?.pop()?;
+        let (neighbour, picked) = (variables.first()?, self.vocabulary.unknown_thing(&self.scope));
+        let fits = condition.substitute(&[(neighbour, &picked)]);
+        self.definitions.push(for_all(&[&self.scope[..], &variables].concat(), &condition.implies(&fits)));
+        let is_alone = for_all(&variables, &condition.implies(neighbour.eq(&picked)));
+        Some(vec![(both(&fits, &is_alone), Operand::Thing(picked))])
+    }
+
+    fn sum(&mut self, parts: &[(Vec<Binder>, Term)]) -> Option<Cases> {
+        if let [(binders, body)] = parts
+            && let Some(formula) = indicated(body)
+        {
+            let mut items = self.bindings(binders, &mut |this| Some(this.formula(formula)))?;
+            items.iter_mut().for_each(|each| each.condition = both(&each.condition, &each.item));
+            return count(items);
+        }
+        let (mut complete, mut numbers) = (Vec::new(), vec![numeral(0)]);
+        for (binders, body) in parts {
+            for Each { condition, item, .. } in listed(self.bindings(binders, &mut |this| this.calculated(body))?)? {
+                complete.push(condition.implies(item.0));
+                numbers.push(condition.ite(&item.1, &numeral(0)));
+            }
+        }
+        Some(vec![(all(&complete), Operand::Number(Real::add(&numbers)))])
+    }
+
+    fn winner(&mut self, beats: Comparison, binder: &Binder, score: &Term) -> Option<Cases> {
+        let entrant = &mut |this: &mut Self| Some((this.term(&Term::Variable(binder.slot))?, this.term(score)?));
+        let entrants = listed(self.bindings(std::slice::from_ref(binder), entrant)?)?;
+        let mut cases = Vec::new();
+        for (index, Each { condition, item: (member, score), .. }) in entrants.iter().enumerate() {
+            let has_score = any(&score.iter().map(|(condition, _)| condition.clone()).collect::<Vec<_>>());
+            let mut wins = vec![condition.clone(), has_score];
+            for (_, rival) in entrants.iter().enumerate().filter(|&(other, _)| other != index) {
+                wins.push(rival.condition.implies(self.compare_cases(beats, score, &rival.item.1)?));
+            }
+            cases.extend(provided(&all(&wins), member.clone()));
+        }
+        Some(cases)
+    }
+}
