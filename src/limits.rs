@@ -74,11 +74,11 @@ impl Limits {
     }
 
     /// The members of a range, if there are few enough to list.
-    pub(crate) fn range(&self, low: i64, high: i64) -> Result<RangeInclusive<i64>, Halt> {
+    pub(crate) fn range(&self, low: i64, high: i64, written: impl Fn() -> String) -> Result<RangeInclusive<i64>, Halt> {
         if i128::from(high) - i128::from(low) >= self.range_size as i128 {
             return Err(Halt::Limit(
                 Code::LimitRange,
-                format!("{low}..{high} has more members than the limit `range_size`, {}", self.range_size),
+                format!("{} has more members than the limit `range_size`, {}", written(), self.range_size),
             ));
         }
         Ok(low..=high)
@@ -96,15 +96,39 @@ pub(crate) enum Halt {
     /// A diagnostic's code, and a message that names the limit.
     Limit(Code, String),
     Overflow,
+    /// Values met that cannot be compared or calculated with, such as a date and a plain number. Never empty.
+    Mismatch(Vec<Diagnostic>),
     /// The solver and the evaluator disagree, or the like: a bug of ours.
     Internal(String),
 }
 
 impl Halt {
+    pub fn mismatch(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::Mismatch(vec![Diagnostic::new(Code::TypeMismatch, message).with_fix(fix)])
+    }
+
+    /// Names the line at fault, if the graph is.
+    pub fn on_line(self, line: usize) -> Self {
+        match self {
+            Self::Mismatch(faults) => Self::Mismatch(
+                faults
+                    .into_iter()
+                    .map(|fault| if fault.lines.is_empty() { fault.on_lines([line]) } else { fault })
+                    .collect(),
+            ),
+            other => other,
+        }
+    }
+
     pub fn diagnostic(self) -> Diagnostic {
         match self {
             Self::Limit(code, message) => Diagnostic::new(code, message),
-            Self::Overflow => Diagnostic::new(Code::IntegerOverflow, "a calculation goes beyond 64-bit integers"),
+            Self::Overflow => Diagnostic::new(
+                Code::IntegerOverflow,
+                "a calculation goes beyond 64-bit integers, or the years -9999 to 9999",
+            )
+            .with_fix("if a fraction grows too fine, round the steps that lead to it"),
+            Self::Mismatch(mut faults) => faults.swap_remove(0),
             Self::Internal(what) => Diagnostic::new(Code::InternalError, format!("internal error: {what}"))
                 .with_fix("please report it, with this graph"),
         }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Closure, EdgeId};
-use crate::graph::{Graph, calculate};
+use crate::graph::Graph;
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::{Argument, Atom, Calculation, Test};
 use crate::values::{Edge, Step, Value};
 
 /// One way of matching the atoms.
+#[derive(Clone)]
 pub(crate) struct Match {
     /// Each variable's value.
     pub values: Vec<Value>,
@@ -31,23 +32,34 @@ impl Match {
     fn calculate(&self, calculation: &Calculation, graph: &Graph) -> Result<Option<Value>, Halt> {
         match calculation {
             Calculation::Argument(argument) => Ok(Some(self.value(*argument))),
+            Calculation::Unary(unary, argument) => {
+                self.calculate(argument, graph)?.map_or(Ok(None), |argument| graph.apply(*unary, argument))
+            }
             Calculation::Operation(operator, left, right) => {
-                let number = |side| Ok::<_, Halt>(self.calculate(side, graph)?.and_then(|value| graph.number(value)));
-                let Some((left, right)) = number(left)?.zip(number(right)?) else { return Ok(None) };
-                Ok(calculate(*operator, left, right)?.map(Value::Number))
+                let sides = self.calculate(left, graph)?.zip(self.calculate(right, graph)?);
+                sides.map_or(Ok(None), |(left, right)| graph.calculate(*operator, left, right))
             }
         }
     }
 
     fn passes(&mut self, tests: &[Test], graph: &Graph) -> Result<bool, Halt> {
+        let is_chosen = |value: &Value| matches!(value, Value::Chosen { .. });
         for test in tests {
+            let chosen =
+                |calculation: &Calculation| calculation.find(&|argument| Some(self.value(argument)).filter(is_chosen));
             let passed = match test {
+                // What rests on an amount that the solver chooses is possible. The solver is told when it holds.
+                Test::Compare(_, left, right) if chosen(left).or(chosen(right)).is_some() => true,
+                Test::Assign(variable, calculation) if chosen(calculation).is_some() => {
+                    self.values[*variable] = chosen(calculation).unwrap_or(Value::MEMBER);
+                    true
+                }
                 Test::Assign(variable, calculation) => {
                     self.calculate(calculation, graph)?.map(|value| self.values[*variable] = value).is_some()
                 }
                 Test::Compare(comparison, left, right) => {
                     let sides = self.calculate(left, graph)?.zip(self.calculate(right, graph)?);
-                    sides.and_then(|(left, right)| graph.compare(*comparison, left, right)) == Some(true)
+                    sides.map_or(Ok(None), |(left, right)| graph.test(*comparison, left, right))? == Some(true)
                 }
             };
             if !passed {

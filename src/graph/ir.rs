@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use crate::syntax::ast::{Arithmetic, Comparison, Modality};
+use crate::syntax::ast::{Arithmetic, Comparison, Modality, Unary};
 use crate::values::{RelationId, Step, Value};
 
 /// A variable's index in an environment.
@@ -54,8 +54,7 @@ pub(crate) enum Term {
     /// A walk through units, which may end at someone unnamed.
     Individual(Box<Term>, Vec<RelationId>),
     Arithmetic(Arithmetic, Box<Term>, Box<Term>),
-    Abs(Box<Term>),
-    Year(Box<Term>),
+    Unary(Unary, Box<Term>),
     If(Box<Formula>, Box<Term>, Box<Term>),
     /// Folds each part's term over that part's binders, which may be none.
     Fold(Fold, Vec<(Vec<Binder>, Term)>),
@@ -98,7 +97,8 @@ pub(crate) enum Set {
     Values(Rc<IndexSet<Value>>),
     Single(Box<Term>),
     Union(Vec<Set>),
-    Range(Box<Term>, Box<Term>),
+    /// With how many steps it takes from one whole number to the next.
+    Range(Box<Term>, Box<Term>, i64),
     Filter(Box<Binder>, Box<Formula>),
     /// The named values that a step leads to.
     Neighbours(Box<Term>, Step),
@@ -296,7 +296,7 @@ impl<'a> Part<'a> {
             },
             Part::Term(term) => match term {
                 Term::Constant(_) | Term::Missing | Term::Variable(_) => Vec::new(),
-                Term::Path(inner, _) | Term::Individual(inner, _) | Term::Abs(inner) | Term::Year(inner) => {
+                Term::Path(inner, _) | Term::Individual(inner, _) | Term::Unary(_, inner) => {
                     vec![Part::Term(inner)]
                 }
                 Term::Arithmetic(_, left, right) => vec![Part::Term(left), Part::Term(right)],
@@ -315,7 +315,7 @@ impl<'a> Part<'a> {
                 Set::Values(_) | Set::Things { .. } => Vec::new(),
                 Set::Single(term) | Set::Neighbours(term, _) => vec![Part::Term(term)],
                 Set::Union(sets) => sets.iter().map(Part::Set).collect(),
-                Set::Range(low, high) => vec![Part::Term(low), Part::Term(high)],
+                Set::Range(low, high, _) => vec![Part::Term(low), Part::Term(high)],
                 Set::Filter(binder, body) => return under(std::slice::from_ref(binder), Part::Formula(body)),
             },
         })

@@ -1,161 +1,218 @@
-//! Dates and quantities in names, for graphs that excerpt documents. The words come from the pack.
+//! What a name measures. Documents spell dates and quantities in many ways, and the words for those come from the pack.
+//!
+//! A spelling counts only if all of it is understood. One with two readings covers both, so it is compared only where
+//! they agree.
 
-use std::cmp::Ordering;
+use indexmap::IndexMap;
+use num_traits::CheckedMul;
 
+use crate::english::{cardinal, ordinal};
 use crate::packs::format::Documents;
+use crate::values::calendar::{self, date_of};
+use crate::values::literal::{self, CURRENCY_SIGNS, scan_number, split_digits, split_sign, whole};
 use crate::values::names::singulars;
+use crate::values::{Dimension, Ratio, Value};
 
-const DAYS_A_MONTH: f64 = 31.0;
-const DAYS_A_YEAR: f64 = 12.0 * DAYS_A_MONTH;
+const ORDINAL_ENDINGS: [&str; 4] = ["st", "nd", "rd", "th"];
+/// Up to this length a unit is a symbol, in which letter case and a final "s" matter: "mW", "MW", "ms".
+const LONGEST_SYMBOL: usize = 2;
 
-#[derive(Clone, Debug, PartialEq)]
-enum Dimension {
-    Date,
-    /// A bare number, which compares with anything.
-    Plain,
-    Unit(String),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Measure {
+    Exact(Value),
+    /// A month, a year or a decade, from its first day to its last.
+    Period(i64, i64),
+    /// A date with several readings, which lie between these days.
+    Between(i64, i64),
+    /// It starts as an amount does, and is not understood.
+    Unclear,
 }
 
-/// The stretch of a scale that a name covers: one point for a quantity, a whole year for "1965".
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Measure {
-    dimension: Dimension,
-    low: f64,
-    high: f64,
-    /// The number as written, before any change of unit; for a date, its year.
-    pub written: f64,
+#[derive(Debug)]
+pub(super) struct Unit {
+    /// Units convert only within one of these.
+    pub kind: String,
+    pub size: Ratio,
+    /// A currency's sign, which a plain number may leave out.
+    pub is_currency: bool,
 }
+
+/// The units that a graph's names mention, by their spelling with the space before it.
+pub(super) type Units = IndexMap<String, Unit>;
 
 impl Measure {
-    pub fn plain(number: f64) -> Self {
-        Self { dimension: Dimension::Plain, low: number, high: number, written: number }
+    /// Outside documents, a name measures only what it spells outright.
+    pub fn spelt(name: &str) -> Option<Self> {
+        let in_words =
+            || cardinal(name).or_else(|| ordinal(name)).filter(|_| !name.starts_with('0')).map(Value::Number);
+        literal::spelt(name).map(|literal| literal.value).or_else(in_words).map(Self::Exact)
     }
 
-    pub fn is_date(&self) -> bool {
-        self.dimension == Dimension::Date
+    pub fn years(first: i64, count: i64) -> Option<Self> {
+        let last = date_of(first.checked_add(count - 1)?, 12, 31)?;
+        Some(Self::Period(calendar::day(date_of(first, 1, 1)?), calendar::day(last)))
     }
 
-    fn date(year: f64, month: Option<f64>, day: Option<f64>) -> Self {
-        let low = year * DAYS_A_YEAR + (month.unwrap_or(1.0) - 1.0) * DAYS_A_MONTH + day.unwrap_or(1.0) - 1.0;
-        let length = if day.is_some() {
-            1.0
-        } else if month.is_some() {
-            DAYS_A_MONTH
-        } else {
-            DAYS_A_YEAR
-        };
-        Self { dimension: Dimension::Date, low, high: low + length - 1.0, written: year }
-    }
-
-    pub fn read(name: &str, documents: &Documents) -> Option<Self> {
-        if !name.contains(|character: char| character.is_ascii_digit()) {
-            return None;
-        }
-        let lower = name.to_lowercase();
-        let words = lower.split_whitespace().map(|word| word.trim_matches([',', '.', '(', ')']));
-        let words: Vec<&str> =
-            words.filter(|word| !word.is_empty() && !documents.fillers.iter().any(|filler| filler == word)).collect();
-        read_date(&words, documents).or_else(|| read_quantity(&words, documents))
-    }
-
-    /// Both on one scale: beside a date a bare number is a year, and beside a quantity it is in that unit.
-    fn aligned(&self, other: &Self) -> Option<Self> {
-        match (&self.dimension, &other.dimension) {
-            (Dimension::Plain, Dimension::Date) => Some(Self::date(self.low, None, None)),
-            (Dimension::Unit(_), Dimension::Plain) => Some(Self::plain(self.written)),
-            (left, right) => (left == right || [left, right].contains(&&Dimension::Plain)).then(|| self.clone()),
-        }
-    }
-
-    /// None if the two are on different scales, or overlap without being the same.
-    pub fn compare(&self, other: &Self) -> Option<Ordering> {
-        let (this, other) = (self.aligned(other)?, other.aligned(self)?);
-        match (this.low.partial_cmp(&other.low)?, this.high.partial_cmp(&other.high)?) {
-            (Ordering::Equal, Ordering::Equal) => Some(Ordering::Equal),
-            _ if this.high < other.low => Some(Ordering::Less),
-            _ if this.low > other.high => Some(Ordering::Greater),
+    /// The first and the last day that it may be.
+    pub fn days(self) -> Option<(i64, i64)> {
+        match self {
+            Self::Exact(Value::Date(day)) => Some((day, day)),
+            Self::Period(first, last) | Self::Between(first, last) => Some((first, last)),
             _ => None,
         }
     }
 
-    /// Whether this says what `other` says, at least as precisely.
-    pub fn is_within(&self, other: &Self) -> bool {
-        self.aligned(other)
-            .zip(other.aligned(self))
-            .is_some_and(|(this, other)| other.low <= this.low && this.high <= other.high)
+    pub fn read(name: &str, documents: &Documents, units: &mut Units) -> Option<Self> {
+        if !name.contains(|character: char| character.is_ascii_digit()) {
+            return None;
+        }
+        if let Some(time) = whole(name.trim(), literal::scan_time) {
+            return Some(Self::Exact(time.value));
+        }
+        let words = name.split_whitespace().map(|word| word.trim_matches([',', '(', ')']).trim_end_matches('.'));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let is_filler = |word: &str| is_among(word, &documents.fillers) || is_among(word, &documents.common_era);
+        // After a number, a filler may be a unit: "5 in".
+        let from_first = &words[words.iter().take_while(|word| is_filler(word)).count()..];
+        let quantity = match from_first {
+            [year, era] if is_among(era, &documents.common_era) => &[*year],
+            all => all,
+        };
+        let dated: Vec<&str> = words.iter().copied().filter(|word| !is_filler(word)).collect();
+        let has_month = dated.iter().any(|word| month(word, documents).is_some());
+        let is_begun =
+            |word: &&str| word.trim_start_matches(|mark: char| !mark.is_alphanumeric()).starts_with(char::is_numeric);
+        read_date(&dated, documents)
+            .or_else(|| read_quantity(quantity, documents, units).filter(|_| !has_month))
+            .or_else(|| (has_month || dated.first().is_some_and(is_begun)).then_some(Self::Unclear))
     }
 }
 
-fn whole_number(word: &str) -> Option<f64> {
-    let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
-    digits.parse::<u16>().ok().map(f64::from)
+/// Whatever its case and its full stops, as in "B.C.".
+fn is_among(word: &str, list: &[String]) -> bool {
+    list.contains(&word.to_lowercase().replace('.', ""))
+}
+
+fn month(word: &str, documents: &Documents) -> Option<i64> {
+    (1..).zip(&documents.months).find(|(_, names)| is_among(word, names)).map(|(month, _)| month)
+}
+
+fn digits(word: &str) -> Option<i64> {
+    word.parse::<u16>().ok().filter(|_| !word.starts_with('+')).map(i64::from)
+}
+
+fn one_day(year: i64, month: i64, day: i64) -> Option<Measure> {
+    date_of(year, month, day).map(|date| Measure::Exact(Value::Date(calendar::day(date))))
+}
+
+fn one_month(year: i64, month: i64) -> Option<Measure> {
+    date_of(year, month, 1).map(|first| Measure::Period(calendar::day(first), calendar::day(first.last_of_month())))
 }
 
 fn read_date(words: &[&str], documents: &Documents) -> Option<Measure> {
     let (words, sign) = match words.split_last() {
-        Some((era, rest)) if documents.before_era.iter().any(|word| word == era) => (rest, -1.0),
-        _ => (words, 1.0),
+        Some((era, rest)) if is_among(era, &documents.before_era) => (rest, -1),
+        _ => (words, 1),
     };
-    let month = |word: &str| {
-        documents.months.iter().position(|names| names.iter().any(|name| name == word)).map(|index| index as f64 + 1.0)
-    };
-    let (year, month, day) = match *words {
-        [only] if only.split(['-', '/', '.']).count() > 1 => {
-            let parts: Vec<&str> = only.split(['-', '/', '.']).collect();
-            let numbers: Vec<f64> = parts.iter().map(|part| whole_number(part)).collect::<Option<_>>()?;
-            match *numbers {
-                [year, month] if parts[0].len() == 4 && only.contains('-') => (year, Some(month), None),
-                [year, month, day] if parts[0].len() == 4 => (year, Some(month), Some(day)),
-                [day, month, year] if parts[2].len() == 4 && (day > 12.0 || day == month) => {
-                    (year, Some(month), Some(day))
-                }
-                [month, day, year] if parts[2].len() == 4 && day > 12.0 => (year, Some(month), Some(day)),
-                // 01/02/2024 has two readings, which agree only on the year.
-                [_, _, year] if parts[2].len() == 4 => (year, None, None),
-                _ => return None,
-            }
+    let month = |word| month(word, documents);
+    match *words {
+        [year] if sign < 0 => Measure::years(-digits(year)?, 1),
+        // "The 1900s" may be ten years or a hundred.
+        [century] if century.len() == 5 && century.ends_with("00s") => {
+            Measure::years(digits(&century[..4])?, 100)?.days().map(|(first, last)| Measure::Between(first, last))
         }
-        [decade] if decade.len() == 5 && decade.ends_with("0s") => {
-            let start = Measure::date(whole_number(&decade[..4])?, None, None);
-            return Some(Measure { high: start.low + 10.0 * DAYS_A_YEAR - 1.0, ..start });
-        }
-        [year] if sign < 0.0 => (whole_number(year)?, None, None),
-        [name, year] => (whole_number(year).filter(|year| *year > DAYS_A_MONTH)?, Some(month(name)?), None),
+        [decade] if decade.len() == 5 && decade.ends_with("0s") => Measure::years(digits(&decade[..4])?, 10),
+        [only] => read_date_in_digits(only),
+        [name, year] => one_month(sign * digits(year).filter(|&year| year > 31 || sign < 0)?, month(name)?),
         [first, second, year] => {
             let (month, day) = month(first).map(|month| (month, second)).or_else(|| Some((month(second)?, first)))?;
-            (whole_number(year)?, Some(month), Some(whole_number(day)?))
+            let day = ORDINAL_ENDINGS.iter().find_map(|ending| day.strip_suffix(ending)).unwrap_or(day);
+            one_day(sign * digits(year)?, month, digits(day)?)
         }
-        _ => return None,
-    };
-    let within = |part: Option<f64>, last: f64| part.is_none_or(|part| (1.0..=last).contains(&part));
-    (within(month, 12.0) && within(day, DAYS_A_MONTH)).then(|| Measure::date(sign * year, month, day))
+        _ => None,
+    }
 }
 
-fn read_quantity(words: &[&str], documents: &Documents) -> Option<Measure> {
-    let (first, rest) = words.split_first()?;
-    let digits_start = first.find(|character: char| character.is_ascii_digit() || character == '-')?;
-    let (currency, number) = first.split_at(digits_start);
-    let suffix = number.trim_start_matches(|character: char| character.is_ascii_digit() || "-.,".contains(character));
-    let number = &number[..number.len() - suffix.len()];
-    let in_thousands = number.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
-    let mut amount: f64 =
-        number.replace(',', "").parse().ok().filter(|_| in_thousands && !currency.contains(char::is_alphabetic))?;
-    let mut unit: Vec<&str> = Vec::new();
-    for word in [currency, suffix].into_iter().chain(rest.iter().copied()).filter(|word| !word.is_empty()) {
-        match documents.magnitudes.get(word) {
-            Some(magnitude) => amount *= magnitude,
-            None if word.contains(|character: char| character.is_ascii_digit()) && word.len() > 3 => return None,
-            None => unit.push(word),
+fn read_date_in_digits(word: &str) -> Option<Measure> {
+    let parts: Vec<&str> = word.split(['-', '/', '.']).collect();
+    let numbers: Vec<i64> = parts.iter().map(|part| digits(part)).collect::<Option<_>>()?;
+    match *numbers {
+        // "2001-02" may be a season.
+        [year, month] if parts[0].len() == 4 && word.contains('-') && month != (year + 1) % 100 => {
+            one_month(year, month)
         }
+        [year, month, day] if parts[0].len() == 4 => one_day(year, month, day),
+        [first, second, year] if parts[2].len() == 4 => {
+            match (one_day(year, first, second), one_day(year, second, first)) {
+                (Some(one), Some(other)) if one != other => {
+                    let (one, other) = (one.days()?.0, other.days()?.0);
+                    Some(Measure::Between(one.min(other), one.max(other)))
+                }
+                (one, other) => one.or(other),
+            }
+        }
+        _ => None,
     }
-    if unit.is_empty() {
-        return Some(Measure::plain(amount));
+}
+
+/// A pack's number as it was written. A float prints as the shortest decimal that gives it.
+fn exactly(number: f64) -> Option<Ratio> {
+    whole(&number.to_string(), |text| scan_number(text, false))?.size().filter(|&size| size > Ratio::ZERO)
+}
+
+fn read_quantity(words: &[&str], documents: &Documents, units: &mut Units) -> Option<Measure> {
+    let (first, rest) = words.split_first()?;
+    let (is_negative, unsigned) = split_sign(first);
+    let (currency, number) = unsigned.split_at(unsigned.len() - unsigned.trim_start_matches(CURRENCY_SIGNS).len());
+    let (number, suffix) = scan_number(number, true).map(|(literal, length)| (literal, &number[length..]))?;
+    if ORDINAL_ENDINGS.contains(&suffix) || suffix.starts_with(|mark: char| mark.is_ascii_punctuation() && mark != '%')
+    {
+        return None;
     }
-    let forms = singulars(&unit.join(" "));
-    let known = documents
-        .measures
-        .iter()
-        .find_map(|(dimension, units)| Some((dimension.clone(), *forms.iter().find_map(|form| units.get(form))?)));
-    let (dimension, size) = known.unwrap_or_else(|| (forms[0].trim_end_matches('s').to_owned(), 1.0));
-    Some(Measure { dimension: Dimension::Unit(dimension), low: amount * size, high: amount * size, written: amount })
+    let mut size = if is_negative { -number.ok()?.size()? } else { number.ok()?.size()? };
+    let mut after = [suffix].into_iter().filter(|word| !word.is_empty()).chain(rest.iter().copied()).peekable();
+    while let Some(&magnitude) = after.peek().and_then(|word| documents.magnitudes.get(&word.to_lowercase())) {
+        size = size.checked_mul(&exactly(magnitude)?)?;
+        after.next();
+    }
+    let unit: Vec<&str> = [currency].into_iter().filter(|sign| !sign.is_empty()).chain(after).collect();
+    let holds_more = |word: &&str| {
+        !split_digits(word.trim_start_matches(|mark: char| !mark.is_alphanumeric())).0.is_empty()
+            || is_among(word, &documents.before_era)
+    };
+    if unit.iter().any(holds_more) {
+        return None;
+    }
+    let amount = match unit.as_slice() {
+        [] => Dimension::Number.of(size),
+        ["%"] => Dimension::Number.of(size.checked_mul(&Ratio::new(1, 100))?),
+        _ => {
+            // In "5m" the letter may stand for a magnitude.
+            let may_be_a_magnitude =
+                suffix.len() == 1 && documents.magnitudes.keys().any(|word| word.starts_with(suffix));
+            let spelling = unit.join(" ");
+            let known = known_unit(&spelling, documents).filter(|_| !may_be_a_magnitude);
+            let key = if may_be_a_magnitude { spelling.clone() } else { format!(" {spelling}") };
+            let entry = units.entry(key);
+            let index = entry.index().try_into().ok()?;
+            entry.or_insert_with(|| known.unwrap_or_else(|| unknown_unit(&spelling)));
+            Dimension::Unit(index).of(size)
+        }
+    };
+    amount.value().ok().map(Measure::Exact)
+}
+
+fn known_unit(spelling: &str, documents: &Documents) -> Option<Unit> {
+    let forms = if spelling.len() <= LONGEST_SYMBOL { vec![spelling.to_owned()] } else { singulars(spelling) };
+    documents.measures.iter().find_map(|(kind, units)| {
+        let size = exactly(*forms.iter().find_map(|form| units.get(form))?)?;
+        Some(Unit { kind: format!("a measure of {kind}"), size, is_currency: false })
+    })
+}
+
+/// It compares only with itself.
+fn unknown_unit(spelling: &str) -> Unit {
+    let is_word = spelling.len() > LONGEST_SYMBOL + 1;
+    let kind = if is_word { spelling.to_lowercase().trim_end_matches('s').to_owned() } else { spelling.to_owned() };
+    Unit { kind, size: Ratio::ONE, is_currency: spelling.chars().all(|sign| CURRENCY_SIGNS.contains(&sign)) }
 }

@@ -4,6 +4,7 @@
 //! which edges are possible, then `lower` turns each line into a formula over those. Both go on after an error, so that
 //! one round of feedback covers every bad line. Knows nothing of Z3.
 
+pub(crate) mod amounts;
 mod compile;
 mod declare;
 pub(crate) mod ir;
@@ -21,20 +22,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::compile::{Compiled, compile, compile_seeded, validate_pack};
 use self::ir::{Formula, Noun, Question, Set, Term};
 pub(crate) use self::lower::truth_named;
-use self::measure::Measure;
+use self::measure::{Measure, Units};
 pub(crate) use self::naming::Seeds;
 pub(crate) use self::stated::Definitions;
 use self::written::{Referent, WrittenTriples};
-use crate::limits::Halt;
 use crate::packs::schema::{Kind, Meaning, RelationSpec, Schema};
-use crate::syntax::ast::{Arithmetic, Comparison, Statement};
+use crate::syntax::ast::Statement;
 use crate::values::names::Names;
-use crate::values::{Edge, RelationId, Step, Value};
+use crate::values::{Edge, RelationId, Step, Steps, Value};
 
 /// A graph whose names and types have been resolved.
 #[derive(Debug, Default)]
@@ -43,6 +43,11 @@ pub(crate) struct Graph {
     pub things: Vec<Thing>,
     /// The things that are only words for an answer, and take no part in any world.
     words: Vec<Value>,
+    units: Units,
+    /// Listed names that spell numbers count as those, and not by their places.
+    counts_by_spelling: bool,
+    /// The relations that a fact gives a name which counts as an amount.
+    spelt_relations: FxHashSet<RelationId>,
     /// Relations and types alike.
     pub relations: Vec<Relation>,
     pub facts: Vec<Fact>,
@@ -100,14 +105,14 @@ pub(crate) struct Row {
 pub(crate) enum Domain {
     Values(Rc<IndexSet<Value>>),
     /// Too many to give each its own Boolean.
-    Integers(i64, i64),
+    Steps(Steps),
 }
 
 impl Domain {
     pub fn contains(&self, value: Value) -> bool {
         match self {
             Self::Values(values) => values.contains(&value),
-            Self::Integers(low, high) => value.number().is_some_and(|number| (*low..=*high).contains(&number)),
+            Self::Steps(steps) => steps.contains(value),
         }
     }
 }
@@ -139,17 +144,6 @@ impl Relation {
     pub fn is_fixed_type(&self) -> bool {
         self.spec.is_type() && self.spec.is_only_declared()
     }
-}
-
-pub(crate) fn calculate(operator: Arithmetic, left: i64, right: i64) -> Result<Option<i64>, Halt> {
-    let result = match operator {
-        Arithmetic::Add => left.checked_add(right),
-        Arithmetic::Subtract => left.checked_sub(right),
-        Arithmetic::Multiply => left.checked_mul(right),
-        Arithmetic::Modulo if right == 0 => return Ok(None),
-        Arithmetic::Modulo => Some(left.wrapping_rem_euclid(right)),
-    };
-    result.map(Some).ok_or(Halt::Overflow)
 }
 
 impl Graph {
@@ -193,54 +187,6 @@ impl Graph {
         self.schema.documents.is_some()
     }
 
-    fn measure(&self, value: Value) -> Option<Measure> {
-        match value {
-            Value::Number(number) => Some(Measure::plain(number as f64)),
-            Value::Thing(thing) => self.things.get(thing)?.measure.clone(),
-        }
-    }
-
-    /// What a value stands for in arithmetic.
-    pub fn number(&self, value: Value) -> Option<i64> {
-        let Value::Thing(thing) = value else { return value.number() };
-        let thing = self.things.get(thing)?;
-        match &thing.measure {
-            Some(measure) => (!measure.is_date() && measure.written.fract() == 0.0 && measure.written.abs() < 9e15)
-                .then_some(measure.written as i64),
-            None => thing.place,
-        }
-    }
-
-    pub fn year(&self, value: Value) -> Option<i64> {
-        value.number().or_else(|| self.measure(value).filter(Measure::is_date).map(|date| date.written as i64))
-    }
-
-    /// None where the two cannot be compared, which makes the comparison false.
-    pub fn compare(&self, comparison: Comparison, left: Value, right: Value) -> Option<bool> {
-        let are_things = left.thing().is_some() && right.thing().is_some();
-        if self.reads_documents()
-            && (left.thing().is_some() || right.thing().is_some())
-            && let Some((left, right)) = self.measure(left).zip(self.measure(right))
-        {
-            return left.compare(&right).map(|ordering| comparison.accepts(ordering));
-        }
-        match self.number(left).zip(self.number(right)) {
-            Some((left, right)) if !(are_things && comparison.is_equality()) => {
-                Some(comparison.accepts(left.cmp(&right)))
-            }
-            _ => comparison.is_equality().then(|| (left == right) == (comparison == Comparison::Equal)),
-        }
-    }
-
-    /// The one value that these all are, at its most precise.
-    pub fn agreed_value(&self, values: &[Value]) -> Option<Value> {
-        let refines = |fine: Value, coarse: Value| {
-            fine == coarse
-                || self.measure(fine).zip(self.measure(coarse)).is_some_and(|(fine, coarse)| fine.is_within(&coarse))
-        };
-        values.iter().copied().find(|&fine| values.iter().all(|&coarse| refines(fine, coarse)))
-    }
-
     /// The values that a term may have, where the declarations alone list them.
     pub fn possible_values(&self, term: &Term) -> Option<Rc<IndexSet<Value>>> {
         match term {
@@ -275,20 +221,28 @@ impl Graph {
                 _ if step.backwards => _ = ends.insert(subject),
                 Domain::Values(values) if last_domain.replace(Rc::as_ptr(values)) == Some(Rc::as_ptr(values)) => {}
                 Domain::Values(values) => ends.extend(values.iter().copied()),
-                Domain::Integers(..) => return None,
+                Domain::Steps(_) => return None,
             }
         }
         Some(ends)
     }
 
     pub fn name(&self, value: Value) -> String {
-        match value {
-            Value::Number(number) => number.to_string(),
-            Value::Thing(thing) if self.is_open_world() && self.is_unnamed(value) => {
+        match (value, value.amount()) {
+            (Value::Thing(thing), _) if self.is_open_world() && self.is_unnamed(value) => {
                 format!("unnamed {}", thing - self.things.len() + 1)
             }
-            Value::Thing(thing) => {
-                self.things.get(thing).map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone())
+            (Value::Quantity { unit, .. }, Some(amount)) => {
+                let unit = self.units.get_index(unit.into()).filter(|(_, unit)| !unit.is_currency);
+                format!("{amount}{}", unit.map_or("", |(spelling, _)| spelling))
+            }
+            (Value::Chosen { relation, subject }, _) => {
+                format!("{}'s {}", self.name(Value::Thing(subject)), self.spec(relation as usize).name)
+            }
+            (_, Some(amount)) => amount.to_string(),
+            (_, None) => {
+                let thing = value.thing().and_then(|thing| self.things.get(thing));
+                thing.map_or_else(|| "someone unnamed".to_owned(), |thing| thing.name.clone())
             }
         }
     }

@@ -12,7 +12,8 @@ use super::measure::Measure;
 use super::{Graph, Relation, Thing};
 use crate::english::{cardinal, ordinal};
 use crate::packs::schema::{Kind, Knowledge, Meaning, RelationSpec, Schema};
-use crate::syntax::ast::{Arithmetic, Expr};
+use crate::syntax::ast::{Arithmetic, Expr, ExprKind};
+use crate::values::literal;
 use crate::values::names::{fold, singulars};
 use crate::values::{RelationId, Step, Value};
 
@@ -28,6 +29,8 @@ pub(crate) struct Seeds {
     pub slots: usize,
     /// A question to ask in place of the graph's own.
     pub question: Option<Expr>,
+    /// Listed names that spell numbers count as those, and not by their places.
+    pub counts_by_spelling: bool,
 }
 
 /// What `(x, is, …)` says.
@@ -53,6 +56,7 @@ impl Graph {
             slots: vec![None; pack_variables.max().unwrap_or(0).max(seeds.slots)],
             relation_names: schema.relation_names.clone(),
             type_names: schema.type_names.clone(),
+            counts_by_spelling: seeds.counts_by_spelling,
             ..Self::default()
         };
         schema.things.iter().for_each(|name| _ = graph.new_thing(name));
@@ -168,7 +172,10 @@ impl Graph {
     /// A thing of its own, even if another has its name.
     pub fn new_thing(&mut self, name: &str) -> Value {
         let value = Value::Thing(self.things.len());
-        let measure = self.schema.documents.as_ref().and_then(|documents| Measure::read(name, documents));
+        let measure = match &self.schema.documents {
+            Some(documents) => Measure::read(name, documents, &mut self.units),
+            None => Measure::spelt(name),
+        };
         self.things.push(Thing { name: name.to_owned(), place: None, measure });
         self.thing_names.insert(name, value);
         value
@@ -182,10 +189,13 @@ impl Graph {
         }
     }
 
-    /// What a name that nothing declares spells: a number, or a difference of known names.
+    /// What a name that nothing declares spells: a value, or a difference of known names.
     pub(super) fn spelt_term(&self, variables: &Variables, name: &str) -> Option<Term> {
         if let Some(number) = cardinal(name).or_else(|| ordinal(name)) {
             return Some(Term::number(number));
+        }
+        if let Some(literal) = literal::spelt(name) {
+            return Some(Term::Constant(literal.value));
         }
         // Between commas, `Tue-Mon` was taken for one name.
         let parts: Vec<Term> =
@@ -196,8 +206,8 @@ impl Graph {
         parts.into_iter().reduce(|left, right| Term::Arithmetic(Arithmetic::Subtract, left.into(), right.into()))
     }
 
-    /// `Mon..Wed` is the members of their type from the one to the other. Any other range is of numbers.
-    pub(super) fn range(&self, low: Term, high: Term) -> Set {
+    /// `Mon..Wed` is the members of their type from the one to the other. Any other range steps by its last written digit.
+    pub(super) fn range(&self, low: Term, high: Term, written: [&Expr; 2]) -> Set {
         if let (Some(low @ Value::Thing(_)), Some(high)) = (low.constant(), high.constant()) {
             for Relation { members, .. } in self.relations.iter().filter(|relation| relation.is_fixed_type()) {
                 if let Some((first, last)) = members.get_index_of(&low).zip(members.get_index_of(&high)) {
@@ -205,6 +215,30 @@ impl Graph {
                 }
             }
         }
-        Set::Range(low.into(), high.into())
+        let places = written.map(|end| match &end.kind {
+            ExprKind::Literal(literal) => literal.places,
+            ExprKind::Name(name) => literal::spelt(name).map_or(0, |literal| literal.places),
+            _ => 0,
+        });
+        Set::Range(low.into(), high.into(), 10i64.pow(places[0].max(places[1])))
+    }
+
+    /// Gives a thing its place in a list, unless it has one, or counts as what it measures.
+    pub(super) fn give_place(&mut self, value: Value, place: usize) {
+        let (reads_documents, spells_number) = (self.reads_documents(), self.spells_number(value));
+        let Some(thing) = value.thing().map(|thing| &mut self.things[thing]) else { return };
+        let is_measured = reads_documents && thing.measure.is_some_and(|measure| measure != Measure::Unclear);
+        if !(is_measured || (self.counts_by_spelling && spells_number)) {
+            thing.place.get_or_insert(place as i64);
+        }
+    }
+
+    fn spells_number(&self, value: Value) -> bool {
+        matches!(self.spelt_by(value), Some(Value::Number(_) | Value::Fraction(_)))
+    }
+
+    /// The things that count by their places, and spell other numbers.
+    pub(crate) fn misleading_names(&self) -> impl Iterator<Item = Value> {
+        self.all_things().filter(|&thing| self.spells_number(thing) && self.spelt_by(thing) != self.counts_as(thing))
     }
 }

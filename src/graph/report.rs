@@ -26,7 +26,7 @@ impl Graph {
 
     pub fn describe_domain(&self, domain: &Domain) -> String {
         match domain {
-            Domain::Integers(low, high) => format!("{low} to {high}"),
+            Domain::Steps(steps) => steps.ends().join(" to "),
             Domain::Values(values) => self.list_names(values.iter().copied(), "or"),
         }
     }

@@ -1,7 +1,7 @@
 //! Counts the work of compiling against the size limit.
 
 use super::Graph;
-use super::ir::{Set, Term};
+use super::ir::Set;
 use super::report::Outcome;
 use crate::diagnostic::Span;
 use crate::limits::Limits;
@@ -22,10 +22,10 @@ impl Work<'_> {
     pub fn listed(&mut self, graph: &Graph, set: &Set, span: Span) -> Outcome<Option<Vec<Value>>> {
         let values: Vec<Value> = match set {
             Set::Values(values) => values.iter().copied().collect(),
-            Set::Range(low, high) => {
-                let number = |term: &Term| graph.number(term.constant()?);
-                let Some((low, high)) = number(low).zip(number(high)) else { return Ok(None) };
-                self.limits.range(low, high).map_err(|halt| halt.diagnostic().at(span))?.map(Value::Number).collect()
+            Set::Range(low, high, per) => {
+                let Some((low, high)) = low.constant().zip(high.constant()) else { return Ok(None) };
+                let values = graph.steps(low, high, *per).and_then(|steps| steps.values(self.limits));
+                values.map_err(|halt| halt.diagnostic().at(span))?
             }
             _ => return Ok(None),
         };

@@ -96,8 +96,10 @@ pub(crate) struct RelationEntry {
     pub fallback: bool,
     /// It serves the pack's own rules: never an answer to `ask (x, ?, y)`, nor offered to a model.
     pub auxiliary: bool,
-    pub min: Option<i64>,
-    pub max: Option<i64>,
+    pub min: Option<toml::Value>,
+    pub max: Option<toml::Value>,
+    /// The decimal places of a `number`.
+    pub places: Option<u32>,
     pub formula: Option<Text>,
     /// Broader relations, which `ask (x, ?, y)` passes over when this one holds.
     pub narrows: Vec<Text>,
@@ -232,6 +234,9 @@ pub(crate) struct Documents {
     /// Words that mark a year as before year 1.
     #[serde(default)]
     pub before_era: Vec<String>,
+    /// Words that mark a year as year 1 or later.
+    #[serde(default)]
+    pub common_era: Vec<String>,
     /// Words that may stand in a date or a quantity and mean nothing.
     #[serde(default)]
     pub fillers: Vec<String>,

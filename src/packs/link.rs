@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
+use super::amounts::Amounts;
 use super::format::{Property, RelationEntry, Text, TypeEntry, WidenEntry};
 use super::pack::{Origin, Pack, PackError};
 use super::schema::{Definition, Kind, Knowledge, Meaning, Partition, RelationSpec, Schema};
@@ -205,7 +206,9 @@ impl Linker<'_> {
 
     fn add_relation(&mut self, name: &str, located: &Spanned<RelationEntry>) -> Result<RelationId, PackError> {
         let (entry, origin) = (located.get_ref(), self.pack.origin(located));
-        let numeric = entry.range.as_ref().is_some_and(|range| range.get_ref() == "integer");
+        let names_a_type = entry.range.as_ref().is_some_and(|range| self.type_at(range).is_ok());
+        let amounts = Amounts::of(entry, names_a_type, &origin)?;
+        let numeric = amounts.is_some();
         let is_attribute = numeric && entry.open;
         let RelationEntry { formula, hop, path, seat, open, derived, .. } = entry;
         let sources = [formula.is_some(), hop.is_some(), path.is_some(), seat.is_some(), *open, *derived];
@@ -217,9 +220,6 @@ impl Linker<'_> {
             let message = "min, max and fallback apply only to an integer that the solver chooses";
             return Err(origin.error(message).with_fix("add range = \"integer\" and open = true"));
         }
-        if entry.min.zip(entry.max).is_some_and(|(min, max)| min > max) {
-            return Err(origin.error("min is greater than max"));
-        }
         let mut spec = RelationSpec {
             synonyms: entry.synonyms.clone(),
             inverse: entry.inverse.clone(),
@@ -227,6 +227,7 @@ impl Linker<'_> {
             range: entry.range.as_ref().filter(|_| !numeric).map(|range| self.type_at(range)).transpose()?,
             single_valued: is_attribute || entry.properties.contains(&Property::SingleValued),
             hidden: entry.auxiliary,
+            amounts: amounts.unwrap_or_default(),
             ..RelationSpec::named(name, if numeric { Kind::Numeric } else { Kind::Relation })
         };
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);
@@ -235,7 +236,8 @@ impl Linker<'_> {
             spec.reading = reading.get_ref().clone();
         }
         if is_attribute {
-            spec.meaning = Meaning::Attribute { min: entry.min, max: entry.max, fallback: entry.fallback };
+            let [min, max] = spec.amounts.bounds(entry, &origin)?;
+            spec.meaning = Meaning::Attribute { min, max, fallback: entry.fallback };
         } else if entry.open || entry.derived {
             spec.meaning = Meaning::Listed(if entry.open { Knowledge::Open } else { Knowledge::Derived });
         } else if let Some(formula) = &entry.formula {

@@ -1,5 +1,7 @@
 //! Rule packs: everything that the checker knows about a domain.
 
+mod amounts;
+mod comparing;
 mod files;
 pub(crate) mod format;
 mod laws;
@@ -19,6 +21,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::amounts::Amounts;
 #[cfg(feature = "cli")]
 pub(crate) use self::outline::outline;
 pub use self::pack::PackError;

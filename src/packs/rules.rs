@@ -52,7 +52,6 @@ impl Linker<'_> {
     /// Reads a name or a number. A new variable is allowed only where it `binds`.
     fn argument(&mut self, expr: &Expr, scope: &mut Scope, binds: bool) -> Result<Option<Argument>, PackError> {
         Ok(Some(match &expr.kind {
-            ExprKind::Number(number) => Argument::Constant(Value::Number(*number)),
             ExprKind::Name(name) if self.is_constant(name) => Argument::Constant(Value::Thing(self.thing(name))),
             ExprKind::Name(name) => Argument::Variable(match scope.variables.iter().position(|known| known == name) {
                 Some(index) => index,
@@ -62,14 +61,14 @@ impl Linker<'_> {
                 }
                 None => return Err(scope.unsafe_variable(name)),
             }),
-            _ => return Ok(None),
+            _ => return Ok(expr.value().map(Argument::Constant)),
         }))
     }
 
     /// Reads a triple of names and numbers whose edges can be listed.
     fn atom(&mut self, expr: &Expr, scope: &mut Scope, binds: bool) -> Result<Option<Atom>, PackError> {
         let ExprKind::Triple(subject, relation, object) = &expr.kind else { return Ok(None) };
-        if ![subject, object].iter().all(|end| matches!(end.kind, ExprKind::Name(_) | ExprKind::Number(_))) {
+        if ![subject, object].iter().all(|end| end.as_name().is_some() || end.value().is_some()) {
             return Ok(None);
         }
         if let ("is_a", Some(name)) = (relation.text.as_str(), object.as_name()) {
@@ -87,6 +86,9 @@ impl Linker<'_> {
     }
 
     fn calculation(&mut self, expr: &Expr, scope: &mut Scope) -> Result<Calculation, PackError> {
+        if let Some((unary, argument)) = expr.as_unary() {
+            return Ok(Calculation::Unary(unary, self.calculation(argument, scope)?.into()));
+        }
         if let ExprKind::Arithmetic(operator, left, right) = &expr.kind {
             let (left, right) = (self.calculation(left, scope)?, self.calculation(right, scope)?);
             return Ok(Calculation::Operation(*operator, left.into(), right.into()));

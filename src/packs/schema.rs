@@ -66,6 +66,8 @@ pub(crate) struct RelationSpec {
     pub domain: Option<RelationId>,
     pub range: Option<RelationId>,
     pub kind: Kind,
+    /// What it takes, if it is numeric.
+    pub amounts: super::amounts::Amounts,
     pub meaning: Meaning,
     pub single_valued: bool,
     pub acyclic: bool,
@@ -152,7 +154,7 @@ pub(crate) enum Kind {
     Relation,
     /// Always [`Value::MEMBER`], as is the subject: the one edge says that a statement is true.
     Proposition,
-    /// An integer.
+    /// A number, a date or a time.
     Numeric,
 }
 
@@ -172,7 +174,7 @@ pub(crate) enum Knowledge {
 pub(crate) enum Meaning {
     /// The graph's facts and choices, and the pack's rules.
     Listed(Knowledge),
-    /// An integer for the solver to choose. A fallback gives way to a graph that declares the relation itself.
+    /// An amount for the solver to choose, in ticks of its scale. A fallback gives way to a graph that declares the relation itself.
     Attribute { min: Option<i64>, max: Option<i64>, fallback: bool },
     /// It holds where any of these formulas does.
     Defined(Vec<Definition>),
@@ -254,6 +256,7 @@ pub(crate) struct Atom {
 #[derive(Clone, Debug)]
 pub(crate) enum Calculation {
     Argument(Argument),
+    Unary(crate::syntax::ast::Unary, Box<Calculation>),
     Operation(Arithmetic, Box<Calculation>, Box<Calculation>),
 }
 

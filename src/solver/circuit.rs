@@ -70,6 +70,8 @@ pub(super) enum Gate {
     Gated(Lit, Int),
     Product(Int, Int),
     Modulo(Int, Int),
+    /// Rounded down. The divisor is positive.
+    Quotient(Int, Int),
 }
 
 impl Gate {
@@ -80,7 +82,9 @@ impl Gate {
             Self::AtMostZero(input) => vec![input.0],
             Self::Sum(_, terms) => terms.iter().map(|(_, input)| input.0).collect(),
             Self::Gated(condition, input) => vec![condition.gate(), input.0],
-            Self::Product(left, right) | Self::Modulo(left, right) => vec![left.0, right.0],
+            Self::Product(left, right) | Self::Modulo(left, right) | Self::Quotient(left, right) => {
+                vec![left.0, right.0]
+            }
         }
     }
 }
@@ -413,6 +417,7 @@ impl Assignment {
                 Gate::Gated(condition, input) => self.int(*input) * i64::from(self.holds(*condition)),
                 Gate::Product(left, right) => self.int(*left).checked_mul(self.int(*right)).ok_or(Halt::Overflow)?,
                 Gate::Modulo(left, right) => self.int(*left).checked_rem_euclid(self.int(*right)).unwrap_or(0),
+                Gate::Quotient(left, right) => self.int(*left).checked_div_euclid(self.int(*right)).unwrap_or(0),
             };
             self.values.push(value);
         }

@@ -5,17 +5,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Grounder;
 use super::circuit::{Int, Linear, Lit};
-use crate::closure::{Closure, EdgeId};
+use super::symbolic::Symbolic;
+use crate::closure::{Closure, EdgeId, Match};
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
-use crate::packs::schema::{Knowledge, Meaning, Stratum};
-use crate::values::{Edge, RelationId, Step, Value};
+use crate::packs::schema::{Argument, Calculation, Knowledge, Meaning, Stratum, Test};
+use crate::values::{Edge, RelationId, Scale, Step, Value};
 
 /// A subject's value of a relation, where the solver chooses an integer.
 #[derive(Clone, Copy)]
 pub(super) struct Number {
     pub present: Lit,
     pub value: Int,
+    pub scale: Scale,
 }
 
 #[derive(Default)]
@@ -118,6 +120,7 @@ impl Grounder<'_> {
         relation: RelationId,
         subject: Value,
         present: Lit,
+        scale: Scale,
         (low, high): (Option<i64>, Option<i64>),
     ) -> Result<(), Halt> {
         let value = self.circuit.unknown();
@@ -128,7 +131,7 @@ impl Grounder<'_> {
             let within = self.circuit.at_most(&left, &right)?;
             self.circuit.require(within);
         }
-        self.edges.numbers.insert((relation, subject), Number { present, value });
+        self.edges.numbers.insert((relation, subject), Number { present, value, scale });
         Ok(())
     }
 
@@ -148,9 +151,17 @@ impl Grounder<'_> {
                         self.require_exclusive(&cases);
                     }
                 }
-                Domain::Integers(low, high) => {
+                Domain::Steps(steps) => {
                     let present = self.circuit.flag();
-                    self.add_number(id, subject, present, (Some(*low), Some(*high)))?;
+                    self.add_number(id, subject, present, steps.scale, (Some(steps.low), Some(steps.high)))?;
+                    if let (Some(_), Some(thing)) = (relation.spec.pack, subject.thing()) {
+                        self.edges.possible.insert(Edge::new(
+                            subject,
+                            id,
+                            Value::Chosen { relation: id as u32, subject: thing },
+                        ));
+                        self.edges.conditions.push(present);
+                    }
                 }
             }
         }
@@ -164,9 +175,9 @@ impl Grounder<'_> {
                 .collect::<Vec<_>>()
         };
         match spec.meaning {
-            Meaning::Attribute { min, max, .. } => {
-                subjects().into_iter().try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, (min, max)))?
-            }
+            Meaning::Attribute { min, max, .. } => subjects()
+                .into_iter()
+                .try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, spec.amounts.scale(), (min, max)))?,
             Meaning::Listed(Knowledge::Open) => {
                 let objects = if spec.is_type() {
                     vec![Value::MEMBER]
@@ -210,31 +221,30 @@ impl Grounder<'_> {
                 ranks.insert(id, Linear::int(self.circuit.unknown()));
             }
         }
-        let (circuit, edges) = (&mut self.circuit, &self.edges);
         for rule in rules() {
-            edges.possible.matches(
-                (&rule.present, &rule.tests, rule.variables.len()),
-                graph,
-                budget,
-                &mut |found| {
-                    let head = edges.possible.find(found.edge(&rule.head));
-                    let Some((head, ways)) = head.and_then(|head| Some((head, ways.get_mut(&head)?))) else {
-                        return Ok(());
-                    };
-                    let absent = rule.absent.iter().map(|atom| !edges.condition(found.edge(atom)));
-                    let body = circuit.and(found.edges.iter().map(|&premise| edges.conditions[premise]).chain(absent));
-                    circuit.require_any([!body, edges.conditions[head]]);
-                    // Edges must not hold each other up in a circle, so premises rank below their head.
-                    let mut founded = vec![body];
-                    for (premise, rank) in
-                        found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head)))
-                    {
-                        founded.push(!circuit.at_most(rank, premise)?);
-                    }
-                    ways.push(circuit.and(founded));
-                    budget.limits.check_size(circuit.size)
-                },
-            )?;
+            let mut matches = Vec::new();
+            let possible = &self.edges.possible;
+            possible.matches((&rule.present, &rule.tests, rule.variables.len()), graph, budget, &mut |found| {
+                let head = possible.find(found.edge(&rule.head)).filter(|head| ways.contains_key(head));
+                matches.extend(head.map(|head| (head, found.clone())));
+                budget.limits.check_size(matches.len())
+            })?;
+            for (head, found) in matches {
+                let passes = self.passes(&rule.tests, &found)?;
+                let (circuit, edges) = (&mut self.circuit, &self.edges);
+                let absent = rule.absent.iter().map(|atom| !edges.condition(found.edge(atom)));
+                let present = found.edges.iter().map(|&premise| edges.conditions[premise]);
+                let body = circuit.and(present.chain(absent).chain([passes]));
+                circuit.require_any([!body, edges.conditions[head]]);
+                // Edges must not hold each other up in a circle, so premises rank below their head.
+                let mut founded = vec![body];
+                for (premise, rank) in found.edges.iter().filter_map(|premise| ranks.get(premise).zip(ranks.get(&head)))
+                {
+                    founded.push(!circuit.at_most(rank, premise)?);
+                }
+                ways[&head].push(circuit.and(founded));
+                self.spend(0)?;
+            }
         }
         for (id, ways) in ways {
             let (edge, holds) = (self.edges.possible.edge(id), self.edges.conditions[id]);
@@ -250,6 +260,49 @@ impl Grounder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// When a match passes its rule's tests. The rule engine has settled all but those on amounts that the solver chooses.
+    fn passes(&mut self, tests: &[Test], found: &Match) -> Result<Lit, Halt> {
+        if !found.values.iter().any(|value| matches!(value, Value::Chosen { .. })) {
+            return Ok(Lit::TRUE);
+        }
+        let mut values = found.values.iter().map(|&value| self.resolved(value)).collect::<Result<Vec<_>, _>>()?;
+        let mut parts = Vec::new();
+        for test in tests {
+            match test {
+                Test::Assign(variable, calculation) => {
+                    values[*variable] = self.calculated(calculation, &values)?;
+                    parts.push(self.present(&values[*variable]));
+                }
+                Test::Compare(comparison, left, right) => {
+                    let (left, right) = (self.calculated(left, &values)?, self.calculated(right, &values)?);
+                    parts.push(self.compare(*comparison, &left, &right)?);
+                }
+            }
+        }
+        Ok(self.circuit.and(parts))
+    }
+
+    fn calculated(&mut self, calculation: &Calculation, values: &[Symbolic]) -> Result<Symbolic, Halt> {
+        match calculation {
+            Calculation::Argument(Argument::Variable(variable)) => Ok(values[*variable].clone()),
+            Calculation::Argument(Argument::Constant(value)) => Ok(Symbolic::constant(*value)),
+            Calculation::Unary(unary, inner) => {
+                let inner = self.calculated(inner, values)?;
+                self.apply(*unary, &inner)
+            }
+            Calculation::Operation(operator, left, right) => {
+                let (left, right) = (self.calculated(left, values)?, self.calculated(right, values)?);
+                self.arithmetic(*operator, &left, &right)
+            }
+        }
+    }
+
+    /// A value, or the amount that it stands for.
+    pub(super) fn resolved(&mut self, value: Value) -> Result<Symbolic, Halt> {
+        let Value::Chosen { relation, subject } = value else { return Ok(Symbolic::constant(value)) };
+        self.path(&Symbolic::constant(Value::Thing(subject)), Step::forwards(relation as usize))
     }
 
     fn require_partitions(&mut self) {

@@ -131,11 +131,10 @@ impl<'g> Grounder<'g> {
 
     pub fn term(&mut self, term: &Term) -> Result<Symbolic, Halt> {
         self.spend(1)?;
-        let graph = self.graph;
         Ok(match term {
-            Term::Constant(value) => Symbolic::constant(*value),
+            Term::Constant(value) => self.resolved(*value)?,
             Term::Missing => Symbolic::Cases(Vec::new()),
-            Term::Variable(slot) => Symbolic::constant(self.environment.get(*slot)),
+            Term::Variable(slot) => self.resolved(self.environment.get(*slot))?,
             Term::Path(subject, step) => {
                 let subject = self.term(subject)?;
                 self.path(&subject, *step)?
@@ -152,14 +151,10 @@ impl<'g> Grounder<'g> {
                 let (left, right) = (self.term(left)?, self.term(right)?);
                 self.arithmetic(*operator, &left, &right)?
             }
-            Term::Abs(inner) => {
+            Term::Unary(unary, inner) => {
                 let inner = self.term(inner)?;
-                self.abs(&inner)?
+                self.apply(*unary, &inner)?
             }
-            Term::Year(inner) => match self.term(inner)? {
-                Symbolic::Cases(cases) => self.map_cases(&cases, |value| Ok(graph.year(value)))?,
-                number => number,
-            },
             Term::If(condition, then, otherwise) => match self.formula(condition)? {
                 Lit::TRUE => self.term(then)?,
                 Lit::FALSE => self.term(otherwise)?,
@@ -203,16 +198,6 @@ impl<'g> Grounder<'g> {
     fn individuals(&mut self, term: &Term) -> Result<Vec<(usize, Lit)>, Halt> {
         let Symbolic::Cases(cases) = self.term(term)? else { return Ok(Vec::new()) };
         Ok(cases.into_iter().filter_map(|(value, condition)| Some((value.thing()?, condition))).collect())
-    }
-
-    fn total(&mut self, items: &[(Lit, Symbolic)]) -> Result<Symbolic, Halt> {
-        let (mut complete, mut total) = (Vec::new(), Linear::default());
-        for (applies, value) in items {
-            let (present, sum) = self.as_sum(value)?;
-            complete.push(self.circuit.or([!*applies, present]));
-            total = total.plus(1, &self.circuit.gated(*applies, &sum)?)?;
-        }
-        Ok(Symbolic::sum(self.circuit.and(complete), total))
     }
 
     /// The least or greatest item; of equals, the first.
@@ -261,15 +246,14 @@ impl<'g> Grounder<'g> {
                 let all = sets.iter().map(|set| self.set(set)).collect::<Result<Vec<_>, _>>()?;
                 self.merged(all.concat())
             }
-            Set::Range(low, high) => {
+            Set::Range(low, high, per) => {
                 let (low, high) = (self.term(low)?, self.term(high)?);
                 let (lows, highs) = (self.listed(&low)?, self.listed(&high)?);
-                let numbers = |cases: Cases| cases.into_iter().filter_map(|(value, _)| self.graph.number(value));
-                let Some((least, greatest)) = numbers(lows).min().zip(numbers(highs).max()) else {
-                    return Ok(Vec::new());
-                };
+                let size = |&(value, _): &(Value, Lit)| self.graph.amount(value).map(|amount| amount.size);
+                let ends = lows.into_iter().min_by_key(size).zip(highs.into_iter().max_by_key(size));
+                let Some(((least, _), (greatest, _))) = ends else { return Ok(Vec::new()) };
                 let mut members = Vec::new();
-                for number in self.budget.limits.range(least, greatest)?.map(Value::Number) {
+                for number in self.graph.steps(least, greatest, *per)?.values(self.budget.limits)? {
                     members.push((number, self.between(&low, &Symbolic::constant(number), &high)?));
                 }
                 members
@@ -304,6 +288,34 @@ impl<'g> Grounder<'g> {
         Ok(self.circuit.and(bounds))
     }
 
+    /// Under `in`, an amount between two steps is refused: a reader may take the range for an interval.
+    fn in_range(
+        &mut self,
+        low: &Symbolic,
+        mut member: Symbolic,
+        high: &Symbolic,
+        per: i64,
+        by_place: bool,
+    ) -> Result<Lit, Halt> {
+        let graph = self.graph;
+        let (is_on_steps, may_be_between) = match &mut member {
+            Symbolic::Cases(cases) => {
+                let count = cases.len();
+                cases.retain(|&(value, _)| graph.is_on_steps(value, per) && (by_place || graph.is_measured(value)));
+                (Lit::TRUE, cases.len() < count)
+            }
+            Symbolic::Sum(_, sum) => self.is_on_steps(sum, per).map(|holds| (holds, holds != Lit::TRUE))?,
+        };
+        if by_place && may_be_between {
+            return Err(Halt::mismatch(
+                "this amount may lie between two members of the range, which steps by its last written digit",
+                "write `low <= x <= high` for any amount between, or write the range with more decimal places",
+            ));
+        }
+        let parts = [is_on_steps, self.between(low, &member, high)?];
+        Ok(self.circuit.and(parts))
+    }
+
     fn contains(&mut self, set: &Set, member: &Symbolic, by_place: bool) -> Result<Lit, Halt> {
         let matches = |this: &mut Self, other: &Symbolic| {
             if by_place { this.compare(Comparison::Equal, member, other) } else { this.identical(member, other) }
@@ -318,13 +330,9 @@ impl<'g> Grounder<'g> {
                 let is_listed = |value: Value| values.contains(&value) || (by_place && is_equal(value));
                 ways.extend(cases.iter().filter(|&&(value, _)| is_listed(value)).map(|&(_, condition)| condition));
             }
-            (Set::Range(low, high), _) => {
+            (Set::Range(low, high, per), _) => {
                 let (low, high) = (self.term(low)?, self.term(high)?);
-                let mut member = member.clone();
-                if let Symbolic::Cases(cases) = &mut member {
-                    cases.retain(|(value, _)| by_place || value.number().is_some());
-                }
-                ways.push(self.between(&low, &member, &high)?);
+                ways.push(self.in_range(&low, member.clone(), &high, *per, by_place)?);
             }
             (Set::Single(term), _) => {
                 let other = self.term(term)?;

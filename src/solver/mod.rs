@@ -1,5 +1,6 @@
 //! Decides what the rule engine leaves open: encodings, witness worlds, minimal conflicts. Knows nothing of wording.
 
+mod arithmetic;
 mod backend;
 mod circuit;
 mod counting;
@@ -8,11 +9,13 @@ mod ground;
 mod inequalities;
 mod minimal;
 mod modal;
+mod months;
 mod open;
 mod paths;
 mod quantified;
 mod relations;
 mod sat;
+mod scaled;
 mod session;
 mod smt;
 mod smt2;
@@ -45,6 +48,7 @@ pub(crate) enum Gap {
     Missing(Value, Step),
     SeveralValues(Value, Step, Vec<Value>),
     Incomparable(Value, Value),
+    Incalculable(Vec<Value>),
 }
 
 /// A graph on its way into a circuit. `edges`, `symbolic`, `relations` and `ground` each add a layer of the work.

@@ -4,15 +4,18 @@ use rustc_hash::FxHashSet;
 
 use super::circuit::{Assignment, Linear, Lit};
 use super::session::Session;
+use super::symbolic::Symbolic;
 use super::world::World;
 use crate::diagnostic::Code;
 use crate::graph::ir::{Binder, Formula, ModalKind, Part, Term};
 use crate::limits::Halt;
 use crate::syntax::ast::Comparison;
-use crate::values::{Edge, RelationId, Value};
+use crate::values::{Amount, Dimension, Edge, RelationId, Scale, Value};
 
 /// A search for a bound gives up once a value lies this far beyond the first one found.
 const HORIZON: i64 = 1 << 50;
+/// How many steps make 1, in the search over values that lie on no one scale.
+const FINE_STEPS: i64 = 1_000;
 
 /// How far a term's value goes in one direction.
 pub(crate) enum Bound {
@@ -83,31 +86,39 @@ impl Session<'_> {
         let graph = self.graph();
         let (sign, reaches) =
             if direction == Comparison::Less { (-1, Comparison::AtMost) } else { (1, Comparison::AtLeast) };
+        let per = match self.grounder.term(term)? {
+            Symbolic::Cases(cases) => self.grounder.scale_of(&cases).ok(),
+            Symbolic::Sum(_, sum) => sum.scale(),
+        };
+        let per = per.map_or(FINE_STEPS, |scale| scale.per);
         let mut goal = Formula::Compare(reaches, term.clone(), term.clone());
-        let (mut best, mut first) = (Bound::Absent, None);
-        let (mut number, mut step, mut is_closing_in) = (0i64, 1i64, false);
+        let (mut best, mut first) = (None, None);
+        let (mut step, mut is_closing_in) = (1i64, false);
         loop {
-            match self.sample(term, &[&goal])? {
-                Some((_, Some(value))) => {
-                    let Some(found) = graph.number(value) else { return Ok(Bound::Reached(value)) };
-                    if found.abs_diff(*first.get_or_insert(found)) >= HORIZON as u64 {
-                        return Ok(Bound::Endless);
+            match (self.sample(term, &[&goal])?, best) {
+                (Some((_, Some(value))), _) => {
+                    if best.replace(value).is_some() && !is_closing_in {
+                        step = step.saturating_mul(step.max(2)).min(HORIZON);
                     }
-                    step = match (&best, is_closing_in) {
-                        (Bound::Absent, _) => 1,
-                        (_, true) => step,
-                        (_, false) => step.saturating_mul(step.max(2)).min(HORIZON),
-                    };
-                    (best, number) = (Bound::Reached(value), found);
                 }
-                _ if step == 1 => return Ok(best),
+                (_, None) => return Ok(Bound::Absent),
+                (_, Some(best)) if step == 1 => return Ok(Bound::Reached(best)),
                 _ => (step, is_closing_in) = (step / 2, true),
             }
-            goal = Formula::Compare(
-                reaches,
-                term.clone(),
-                Term::number(number.checked_add(sign * step).ok_or(Halt::Overflow)?),
-            );
+            let Some(best) = best else { continue };
+            // The last step is to anything beyond, since a quotient's values need not be evenly spaced.
+            goal = Formula::Compare(direction, term.clone(), Term::Constant(best));
+            let Some(Amount { dimension, size }) = graph.amount(best) else { continue };
+            let scale =
+                Scale { dimension, per: if matches!(dimension, Dimension::Date | Dimension::Time) { 1 } else { per } };
+            let ticks = scale.position(size).to_integer();
+            if ticks.abs_diff(*first.get_or_insert(ticks)) >= HORIZON as u128 {
+                return Ok(Bound::Endless);
+            }
+            if step > 1 {
+                let target = i64::try_from(ticks + i128::from(sign * step)).map_err(|_| Halt::Overflow)?;
+                goal = Formula::Compare(reaches, term.clone(), Term::Constant(scale.value(target)?));
+            }
         }
     }
 

@@ -158,7 +158,7 @@ impl Grounder<'_> {
                     let holds = self.circuit.and([has_subject, has_object, is_chosen]);
                     match spec.is_listed() {
                         true => _ = self.add_edge(Edge::new(subject, id, object), Some(holds)),
-                        false => self.add_number(id, subject, holds, (None, None))?,
+                        false => self.add_number(id, subject, holds, spec.amounts.scale(), (None, None))?,
                     }
                 }
             }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::circuit::{Linear, Lit};
 use super::edges::Number;
+use super::scaled::Scaled;
 use super::symbolic::{Cases, Symbolic};
 use super::{Gap, Grounder};
 use crate::limits::Halt;
@@ -15,7 +16,7 @@ const EASY_PIGEONHOLE: usize = 8;
 
 impl Number {
     fn symbolic(self) -> Symbolic {
-        Symbolic::Sum(self.present, Linear::int(self.value))
+        Symbolic::Sum(self.present, Scaled::new(self.scale, Linear::int(self.value)))
     }
 }
 

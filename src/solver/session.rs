@@ -18,6 +18,7 @@ use crate::graph::Graph;
 use crate::graph::ir::{Formula, Part, Query, Set, Term};
 use crate::graph::written::Referent;
 use crate::limits::{Budget, Halt};
+use crate::packs::schema::Violation;
 use crate::values::{Edge, Value};
 
 /// How many worlds are kept to settle later goals without the solver.
@@ -146,13 +147,20 @@ impl<'g> Session<'g> {
             grounder.add_things(spares);
         }
         grounder.build_edges(&in_force)?;
+        let mut mismatches = Vec::new();
         for &(line, formula) in &claims {
             let size = grounder.circuit.size;
             let law = grounder.formula(formula);
             // A line that meets a limit by itself is the costly one, however little it had done.
             let is_at_limit = matches!(law, Err(Halt::Limit(Code::LimitRange, _)));
             budget.charge(line, if is_at_limit { usize::MAX } else { grounder.circuit.size - size });
-            grounder.circuit.require(law?);
+            match law.map_err(|halt| halt.on_line(line)) {
+                Err(Halt::Mismatch(faults)) => mismatches.extend(faults),
+                law => grounder.circuit.require(law?),
+            }
+        }
+        if !mismatches.is_empty() {
+            return Err(Halt::Mismatch(mismatches));
         }
         // With every choice left at its default, some graphs need no solver at all.
         let default = Witness { assignment: Assignment::default(), laws_checked: 0, world: None };
@@ -180,12 +188,16 @@ impl<'g> Session<'g> {
         let Grounder { graph, budget, .. } = self.grounder;
         for (index, violation) in graph.schema.violations.iter().enumerate() {
             let mut matches: Vec<(Vec<Value>, Vec<EdgeId>)> = Vec::new();
-            self.grounder.edges.possible.matches(
+            let possible = &self.grounder.edges.possible;
+            let stated = unchosen_edges(graph, violation, possible);
+            let searched = stated.as_ref().unwrap_or(possible);
+            searched.matches(
                 (&violation.pattern.atoms, &[], violation.pattern.variables.len()),
                 graph,
                 budget,
                 &mut |found| {
-                    matches.push((found.values.clone(), found.edges.clone()));
+                    let edges = found.edges.iter().filter_map(|&id| possible.find(searched.edge(id)));
+                    matches.push((found.values.clone(), edges.collect()));
                     budget.limits.check_size(4 * matches.len())
                 },
             )?;
@@ -390,6 +402,22 @@ impl<'g> Session<'g> {
         }
         Ok(closure)
     }
+}
+
+/// The edges that could break a relation's being single-valued, where a choice has taken care of the others.
+fn unchosen_edges(graph: &Graph, violation: &Violation, possible: &Closure) -> Option<Closure> {
+    let id = violation.pattern.atoms.first().filter(|_| violation.code == Code::SingleValued.as_str())?.relation;
+    let relation = &graph.relations[id];
+    if relation.rows.is_empty() || relation.spec.has_rules || !relation.spec.single_valued {
+        return None;
+    }
+    let mut unchosen = Closure::default();
+    for edge in possible.of_relation(id).iter().map(|&edge| possible.edge(edge)) {
+        if !relation.rows.contains_key(&edge.subject) {
+            unchosen.insert(edge);
+        }
+    }
+    Some(unchosen)
 }
 
 fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Formula)]) -> Survey<'a> {

@@ -137,6 +137,7 @@ impl Terms {
                 Node::Int(self.literal(*condition).ite(&self.integer(input.0), &Integer::from_i64(0)))
             }
             Gate::Product(left, right) => Node::Int(Integer::mul(&[self.integer(left.0), self.integer(right.0)])),
+            Gate::Quotient(left, right) => Node::Int(self.integer(left.0).div(self.integer(right.0))),
             Gate::Modulo(left, right) => Node::Int(self.integer(left.0).modulo(self.integer(right.0))),
         }
     }

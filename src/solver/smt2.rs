@@ -6,7 +6,7 @@ use super::circuit::{Gate, Int, Lit};
 use super::session::Session;
 use crate::graph::ir::Formula;
 use crate::limits::Halt;
-use crate::values::Edge;
+use crate::values::{Dimension, Edge, Scale};
 
 fn literal(literal: Lit) -> String {
     if literal.is_negated() { format!("(not g{})", literal.gate()) } else { format!("g{}", literal.gate()) }
@@ -40,6 +40,7 @@ fn definition(index: usize, gate: &Gate) -> String {
         }
         Gate::Gated(condition, input) => ("Int", format!("(ite {} {} 0)", literal(*condition), int(input))),
         Gate::Product(left, right) => ("Int", format!("(* {} {})", int(left), int(right))),
+        Gate::Quotient(left, right) => ("Int", format!("(div {} {})", int(left), int(right))),
         Gate::Modulo(left, right) => ("Int", format!("(mod {} {})", int(left), int(right))),
     };
     format!("(define-fun g{index} () {sort} {body})\n")
@@ -62,7 +63,14 @@ impl Session<'_> {
             text += &comment(&format!("{}: {}", literal(condition), describe(edge)));
         }
         for (&(relation, subject), number) in &edges.numbers {
-            text += &comment(&format!("g{}: {}.{}", number.value.0, graph.name(subject), graph.spec(relation).name));
+            let unit = match number.scale {
+                Scale::WHOLE => String::new(),
+                Scale { dimension: Dimension::Date, .. } => ", in days since 1970-01-01".to_owned(),
+                Scale { dimension: Dimension::Time, .. } => ", in minutes since midnight".to_owned(),
+                Scale { per, .. } => format!(", times {per}"),
+            };
+            text +=
+                &comment(&format!("g{}: {}.{}{unit}", number.value.0, graph.name(subject), graph.spec(relation).name));
         }
         circuit.gates.iter().enumerate().for_each(|(index, gate)| text += &definition(index, gate));
         circuit.laws.iter().for_each(|&law| _ = writeln!(text, "(assert {})", literal(law)));

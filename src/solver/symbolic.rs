@@ -1,4 +1,4 @@
-//! The values of terms across all worlds at once, with their arithmetic and comparisons.
+//! The values of terms across all worlds at once, and their comparisons.
 
 use std::collections::BTreeSet;
 
@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Grounder;
-use super::circuit::{Gate, Linear, Lit};
-use crate::graph::calculate;
+use super::circuit::{Linear, Lit};
+use super::scaled::{Scaled, common_multiple};
+use crate::graph::amounts::cannot_compare;
 use crate::limits::Halt;
-use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::values::Value;
+use crate::syntax::ast::Comparison;
+use crate::values::{Dimension, Ratio, Scale, Value};
 
 /// Up to this many combinations, arithmetic is done case by case, which keeps the problem Boolean.
 pub(super) const MOST_COMBINATIONS: usize = 4_096;
@@ -25,11 +26,13 @@ pub(super) type Cases = Vec<(Value, Lit)>;
 pub(super) enum Symbolic {
     /// At most one case holds; with none, the value is missing.
     Cases(Cases),
-    /// A number, which is missing unless the literal holds.
-    Sum(Lit, Linear),
+    /// An amount, which is missing unless the literal holds.
+    Sum(Lit, Scaled),
 }
 
 impl Symbolic {
+    pub const MISSING: Self = Self::Cases(Vec::new());
+
     pub fn constant(value: Value) -> Self {
         Self::Cases(vec![(value, Lit::TRUE)])
     }
@@ -38,8 +41,16 @@ impl Symbolic {
         match sum.as_constant() {
             _ if present == Lit::FALSE => Self::Cases(Vec::new()),
             Some(number) => Self::Cases(vec![(Value::Number(number), present)]),
-            None => Self::Sum(present, sum),
+            None => Self::Sum(present, Scaled::new(Scale::WHOLE, sum)),
         }
+    }
+
+    pub fn scaled(present: Lit, sum: Scaled) -> Result<Self, Halt> {
+        Ok(match sum.scale().zip(sum.ticks.as_constant()) {
+            _ if present == Lit::FALSE => Self::MISSING,
+            Some((scale, ticks)) => Self::Cases(vec![(scale.value(ticks)?, present)]),
+            None => Self::Sum(present, sum),
+        })
     }
 }
 
@@ -64,26 +75,48 @@ impl Grounder<'_> {
         cases.iter().filter_map(|&(value, condition)| Some((self.graph.number(value)?, condition))).collect()
     }
 
-    pub(super) fn as_sum(&mut self, value: &Symbolic) -> Result<(Lit, Linear), Halt> {
-        let numbers = match value {
-            Symbolic::Sum(present, sum) => return Ok((*present, sum.clone())),
-            Symbolic::Cases(cases) => self.numbers(cases),
+    /// The coarsest scale that all these values lie on.
+    pub(super) fn scale_of(&self, cases: &Cases) -> Result<Scale, Halt> {
+        if cases.iter().all(|&(value, _)| self.graph.number(value).is_some()) {
+            return Ok(Scale::WHOLE);
+        }
+        let first = cases[0].0;
+        let mut scale = Scale { dimension: self.graph.sized(first)?.dimension, per: 1 };
+        for &(value, _) in cases {
+            let amount = self.graph.sized(value)?;
+            if amount.dimension != scale.dimension {
+                return Err(self.graph.incomparable(first, value));
+            }
+            scale.per = common_multiple(scale.per, *amount.size.denom() as i64)?;
+        }
+        Ok(scale)
+    }
+
+    /// None if it is missing in every world.
+    pub(super) fn as_sum(&mut self, value: &Symbolic) -> Result<Option<(Lit, Scaled)>, Halt> {
+        let cases = match value {
+            Symbolic::Sum(present, sum) => return Ok(Some((*present, sum.clone()))),
+            Symbolic::Cases(cases) => cases,
         };
-        let least = numbers.iter().map(|&(number, _)| number).min().unwrap_or(0);
+        let scale = self.scale_of(cases)?;
+        let ticks =
+            cases.iter().map(|&(value, condition)| Some((scale.ticks(self.graph.counts_as(value)?)?, condition)));
+        let ticks: Vec<(i64, Lit)> = ticks.collect::<Option<_>>().ok_or(Halt::Overflow)?;
+        let Some(least) = ticks.iter().map(|&(number, _)| number).min() else { return Ok(None) };
         let mut sum = Linear::constant(least);
-        for &(number, condition) in &numbers {
+        for &(number, condition) in &ticks {
             sum.add_flag(number.checked_sub(least).ok_or(Halt::Overflow)?, condition)?;
         }
-        Ok((self.circuit.or(numbers.iter().map(|&(_, condition)| condition)), sum))
+        Ok(Some((self.present(value), Scaled::new(scale, sum))))
     }
 
     /// The value case by case, unless it has too many.
     pub(super) fn as_cases(&mut self, value: &Symbolic) -> Result<Option<Cases>, Halt> {
-        let sum = match value {
+        let (sum, scale) = match value {
             Symbolic::Cases(cases) => return Ok(Some(cases.clone())),
-            Symbolic::Sum(_, sum) if !sum.ints.is_empty() => return Ok(None),
-            Symbolic::Sum(_, sum) => sum,
+            Symbolic::Sum(_, sum) => (&sum.ticks, sum.scale()),
         };
+        let Some(scale) = scale.filter(|_| sum.ints.is_empty()) else { return Ok(None) };
         let mut totals = BTreeSet::from([sum.constant]);
         for &(weight, _) in &sum.flags {
             totals.extend(
@@ -96,22 +129,27 @@ impl Grounder<'_> {
                 return Ok(None);
             }
         }
-        let totals = totals.into_iter().map(Value::Number);
-        totals.map(|total| Ok((total, self.is(value, total)?))).collect::<Result<_, _>>().map(Some)
+        let case = |total| scale.value(total).and_then(|total| Ok((total, self.is(value, total)?)));
+        totals.into_iter().map(case).collect::<Result<_, _>>().map(Some)
     }
 
     /// Whether the value is this very one.
     pub(super) fn is(&mut self, value: &Symbolic, wanted: Value) -> Result<Lit, Halt> {
-        Ok(match (value, wanted) {
-            (Symbolic::Cases(cases), _) => {
-                cases.iter().find(|(value, _)| *value == wanted).map_or(Lit::FALSE, |&(_, condition)| condition)
+        let (present, sum) = match value {
+            Symbolic::Cases(cases) => {
+                return Ok(cases
+                    .iter()
+                    .find(|(value, _)| *value == wanted)
+                    .map_or(Lit::FALSE, |&(_, condition)| condition));
             }
-            (Symbolic::Sum(..), Value::Thing(_)) => Lit::FALSE,
-            (Symbolic::Sum(present, sum), Value::Number(number)) => {
-                let equal = self.circuit.equal(sum, &Linear::constant(number))?;
-                self.circuit.and([*present, equal])
-            }
-        })
+            Symbolic::Sum(present, sum) => (*present, sum),
+        };
+        let Some(amount) = wanted.amount().filter(|amount| amount.dimension == sum.dimension) else {
+            return Ok(Lit::FALSE);
+        };
+        let (left, right) = self.circuit.aligned(sum.clone(), Scaled::constant(amount)?)?;
+        let equal = self.circuit.equal(&left.ticks, &right)?;
+        Ok(self.circuit.and([present, equal]))
     }
 
     /// Whether two values are the same one. Unlike under `=`, no thing is the same as a number.
@@ -130,6 +168,7 @@ impl Grounder<'_> {
                     ways.push(self.circuit.and([condition, is]));
                 }
             }
+            (Symbolic::Sum(_, one), Symbolic::Sum(_, other)) if one.dimension != other.dimension => {}
             _ => return self.compare(Comparison::Equal, left, right),
         }
         Ok(self.circuit.or(ways))
@@ -144,7 +183,7 @@ impl Grounder<'_> {
             return Ok(branches.remove(0).1);
         }
         if let [(condition, Symbolic::Sum(present, sum))] = branches.as_slice() {
-            return Ok(Symbolic::sum(self.circuit.and([*condition, *present]), sum.clone()));
+            return Symbolic::scaled(self.circuit.and([*condition, *present]), sum.clone());
         }
         let mut all = Vec::new();
         for (condition, value) in &branches {
@@ -156,99 +195,45 @@ impl Grounder<'_> {
     }
 
     fn select_sums(&mut self, branches: &[(Lit, Symbolic)]) -> Result<Symbolic, Halt> {
-        let (mut ways, mut total) = (Vec::new(), Linear::default());
+        let (mut ways, mut total) = (Vec::new(), None::<Scaled>);
         for (condition, value) in branches {
-            let (present, sum) = self.as_sum(value)?;
+            let Some((present, sum)) = self.as_sum(value)? else { continue };
             ways.push(self.circuit.and([*condition, present]));
-            total = total.plus(1, &self.circuit.gated(*condition, &sum)?)?;
-        }
-        Ok(Symbolic::sum(self.circuit.or(ways), total))
-    }
-
-    /// Applies a function to each case. Where it gives nothing, the value is missing.
-    pub(super) fn map_cases(
-        &mut self,
-        cases: &Cases,
-        map: impl Fn(Value) -> Result<Option<i64>, Halt>,
-    ) -> Result<Symbolic, Halt> {
-        let mut mapped = Vec::new();
-        for &(value, condition) in cases {
-            mapped.extend(map(value)?.map(|number| (Value::Number(number), condition)));
-        }
-        Ok(Symbolic::Cases(self.merged(mapped)))
-    }
-
-    pub(super) fn abs(&mut self, value: &Symbolic) -> Result<Symbolic, Halt> {
-        let graph = self.graph;
-        if let Some(cases) = self.as_cases(value)? {
-            return self.map_cases(&cases, |value| {
-                graph.number(value).map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()
+            let sum = Scaled { ticks: self.circuit.gated(*condition, &sum.ticks)?, ..sum };
+            total = Some(match total {
+                Some(total) if total.dimension != sum.dimension => {
+                    return Err(cannot_compare(total.dimension.noun(), sum.dimension.noun()));
+                }
+                Some(total) => self.circuit.added(total, 1, sum)?,
+                None => sum,
             });
         }
-        let (present, sum) = self.as_sum(value)?;
-        let is_negative = self.circuit.at_most(&sum, &Linear::constant(0))?;
-        let negative_part = self.circuit.gated(is_negative, &sum)?;
-        Ok(Symbolic::sum(present, sum.plus(-2, &negative_part)?))
-    }
-
-    pub(super) fn arithmetic(
-        &mut self,
-        operator: Arithmetic,
-        left: &Symbolic,
-        right: &Symbolic,
-    ) -> Result<Symbolic, Halt> {
-        let is_single = |value: &Symbolic| matches!(value, Symbolic::Cases(cases) if cases.len() <= 1);
-        let is_linear = matches!(operator, Arithmetic::Add | Arithmetic::Subtract)
-            || (operator == Arithmetic::Multiply && (is_single(left) || is_single(right)));
-        let are_cases = matches!((left, right), (Symbolic::Cases(_), Symbolic::Cases(_)));
-        if (are_cases || !is_linear)
-            && let Some((left, right)) = self.as_cases(left)?.zip(self.as_cases(right)?)
-            && (left.len() * right.len() <= MOST_COMBINATIONS || left.len().min(right.len()) == 1)
-        {
-            let (left, right, mut results) = (self.numbers(&left), self.numbers(&right), Vec::new());
-            for (&(left, first), &(right, second)) in
-                left.iter().flat_map(|left| right.iter().map(move |right| (left, right)))
-            {
-                results.extend(
-                    calculate(operator, left, right)?
-                        .map(|result| (Value::Number(result), self.circuit.and([first, second]))),
-                );
-            }
-            return Ok(Symbolic::Cases(self.merged(results)));
-        }
-        let ((left_present, left), (right_present, right)) = (self.as_sum(left)?, self.as_sum(right)?);
-        let mut present = self.circuit.and([left_present, right_present]);
-        let result = match (operator, left.as_constant(), right.as_constant()) {
-            (Arithmetic::Add, ..) => left.plus(1, &right)?,
-            (Arithmetic::Subtract, ..) => left.plus(-1, &right)?,
-            (Arithmetic::Multiply, Some(factor), _) => Linear::default().plus(factor, &right)?,
-            (Arithmetic::Multiply, _, Some(factor)) => Linear::default().plus(factor, &left)?,
-            _ => {
-                let operands = (self.circuit.int(&left), self.circuit.int(&right));
-                let gate = if operator == Arithmetic::Modulo { Gate::Modulo } else { Gate::Product };
-                if operator == Arithmetic::Modulo {
-                    let by_zero = self.circuit.equal(&right, &Linear::constant(0))?;
-                    present = self.circuit.and([present, !by_zero]);
-                }
-                Linear::int(self.circuit.int_gate(gate(operands.0, operands.1)))
-            }
-        };
-        Ok(Symbolic::sum(present, result))
+        total.map_or(Ok(Symbolic::MISSING), |total| Symbolic::scaled(self.circuit.or(ways), total))
     }
 
     pub(super) fn compare(&mut self, comparison: Comparison, left: &Symbolic, right: &Symbolic) -> Result<Lit, Halt> {
-        let has_only_numbers = |cases: &Cases| cases.iter().all(|&(value, _)| self.graph.number(value).is_some());
         match (left, right) {
             (Symbolic::Cases(left), Symbolic::Cases(right)) => return self.compare_cases(comparison, left, right),
-            // A thing with no place differs from every number, though it takes no part in arithmetic.
-            (Symbolic::Cases(cases), _) | (_, Symbolic::Cases(cases))
-                if comparison == Comparison::NotEqual && !has_only_numbers(cases) =>
+            (Symbolic::Cases(cases), sum @ Symbolic::Sum(_, Scaled { dimension, .. }))
+            | (sum @ Symbolic::Sum(_, Scaled { dimension, .. }), Symbolic::Cases(cases))
+                if comparison.is_equality() =>
             {
-                return self.differ(left, right);
+                let amounts = self.without_mere_names(cases, *dimension)?;
+                if amounts.len() < cases.len() {
+                    let equal = self.compare(Comparison::Equal, sum, &Symbolic::Cases(amounts))?;
+                    let parts = [self.present(left), self.present(right), !equal];
+                    return Ok(if comparison == Comparison::Equal { equal } else { self.circuit.and(parts) });
+                }
             }
             _ => {}
         }
-        let ((left_present, left), (right_present, right)) = (self.as_sum(left)?, self.as_sum(right)?);
+        let Some(((left_present, left), (right_present, right))) = self.as_sum(left)?.zip(self.as_sum(right)?) else {
+            return Ok(Lit::FALSE);
+        };
+        if left.dimension != right.dimension {
+            return Err(cannot_compare(left.dimension.noun(), right.dimension.noun()));
+        }
+        let (Scaled { ticks: left, .. }, right) = self.circuit.aligned(left, right)?;
         let holds = match comparison {
             Comparison::Equal => self.circuit.equal(&left, &right)?,
             Comparison::NotEqual => !self.circuit.equal(&left, &right)?,
@@ -260,18 +245,48 @@ impl Grounder<'_> {
         Ok(self.circuit.and([left_present, right_present, holds]))
     }
 
-    fn differ(&mut self, left: &Symbolic, right: &Symbolic) -> Result<Lit, Halt> {
-        let parts = [self.present(left), self.present(right), !self.compare(Comparison::Equal, left, right)?];
-        Ok(self.circuit.and(parts))
+    /// Leaves out the names that differ from every amount of this dimension.
+    fn without_mere_names(&self, cases: &Cases, dimension: Dimension) -> Result<Cases, Halt> {
+        let any = dimension.of(Ratio::ZERO).value()?;
+        let is_amount = |value: Value| {
+            self.graph.amount(value).is_some_and(|amount| amount.dimension == dimension)
+                || self.graph.is_measured(value)
+                || self.graph.compare(Comparison::Equal, value, any).is_none()
+        };
+        Ok(cases.iter().copied().filter(|&(value, _)| is_amount(value)).collect())
+    }
+
+    /// Both sides with each value as its rank among them all, if they are amounts of one dimension.
+    fn ranked(&mut self, sides: [&Cases; 2]) -> Option<[Cases; 2]> {
+        let graph = self.graph;
+        let dimension = graph.amount(sides[0][0].0)?.dimension;
+        let size = |value: Value| {
+            graph.amount(value).filter(|amount| amount.dimension == dimension && graph.is_measured(value))
+        };
+        let mut sizes: Vec<Ratio> =
+            sides.into_iter().flatten().map(|&(value, _)| Some(size(value)?.size)).collect::<Option<_>>()?;
+        sizes.sort_unstable();
+        let rank = |value: Value| {
+            Value::Number(sizes.partition_point(|&other| Some(other) < size(value).map(|own| own.size)) as i64)
+        };
+        Some(sides.map(|cases| self.merged(cases.iter().map(|&(value, condition)| (rank(value), condition)).collect())))
     }
 
     fn compare_cases(&mut self, comparison: Comparison, left: &Cases, right: &Cases) -> Result<Lit, Halt> {
-        let are_things = |wanted: bool| left.iter().chain(right).all(|(value, _)| value.thing().is_some() == wanted);
-        if left.len().min(right.len()) <= 1
-            || self.graph.reads_documents()
-            || (comparison.is_equality() && !are_things(true) && !are_things(false))
-        {
+        let graph = self.graph;
+        if left.len().min(right.len()) <= 1 || graph.reads_documents() {
             return self.compare_each_pair(comparison, left, right);
+        }
+        let values = || left.iter().chain(right).map(|&(value, _)| value);
+        let are_plain = match comparison.is_equality() {
+            true => values().all(|value| value.number().is_some()) || values().all(|value| !graph.is_measured(value)),
+            false => values().all(|value| graph.number(value).is_some()),
+        };
+        if !are_plain {
+            return match self.ranked([left, right]) {
+                Some([left, right]) => self.compare_cases(comparison, &left, &right),
+                None => self.compare_each_pair(comparison, left, right),
+            };
         }
         let (left_value, right_value) = (Symbolic::Cases(left.clone()), Symbolic::Cases(right.clone()));
         Ok(match comparison {
@@ -293,7 +308,7 @@ impl Grounder<'_> {
         for (&(left, first), &(right, second)) in
             left.iter().flat_map(|left| right.iter().map(move |right| (left, right)))
         {
-            match self.graph.compare(comparison, left, right) {
+            match self.graph.test(comparison, left, right)? {
                 Some(true) => ways.push(self.circuit.and([first, second])),
                 Some(false) => {}
                 None => self.note_gap(super::Gap::Incomparable(left, right)),

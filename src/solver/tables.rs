@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::Grounder;
 use super::circuit::Lit;
 use super::symbolic::{Cases, FEW_CASES, MOST_COMBINATIONS, Symbolic};
+use crate::graph::Graph;
 use crate::graph::ir::Term;
-use crate::graph::{Graph, calculate};
 use crate::limits::Halt;
-use crate::syntax::ast::{Arithmetic, Comparison};
+use crate::syntax::ast::{Arithmetic, Comparison, Unary};
 use crate::values::Value;
 
 const MOST_PAIRS: usize = 300_000;
@@ -20,30 +20,30 @@ const MOST_PAIRS: usize = 300_000;
 enum Calculation {
     Constant(Value),
     Choice(usize),
-    Abs(Box<Self>),
+    Unary(Unary, Box<Self>),
     Arithmetic(Arithmetic, Box<Self>, Box<Self>),
 }
 
 impl Calculation {
     fn value(&self, graph: &Graph, chosen: [Value; 2]) -> Result<Option<Value>, Halt> {
-        let number = |part: &Self| Ok(part.value(graph, chosen)?.and_then(|value| graph.number(value)));
-        let result = match self {
-            Self::Constant(value) => return Ok(Some(*value)),
-            Self::Choice(choice) => return Ok(Some(chosen[*choice])),
-            Self::Abs(inner) => number(inner)?.map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()?,
-            Self::Arithmetic(operator, left, right) => match number(left)?.zip(number(right)?) {
-                Some((left, right)) => calculate(*operator, left, right)?,
-                None => None,
-            },
-        };
-        Ok(result.map(Value::Number))
+        match self {
+            Self::Constant(value) => Ok(Some(*value)),
+            Self::Choice(choice) => Ok(Some(chosen[*choice])),
+            Self::Unary(unary, inner) => {
+                inner.value(graph, chosen)?.map_or(Ok(None), |inner| graph.apply(*unary, inner))
+            }
+            Self::Arithmetic(operator, left, right) => {
+                let sides = left.value(graph, chosen)?.zip(right.value(graph, chosen)?);
+                sides.map_or(Ok(None), |(left, right)| graph.calculate(*operator, left, right))
+            }
+        }
     }
 
     fn varies(&self) -> bool {
         match self {
             Self::Constant(_) => false,
             Self::Choice(_) => true,
-            Self::Abs(inner) => inner.varies(),
+            Self::Unary(_, inner) => inner.varies(),
             Self::Arithmetic(_, left, right) => left.varies() || right.varies(),
         }
     }
@@ -52,7 +52,7 @@ impl Calculation {
     fn combines(&self, is_wanted: fn(Arithmetic) -> bool) -> bool {
         match self {
             Self::Constant(_) | Self::Choice(_) => false,
-            Self::Abs(inner) => inner.combines(is_wanted),
+            Self::Unary(_, inner) => inner.combines(is_wanted),
             Self::Arithmetic(operator, left, right) => {
                 is_wanted(*operator) && left.varies() && right.varies()
                     || left.combines(is_wanted)
@@ -98,7 +98,7 @@ impl Grounder<'_> {
         for (row, &(one, _)) in first.iter().enumerate() {
             for (column, &(other, _)) in second.iter().enumerate() {
                 let values = left.value(self.graph, [one, other])?.zip(right.value(self.graph, [one, other])?);
-                if values.is_some_and(|(left, right)| self.graph.compare(comparison, left, right) == Some(true)) {
+                if values.map_or(Ok(None), |(left, right)| self.graph.test(comparison, left, right))? == Some(true) {
                     fitting.push((row, column));
                 }
             }
@@ -108,7 +108,9 @@ impl Grounder<'_> {
 
     fn calculation(&mut self, term: &Term, choices: &mut Vec<Cases>) -> Result<Option<Calculation>, Halt> {
         Ok(match term {
-            Term::Abs(inner) => self.calculation(inner, choices)?.map(|inner| Calculation::Abs(inner.into())),
+            Term::Unary(unary, inner) => {
+                self.calculation(inner, choices)?.map(|inner| Calculation::Unary(*unary, inner.into()))
+            }
             Term::Arithmetic(operator, left, right) => {
                 let Some(left) = self.calculation(left, choices)? else { return Ok(None) };
                 self.calculation(right, choices)?

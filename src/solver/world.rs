@@ -8,8 +8,8 @@ use super::units::Census;
 use super::{Environment, Grounder};
 use crate::closure::Closure;
 use crate::diagnostic::Severity;
+use crate::graph::Graph;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
-use crate::graph::{Graph, calculate};
 use crate::limits::{Budget, Halt};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison};
@@ -37,7 +37,7 @@ impl World {
         for (&(relation, subject), number) in
             grounder.edges.numbers.iter().filter(|(_, number)| assignment.holds(number.present))
         {
-            edges.insert(Edge::new(subject, relation, Value::Number(assignment.int(number.value))));
+            edges.insert(Edge::new(subject, relation, number.scale.value(assignment.int(number.value))?));
         }
         if let Some(census) = &census {
             for (relation, subject) in unit_premises(graph)
@@ -196,17 +196,19 @@ impl Evaluator<'_> {
         })
     }
 
-    fn number(&mut self, term: &Term) -> Result<Option<i64>, Halt> {
-        Ok(self.value(term)?.and_then(|value| self.graph.number(value)))
+    /// A value, or the amount that it stands for.
+    fn resolved(&self, value: Value) -> Option<Value> {
+        let Value::Chosen { relation, subject } = value else { return Some(value) };
+        self.neighbours(Value::Thing(subject), Step::forwards(relation as usize)).pop()
     }
 
     /// None is a missing value.
     pub fn value(&mut self, term: &Term) -> Result<Option<Value>, Halt> {
         let (graph, census) = (self.graph, self.world.census.as_ref());
         let number = match term {
-            Term::Constant(value) => return Ok(Some(*value)),
+            Term::Constant(value) => return Ok(self.resolved(*value)),
             Term::Missing => None,
-            Term::Variable(slot) => return Ok(Some(self.environment.get(*slot))),
+            Term::Variable(slot) => return Ok(self.resolved(self.environment.get(*slot))),
             Term::Path(subject, step) => {
                 let values = self.value(subject)?.map(|subject| self.neighbours(subject, *step)).unwrap_or_default();
                 return Ok(graph.agreed_value(&values).or_else(|| self.environment.pick(&values)));
@@ -217,14 +219,13 @@ impl Evaluator<'_> {
                     .zip(census)
                     .map_or(Ok(None), |(root, census)| census.path_end(graph, root, steps));
             }
-            Term::Arithmetic(operator, left, right) => self
-                .number(left)?
-                .zip(self.number(right)?)
-                .map_or(Ok(None), |(left, right)| calculate(*operator, left, right))?,
-            Term::Abs(inner) => {
-                self.number(inner)?.map(|number| number.checked_abs().ok_or(Halt::Overflow)).transpose()?
+            Term::Arithmetic(operator, left, right) => {
+                let sides = self.value(left)?.zip(self.value(right)?);
+                return sides.map_or(Ok(None), |(left, right)| graph.calculate(*operator, left, right));
             }
-            Term::Year(inner) => self.value(inner)?.and_then(|value| graph.year(value)),
+            Term::Unary(unary, inner) => {
+                return self.value(inner)?.map_or(Ok(None), |inner| graph.apply(*unary, inner));
+            }
             Term::If(condition, then, otherwise) => {
                 let branch = if self.holds(condition)? { then } else { otherwise };
                 return self.value(branch);
@@ -270,13 +271,9 @@ impl Evaluator<'_> {
 
     fn folded(&self, fold: Fold, items: &[Option<Value>]) -> Result<Option<Value>, Halt> {
         if fold == Fold::Sum {
-            let Some(numbers) = items.iter().map(|item| self.graph.number((*item)?)).collect::<Option<Vec<_>>>() else {
-                return Ok(None);
-            };
-            let total = numbers.into_iter().try_fold(0, |total, number| {
-                calculate(Arithmetic::Add, total, number).map(Option::unwrap_or_default)
-            })?;
-            return Ok(Some(Value::Number(total)));
+            return items.iter().try_fold(Some(Value::Number(0)), |total, &item| {
+                total.zip(item).map_or(Ok(None), |(total, item)| self.graph.calculate(Arithmetic::Add, total, item))
+            });
         }
         let beats = if fold == Fold::Min { Comparison::Less } else { Comparison::Greater };
         let best =
@@ -291,8 +288,10 @@ impl Evaluator<'_> {
             Set::Union(sets) => {
                 sets.iter().map(|set| self.members(set)).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
             }
-            Set::Range(low, high) => match self.number(low)?.zip(self.number(high)?) {
-                Some((low, high)) => self.budget.limits.range(low, high)?.map(Value::Number).collect(),
+            Set::Range(low, high, per) => match self.value(low)?.zip(self.value(high)?) {
+                Some((low, high)) => {
+                    self.graph.steps(low, high, *per)?.values(self.budget.limits)?.into_iter().collect()
+                }
                 None => IndexSet::new(),
             },
             Set::Filter(binder, test) => {
@@ -321,9 +320,10 @@ impl Evaluator<'_> {
         };
         Ok(match set {
             Set::Values(values) => holds_it(values),
-            Set::Range(low, high) => {
+            Set::Range(low, high, per) => {
                 let (low, high) = (self.value(low)?, self.value(high)?);
-                let member = (by_place || member.number().is_some()).then_some(member);
+                let member =
+                    (graph.is_on_steps(member, *per) && (by_place || graph.is_measured(member))).then_some(member);
                 self.compares(Comparison::AtMost, low, member) && self.compares(Comparison::AtMost, member, high)
             }
             Set::Union(sets) => sets

@@ -1,6 +1,9 @@
 //! The syntax tree. One expression type serves for terms, sets and formulas; `graph` tells them apart.
 
 use crate::diagnostic::Span;
+use crate::values::Value;
+use crate::values::calendar::Period;
+use crate::values::literal::{Literal, MOST_PLACES};
 
 /// One statement. Equality ignores where it stands.
 #[derive(Clone, Debug)]
@@ -117,6 +120,8 @@ impl PartialEq for Expr {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ExprKind {
     Number(i64),
+    /// A decimal, a percentage, a date or a time.
+    Literal(Literal),
     Name(String),
     Hole,
     /// The set of a variable that is written without one.
@@ -160,7 +165,7 @@ impl Expr {
     pub fn children(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {
-            Number(_) | Name(_) | Hole | Everything => Vec::new(),
+            Number(_) | Literal(_) | Name(_) | Hole | Everything => Vec::new(),
             List(items) | And(items) | Or(items) | Call(_, items) => items.iter().collect(),
             Each(inner) | Choice(_, inner) | Quantity { amount: inner, .. } | Path(inner, _) => vec![inner],
             Negative(inner) | Not(inner) => vec![inner],
@@ -174,7 +179,7 @@ impl Expr {
     pub fn children_mut(&mut self) -> Vec<&mut Expr> {
         use ExprKind::*;
         match &mut self.kind {
-            Number(_) | Name(_) | Hole | Everything => Vec::new(),
+            Number(_) | Literal(_) | Name(_) | Hole | Everything => Vec::new(),
             List(items) | And(items) | Or(items) | Call(_, items) => items.iter_mut().collect(),
             Each(inner) | Choice(_, inner) | Quantity { amount: inner, .. } | Path(inner, _) => vec![inner],
             Negative(inner) | Not(inner) => vec![inner],
@@ -218,6 +223,41 @@ impl Expr {
             ExprKind::And(parts) => parts.iter().flat_map(Expr::conjuncts).collect(),
             _ => vec![self],
         }
+    }
+
+    /// The value that it writes out, which may be a fraction such as `1/3`.
+    pub fn value(&self) -> Option<Value> {
+        match &self.kind {
+            ExprKind::Number(number) => Some(Value::Number(*number)),
+            ExprKind::Literal(literal) => Some(literal.value),
+            ExprKind::Arithmetic(Arithmetic::Divide, above, below) => match (&above.kind, &below.kind) {
+                (&ExprKind::Number(above), &ExprKind::Number(below)) => Value::quotient(above, below),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// A well-formed call of a function of one amount, with that argument.
+    pub fn as_unary(&self) -> Option<(Unary, &Expr)> {
+        let ExprKind::Call(function, arguments) = &self.kind else { return None };
+        let (argument, places) = match arguments.as_slice() {
+            [argument] => (argument, None),
+            [argument, places] => {
+                let places = places.value()?.number().filter(|places| places.unsigned_abs() <= MOST_PLACES.into())?;
+                (argument, Some(places as i32))
+            }
+            _ => return None,
+        };
+        let unary = match (function, places) {
+            (Function::Abs, None) => Unary::Abs,
+            (Function::Year, None) => Unary::Year,
+            (Function::Floor, _) => Unary::Round(Rounding::Down, places.unwrap_or(0)),
+            (Function::Ceil, _) => Unary::Round(Rounding::Up, places.unwrap_or(0)),
+            (Function::Round, _) => Unary::Round(Rounding::Nearest, places.unwrap_or(0)),
+            _ => return None,
+        };
+        Some((unary, argument))
     }
 
     pub fn as_name(&self) -> Option<&str> {
@@ -270,7 +310,36 @@ pub(crate) enum Arithmetic {
     Add,
     Subtract,
     Multiply,
+    Divide,
     Modulo,
+    /// `a + b days`.
+    Later(Period),
+    /// `a - b days`.
+    Earlier(Period),
+}
+
+impl Arithmetic {
+    /// This `+` or `-`, with a span after it.
+    pub fn of_spans(self, period: Period) -> Self {
+        if self == Self::Add { Self::Later(period) } else { Self::Earlier(period) }
+    }
+}
+
+/// A function of one amount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Abs,
+    Year,
+    /// To so many decimal places.
+    Round(Rounding, i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rounding {
+    Down,
+    Up,
+    /// Halves go away from zero.
+    Nearest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -287,6 +356,9 @@ pub(crate) enum Function {
     List,
     Abs,
     Year,
+    Floor,
+    Ceil,
+    Round,
     Could,
     Must,
     Cannot,
@@ -296,7 +368,7 @@ pub(crate) enum Function {
 }
 
 /// Each function with its spellings, the canonical one first.
-const FUNCTIONS: [(Function, &[&str]); 18] = [
+const FUNCTIONS: [(Function, &[&str]); 21] = [
     (Function::All, &["all", "forall", "every"]),
     (Function::Some, &["some", "exists", "any"]),
     (Function::None, &["none"]),
@@ -309,6 +381,9 @@ const FUNCTIONS: [(Function, &[&str]); 18] = [
     (Function::List, &["list"]),
     (Function::Abs, &["abs"]),
     (Function::Year, &["year"]),
+    (Function::Floor, &["floor"]),
+    (Function::Ceil, &["ceil", "ceiling"]),
+    (Function::Round, &["round"]),
     (Function::Could, &["could", "can"]),
     (Function::Must, &["must"]),
     (Function::Cannot, &["cannot"]),

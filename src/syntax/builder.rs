@@ -2,10 +2,11 @@
 
 use lalrpop_util::ParseError;
 
-use super::ast::{Comparison, Expr, ExprKind, Function, Word};
+use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
 use super::token::{Link, LinkKind, Token};
 use super::{Fault, Located};
 use crate::diagnostic::{Code, Span};
+use crate::values::calendar::Period;
 
 pub(super) type Built = Result<Expr, ParseError<usize, Token, Fault>>;
 
@@ -48,10 +49,35 @@ impl Builder {
     }
 
     pub fn negative(&self, start: usize, operand: Expr, end: usize) -> Built {
-        match operand.kind {
-            ExprKind::Number(number) => self.expr(start, ExprKind::Number(-number), end),
-            _ => self.expr(start, ExprKind::Negative(operand.into()), end),
-        }
+        let signed = match operand.kind {
+            ExprKind::Number(number) => Some(ExprKind::Number(-number)),
+            ExprKind::Literal(literal) => literal.negated().map(ExprKind::Literal),
+            _ => None,
+        };
+        self.expr(start, signed.unwrap_or_else(|| ExprKind::Negative(operand.into())), end)
+    }
+
+    /// `a - b <= 2 months` is `a <= b + 2 months`.
+    pub fn compared_with_span(
+        &self,
+        start: usize,
+        gap: Expr,
+        comparison: Comparison,
+        amount: Expr,
+        period: Period,
+        end: usize,
+    ) -> Built {
+        let ExprKind::Arithmetic(Arithmetic::Subtract, later, earlier) = gap.kind else {
+            let message = "a span stands after `+` or `-`, or is compared with a difference of two dates or times";
+            let fix = format!("write `a <= b + 2 {}s`; to compare a plain number, leave the unit out", period.name());
+            return Err(Fault::new(Code::Syntax, amount.span.start, end, message).with_fix(fix).into());
+        };
+        let limit = self.expr(
+            earlier.span.start,
+            ExprKind::Arithmetic(Arithmetic::Later(period), earlier, amount.into()),
+            end,
+        )?;
+        self.expr(start, ExprKind::Compare(comparison, later, limit.into()), end)
     }
 
     /// `a < b < c` is `a < b and b < c`.

@@ -6,9 +6,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::ast::Comparison;
 use super::{Fault, Located};
 use crate::diagnostic::Code;
+use crate::values::Value;
+use crate::values::literal::{self, CURRENCY_SIGNS, Flaw, Literal, split_digits};
 
 #[derive(Logos, Clone, Debug, PartialEq)]
-#[logos(skip r"[ \t\r\n\u{A0}\u{2000}-\u{200D}\u{202F}\u{2060}\u{3000}\u{FEFF}$`]+")]
+#[logos(skip r"[ \t\r\n\u{A0}\u{2000}-\u{200D}\u{202F}\u{2060}\u{3000}\u{FEFF}$€£¥₹`]+")]
 #[logos(skip r"\\(left|right|quad|[,;! ])|\*\*")]
 pub(super) enum Lexeme {
     /// Any character that is not ASCII starts a word here; `lex` then decides how far the word really goes.
@@ -18,6 +20,7 @@ pub(super) enum Lexeme {
     Quoted(String),
     #[regex(r"[0-9]+(_[0-9]{3})*", |lexer| lexer.slice().replace('_', "").parse().ok())]
     Number(i64),
+    Literal(Literal),
     #[regex(r"#|//")]
     Comment,
     #[regex(r"[(（]")]
@@ -46,8 +49,13 @@ pub(super) enum Lexeme {
     Minus,
     #[regex(r"[*×·]|\\(times|cdot)")]
     Times,
-    #[regex(r"%|\\b?mod")]
+    #[regex(r"[/÷]|\\div")]
+    Divide,
+    #[regex(r"\\b?mod")]
     Modulo,
+    /// A percentage's sign, or `mod` between two operands.
+    #[regex(r"\\?%")]
+    Percent,
     #[regex(r"[•◦▪‣]")]
     Bullet,
     #[token("|")]
@@ -81,6 +89,8 @@ pub(super) enum Lexeme {
 pub(super) struct Lexed {
     pub lexemes: Vec<Located<Lexeme>>,
     pub comment: Option<String>,
+    /// Where the comment starts, if it does with `//`.
+    pub slashes: Option<usize>,
 }
 
 /// Lexes `text`, whose first byte is at `offset` in the file.
@@ -97,7 +107,12 @@ pub(super) fn lex(text: &str, offset: usize) -> Result<Lexed, Fault> {
         let matched = lexer.slice().len();
         let (item, length) = match next {
             Ok(Lexeme::Comment) => {
-                return Ok(Lexed { lexemes, comment: Some(lexer.remainder().trim().to_owned()) });
+                let slashes = rest.starts_with('/').then_some(offset + start);
+                return Ok(Lexed { lexemes, comment: Some(lexer.remainder().trim().to_owned()), slashes });
+            }
+            Ok(Lexeme::Number(number)) => {
+                let is_money = text[..start].trim_end_matches([' ', '-']).ends_with(CURRENCY_SIGNS);
+                numeral(rest, is_money, &lexemes, offset + start)?.unwrap_or((Lexeme::Number(number), matched))
             }
             Ok(Lexeme::Word(_)) if word_length(rest) > 0 => {
                 let length = word_length(rest);
@@ -123,12 +138,68 @@ pub(super) fn lex(text: &str, offset: usize) -> Result<Lexed, Fault> {
         lexer.bump(length - matched);
         lexemes.push(Located { start: offset + start, item, end: offset + start + length });
     }
-    Ok(Lexed { lexemes, comment: None })
+    Ok(Lexed { lexemes, comment: None, slashes: None })
+}
+
+/// Reads what starts with digits and is more than a plain integer. `start` is its place in the file.
+fn numeral(
+    text: &str,
+    is_money: bool,
+    before: &[Located<Lexeme>],
+    start: usize,
+) -> Result<Option<(Lexeme, usize)>, Fault> {
+    let (digits, rest) = split_digits(text);
+    if !rest.starts_with(['-', '/', ':', '.', ',']) {
+        return Ok(None);
+    }
+    let fault = |code, length: usize, message: &str| {
+        Fault::new(code, start, start + length, format!("`{}` {message}", crate::text::shortened(&text[..length], 40)))
+    };
+    // In `x in 1..3:10 > x` and `option 1:10`, the colon is the statement's own.
+    let colon_separates = match before {
+        [.., low, range] if range.item == Lexeme::Range => matches!(low.item, Lexeme::Number(_)),
+        [.., Located { item: Lexeme::Word(word), .. }] => word.eq_ignore_ascii_case("option"),
+        _ => false,
+    };
+    let scanned = literal::scan_date(text).or_else(|| literal::scan_time(text).filter(|_| !colon_separates));
+    if let Some(length) = loose_date_length(text).filter(|_| scanned.is_none()) {
+        return Err(fault(Code::Ambiguous, length, "may be a date or a calculation")
+            .with_fix("write a date as 2024-01-15, or put spaces around the operators"));
+    }
+    let group = rest.strip_prefix(',').map(|rest| split_digits(rest).0);
+    if !is_money && group.is_some_and(|group| group.len() == 3 && group.starts_with('0')) {
+        return Err(fault(Code::Ambiguous, digits.len() + ",000".len(), "may be one number or two")
+            .with_fix("leave the comma out of a number, or put a space after it"));
+    }
+    let Some((read, length)) = scanned.or_else(|| literal::scan_number(text, is_money)) else { return Ok(None) };
+    let unit = text[length..].starts_with(is_word_character).then(|| word_length(&text[length..]));
+    Ok(Some(match (read, unit) {
+        (_, Some(unit)) => (Lexeme::Word(normalised(&text[..length + unit])), length + unit),
+        (Ok(Literal { value: Value::Number(number), places: 0, .. }), _) => (Lexeme::Number(number), length),
+        (Ok(literal), _) => (Lexeme::Literal(literal), length),
+        (Err(Flaw::TooPrecise), _) => return Err(fault(Code::IntegerOverflow, length, "has too many digits")),
+        (Err(Flaw::NoSuchDate), _) => return Err(fault(Code::Syntax, length, "is not on the calendar")),
+        (Err(Flaw::NoSuchTime), _) => return Err(fault(Code::Syntax, length, "is not a time of day")),
+    }))
+}
+
+/// The length of a leading `1/2/2024`, `2024-1-15`, `15/01/24` or `2024-06`, which would pass for arithmetic.
+fn loose_date_length(text: &str) -> Option<usize> {
+    let (first, rest) = split_digits(text);
+    let mark = rest.chars().next().filter(|mark| matches!(mark, '-' | '/'))?;
+    let (second, rest) = split_digits(&rest[1..]);
+    let third = rest.strip_prefix(mark).map_or("", |rest| split_digits(rest).0);
+    let is_padded = |part: &str| part.len() == 2 && part.starts_with('0');
+    let is_date = match [first, second, third].map(str::len) {
+        [4, 1..=2, 1..=2] | [1..=2, 1..=2, 4] => true,
+        [1..=2, 1..=2, 2] if mark == '/' => true,
+        _ => [first, second].into_iter().any(is_padded) && !second.is_empty() && !rest.starts_with([':', '.']),
+    };
+    is_date.then(|| text.len() - rest.len() + if third.is_empty() { 0 } else { 1 + third.len() })
 }
 
 fn stray_advice(stray: char) -> &'static str {
     match stray {
-        '/' | '÷' => "there is no division: multiply the other side instead",
         '^' => "write `xor` or `and`, whichever is meant; for a power, multiply",
         '∀' => "write all(x in TYPE: …)",
         '∃' => "write some(x in TYPE: …)",

@@ -4,6 +4,7 @@ pub(crate) mod ast;
 mod builder;
 mod document;
 mod lexer;
+mod numerals;
 mod opening;
 mod phrases;
 mod print;
@@ -138,7 +139,16 @@ pub(crate) fn parse(source: &str) -> Parsed {
 }
 
 pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
-    let lex = |(offset, line): (usize, &str)| lexer::lex(if is_fence(line) { "" } else { line }, offset);
+    let lex = |(offset, line): (usize, &str)| {
+        let lexed = lexer::lex(if is_fence(line) { "" } else { line }, offset)?;
+        match lexed.slashes.filter(|slashes| could_divide(line, slashes - offset, nesting_limit)) {
+            Some(slashes) => {
+                Err(Fault::new(Code::Ambiguous, slashes, slashes + 2, "`//` may divide, or start a comment")
+                    .with_fix("write floor(a / b) for a whole quotient, or start the comment with #"))
+            }
+            None => Ok(lexed),
+        }
+    };
     let lexed: Vec<Result<Lexed, Fault>> = lines(source).map(lex).collect();
     let dashes_are_bullets = lexed.iter().flatten().any(|line| statement::starts_with_sure_bullet(&line.lexemes));
 
@@ -147,7 +157,7 @@ pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
     for (index, line) in lexed.iter().enumerate() {
         let builder = Builder { line: index + 1, nesting_limit };
         let lexemes = match line {
-            Ok(Lexed { lexemes, comment }) => {
+            Ok(Lexed { lexemes, comment, .. }) => {
                 parsed.comments.extend(comment.clone().map(|comment| (builder.line, comment)));
                 &lexemes[statement::bullet_length(lexemes, dashes_are_bullets)..]
             }
@@ -184,6 +194,16 @@ pub(crate) fn parse_expr(source: &str, line: usize) -> Result<Expr, Box<Diagnost
     }
 }
 
+/// Whether a line also parses with the `//` at this place as a division.
+fn could_divide(line: &str, place: usize, nesting_limit: usize) -> bool {
+    let divided = format!("{}/ {}", &line[..place], line[place + 2..].replace("//", "/ "));
+    let Ok(Lexed { lexemes, .. }) = lexer::lex(&divided, 0) else { return false };
+    let lexemes = &lexemes[statement::bullet_length(&lexemes, true)..];
+    numerals::is_wordless(&lexemes[lexemes.partition_point(|lexeme| lexeme.start <= place)..], &divided)
+        && parse_line(&divided, lexemes.to_vec(), &Builder { line: 0, nesting_limit })
+            .is_ok_and(|parsed| parsed.iter().filter_map(Statement::expr).any(|expr| numerals::divides_at(expr, place)))
+}
+
 fn doubtful_dash(lexemes: &[Located<Lexeme>], builder: &Builder) -> Option<Diagnostic> {
     let [dash, next, ..] = lexemes else { return None };
     (dash.item == Lexeme::Minus && dash.end < next.start).then(|| {
@@ -216,7 +236,7 @@ fn parse_line(source: &str, mut lexemes: Vec<Located<Lexeme>>, builder: &Builder
     {
         bracket.item = Lexeme::Colon;
     }
-    let trees = tree::group(lexemes, builder.nesting_limit)?;
+    let trees = tree::group(numerals::join_percentages(lexemes)?, builder.nesting_limit)?;
     let (mut labels, rest) = statement::split_labels(&trees);
     let parts = statement::split_statements(rest);
     if parts.is_empty() && !labels.is_empty() {
@@ -265,6 +285,7 @@ fn describe(error: ParseError<usize, Token, Fault>, source: &str, statement_end:
     let fault = Fault::new(Code::Syntax, start, end, format!("expected {}, found `{written}`", expectation(&expected)));
     match token {
         Token::If => fault.with_fix("put the inner `if … then …` in its own brackets"),
+        Token::Period(_) => fault.with_fix("a span stands after `+` or `-`, as in `x.day + 30 days`"),
         Token::OpenRound => fault.with_fix("join two triples with `and`, `or` or `then`"),
         _ if token::reserved(&written).is_some() => fault.with_fix(format!(
             "`{written}` is a reserved word: put a name that has it in double quotes, and state facts as (subject, relation, object)"

@@ -53,7 +53,7 @@ impl Opening {
     pub fn of(line: &str, dashes_are_bullets: bool) -> Option<Self> {
         let lexed = lexer::lex(if is_fence(line) { "" } else { line }, 0);
         let is_whole = lexed.is_ok();
-        let Lexed { mut lexemes, comment } = lexed.or_else(|fault| lexer::lex(&line[..fault.start()], 0)).ok()?;
+        let Lexed { mut lexemes, comment, .. } = lexed.or_else(|fault| lexer::lex(&line[..fault.start()], 0)).ok()?;
         let bullet: Vec<_> = lexemes.drain(..bullet_length(&lexemes, dashes_are_bullets)).collect();
         let dash_length = match bullet.as_slice() {
             [Located { item: Lexeme::Minus, end, .. }] => line.len() - line[*end..].trim_start().len(),

@@ -2,11 +2,13 @@
 
 use super::ast::{Choice, Comparison, Function};
 use super::lexer::{Lexeme, lex};
+use super::numerals::refuse_dashed_range;
 use super::token::{Link, LinkKind, Token, reserved};
 use super::tree::{Branch, Tree, after_phrase, extent, group, split_at_commas};
 use super::{Fault, Located};
 use crate::diagnostic::Code;
 use crate::english::{BOUNDS, Bound, cardinal, takes_an_object, without_negation};
+use crate::values::calendar::Period;
 
 const PHRASES: [(&str, Token); 10] = [
     ("at most one of", Token::Choice(Choice::AtMostOne)),
@@ -42,7 +44,11 @@ impl<'s> Tokens<'s> {
     }
 
     fn follows_operand(&self) -> bool {
-        matches!(self.last(), Some(Token::Name(_) | Token::Number(_) | Token::CloseRound | Token::CloseList))
+        self.follows_amount() || matches!(self.last(), Some(Token::Name(_) | Token::Period(_) | Token::CloseList))
+    }
+
+    fn follows_amount(&self) -> bool {
+        matches!(self.last(), Some(Token::Number(_) | Token::Literal(_) | Token::CloseRound))
     }
 
     fn written(&self, trees: &[Tree]) -> String {
@@ -80,10 +86,9 @@ impl<'s> Tokens<'s> {
             }
             Branch::List(inside) => self.enclosed(first, Token::OpenList, Token::CloseList, |own| own.list(inside))?,
             Branch::Leaf(Lexeme::Word(word)) => return self.words(word, trees),
-            Branch::Leaf(Lexeme::Number(_)) if is_decimal(trees) => {
-                let written = self.written(&trees[..3]);
-                let fault = Fault::over(&trees[..3], Code::Syntax, "numbers are integers");
-                return Err(fault.with_fix(format!("use a smaller unit, or write \"{written}\" as a name")));
+            Branch::Leaf(Lexeme::Number(_)) if trees.get(1).is_some_and(|next| next.is_any_word(&["am", "pm"])) => {
+                self.push(Token::Name(self.written(&trees[..2])), &trees[..2]);
+                return Ok(2);
             }
             Branch::Leaf(Lexeme::Comma) if trees.get(1).is_some_and(|next| next.is_any_word(&["then", "else"])) => {}
             Branch::Leaf(lexeme) => self.push(lexeme.into(), &trees[..1]),
@@ -109,6 +114,10 @@ impl<'s> Tokens<'s> {
             let length = run_length(trees, true);
             self.push(Token::Name(joined(&trees[..length], "_")), &trees[..length]);
             return Ok(length);
+        }
+        if let Some(period) = Period::from_word(word).filter(|_| self.follows_amount()) {
+            self.push(Token::Period(period), &trees[..1]);
+            return Ok(1);
         }
         for (phrase, token) in &PHRASES {
             if let Some(rest) = after_phrase(trees, phrase) {
@@ -202,6 +211,7 @@ impl<'s> Tokens<'s> {
 
     /// A whole part of a triple or of a list, where a run of words can only be a name.
     fn item(&mut self, trees: &[Tree]) -> Result<(), Fault> {
+        refuse_dashed_range(trees, false)?;
         match trees {
             [only] if only.word().is_some() => self.push(Token::Name(joined(trees, "")), trees),
             [only] if only.is(&Lexeme::Quoted("?".into())) => self.push(Token::Hole, trees),
@@ -252,7 +262,7 @@ impl<'s> Tokens<'s> {
         });
         let ends_in_operator = |amount: &[Tree]| {
             let last = amount.last().and_then(Tree::leaf);
-            matches!(last, Some(Lexeme::Plus | Lexeme::Minus | Lexeme::Times))
+            matches!(last, Some(Lexeme::Plus | Lexeme::Minus | Lexeme::Times | Lexeme::Divide))
         };
         split = spelt.map_or(split + usize::from(ends_in_operator(&rest[..split])), |(length, _)| length);
         let Some((amount, mut nouns)) = rest.split_at_checked(split).filter(|(_, nouns)| !nouns.is_empty()) else {
@@ -264,6 +274,7 @@ impl<'s> Tokens<'s> {
             }
         }
         refuse_false_filters(nouns)?;
+        refuse_dashed_range(amount, true)?;
         self.push(Token::Bound(bound), trees);
         match spelt {
             Some((_, number)) => self.push(Token::Number(number), amount),
@@ -316,11 +327,7 @@ fn comparison(bound: Bound) -> Comparison {
 }
 
 fn is_number(tree: &Tree) -> bool {
-    matches!(tree.leaf(), Some(Lexeme::Number(_)))
-}
-
-fn is_decimal(trees: &[Tree]) -> bool {
-    matches!(trees, [whole, dot, part, ..] if dot.is(&Lexeme::Dot) && is_number(part) && whole.end + 1 == part.start)
+    matches!(tree.leaf(), Some(Lexeme::Number(_) | Lexeme::Literal(_)))
 }
 
 /// `implies` and `to` are operators only between two operands.
@@ -360,7 +367,7 @@ fn is_plain_name(trees: &[Tree]) -> bool {
     let is_long_word = |tree: &Tree| tree.word().is_some_and(|word| word.chars().count() > 1);
     let capitalised = trees.first().and_then(Tree::word).is_some_and(|word| word.starts_with(char::is_uppercase));
     let fits = |(index, tree): (usize, &Tree)| match &tree.item {
-        Branch::Leaf(Lexeme::Number(_)) => true,
+        Branch::Leaf(Lexeme::Number(_) | Lexeme::Literal(_)) => true,
         Branch::Leaf(Lexeme::Word(word)) => {
             let joins = capitalised && index > 0 && tree.is_any_word(&["of", "at"]);
             (reserved(word).is_none() || joins) && !is_infix_word(&trees[index..])

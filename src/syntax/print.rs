@@ -9,6 +9,7 @@ use super::lexer::is_word_character;
 use super::statement::modality;
 use super::token::reserved;
 use crate::english::{BOUNDS, cardinal};
+use crate::values::Ratio;
 
 /// Words that mean something in some places, so a name spelt like one is quoted to be safe everywhere.
 const CONTEXTUAL: [&str; 6] = ["which", "determines", "replaces", "implies", "exactly", "to"];
@@ -53,7 +54,8 @@ fn amount(amount: &Expr, nouns: &[Vec<Word>]) -> String {
     let is_bound = BOUNDS.iter().any(|(phrase, _)| phrase.eq_ignore_ascii_case(text));
     let is_spelt = amount.as_name().is_some_and(|name| name.eq_ignore_ascii_case("no") || cardinal(name).is_some());
     let runs_on = nouns.iter().flatten().take(1).any(|noun| cardinal(&format!("{text} {}", noun.text)).is_some());
-    if is_bound || is_spelt || runs_on { format!("({amount})") } else { printed }
+    let is_literal = matches!(amount.kind, ExprKind::Literal(_));
+    if is_bound || is_spelt || runs_on || is_literal { format!("({amount})") } else { printed }
 }
 
 impl Display for Word {
@@ -138,9 +140,10 @@ impl Comparison {
 impl Display for Arithmetic {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Add => "+",
-            Self::Subtract => "-",
+            Self::Add | Self::Later(_) => "+",
+            Self::Subtract | Self::Earlier(_) => "-",
             Self::Multiply => "*",
+            Self::Divide => "/",
             Self::Modulo => "mod",
         })
     }
@@ -195,8 +198,9 @@ fn level(expr: &Expr) -> Level {
         }
         Kind::Compare(..) | Kind::In(..) => Level::Comparison,
         Kind::Range(..) => Level::Range,
-        Kind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, ..) => Level::Sum,
-        Kind::Arithmetic(..) => Level::Product,
+        Kind::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide | Arithmetic::Modulo, ..) => Level::Product,
+        Kind::Arithmetic(..) => Level::Sum,
+        Kind::Literal(literal) if literal.size().is_some_and(|size| size < Ratio::ZERO) => Level::Signed,
         Kind::Negative(_) | Kind::Number(..0) => Level::Signed,
         _ => Level::Path,
     }
@@ -219,6 +223,7 @@ impl Display for Expr {
         let as_triple = level(self) == Level::Path;
         match &self.kind {
             Kind::Number(number) => number.fmt(out),
+            Kind::Literal(literal) => literal.fmt(out),
             Kind::Name(name) => out.write_str(&quote(name)),
             Kind::Hole => out.write_str("?"),
             Kind::List(items) => write!(out, "[{}]", all(items, ", ", Level::Part)),
@@ -240,6 +245,15 @@ impl Display for Expr {
             }
             Kind::Path(subject, relation) => write!(out, "{}.{relation}", Operand(subject, Level::Path)),
             Kind::Negative(operand) => write!(out, "-{}", Operand(operand, Level::Signed)),
+            Kind::Arithmetic(operator @ (Arithmetic::Later(period) | Arithmetic::Earlier(period)), left, right) => {
+                let amount = match right.kind {
+                    Kind::Number(_) => right.to_string(),
+                    Kind::Literal(literal) if !literal.is_percentage => right.to_string(),
+                    _ => format!("({right})"),
+                };
+                let plural = if right.kind == Kind::Number(1) { "" } else { "s" };
+                write!(out, "{} {operator} {amount} {}{plural}", Operand(left, Level::Sum), period.name())
+            }
             Kind::Arithmetic(operator, left, right) => {
                 let tighter = if level(self) == Level::Sum { Level::Product } else { Level::Signed };
                 write!(out, "{} {operator} {}", Operand(left, level(self)), Operand(right, tighter))

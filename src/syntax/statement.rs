@@ -37,7 +37,7 @@ pub(super) fn starts_with_sure_bullet(lexemes: &[Located<Lexeme>]) -> bool {
         // A triple without its brackets.
         [Lexeme::Minus, first, ..]
             if stands_apart
-                && !matches!(first, Lexeme::Number(_))
+                && !matches!(first, Lexeme::Number(_) | Lexeme::Literal(_))
                 && before_brackets.any(|item| **item == Lexeme::Comma) =>
         {
             true

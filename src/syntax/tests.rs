@@ -9,6 +9,8 @@ use super::ast::{
 };
 use super::parse;
 use crate::diagnostic::Span;
+use crate::values::calendar::Period;
+use crate::values::literal::spelt;
 
 /// Separated by `|`.
 const NAMES: &str = "Ann|x|s1|Zoë|new_jazz|Hidden Hills|O'Neil|5|007|3rd|-1|a-b|a.b|a, b|# no|(|]|say \"hi\"|“so” \"so\"|\
@@ -46,6 +48,7 @@ impl Trees {
             0.. if depth > 0 && self.0.random_bool(0.8) => self.branch(depth - 1),
             0..=2 => ExprKind::Number(self.pick(&[0, 1, 42, -7, i64::MAX, -i64::MAX])),
             3 => ExprKind::Hole,
+            4 => ExprKind::Literal(spelt(&self.text("2.50|-0.5|3.0|67%|-1.5%|2024-02-29|9:05|24:00")).unwrap()),
             _ => ExprKind::Name(self.text(NAMES)),
         };
         Expr::new(kind, Span::default())
@@ -72,8 +75,12 @@ impl Trees {
             }
             5 => Kind::Path(left, self.word(NAMES)),
             // The parser folds a sign into its number.
-            6 if !matches!(left.kind, Kind::Number(_)) => Kind::Negative(left),
-            7 => Kind::Arithmetic(self.pick(&[Add, Subtract, Multiply, Modulo]), left, right),
+            6 if !matches!(left.kind, Kind::Number(_) | Kind::Literal(_)) => Kind::Negative(left),
+            7 => {
+                let period = self.pick(&Period::ALL);
+                let operators = [Add, Subtract, Multiply, Divide, Modulo, Later(period), Earlier(period)];
+                Kind::Arithmetic(self.pick(&operators), left, right)
+            }
             8 => Kind::Compare(comparison, left, right),
             9 => Kind::In(left, right),
             10 => Kind::Not(left),

@@ -3,11 +3,16 @@
 use super::Located;
 use super::ast::{Choice, Comparison, Function, Modality};
 use super::lexer::Lexeme;
+use crate::values::calendar::Period;
+use crate::values::literal::Literal;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token {
     Name(String),
     Number(i64),
+    Literal(Literal),
+    /// The unit that ends a span.
+    Period(Period),
     /// The middle of a triple.
     Link(Link),
     /// What opens a quantity: `at least`, or nothing written.
@@ -44,6 +49,7 @@ pub(super) enum Token {
     Plus,
     Minus,
     Times,
+    Divide,
     Modulo,
     Dot,
     Hole,
@@ -113,6 +119,7 @@ impl From<&Lexeme> for Token {
             Lexeme::Word(word) => reserved(word).unwrap_or_else(|| Token::Name(word.clone())),
             Lexeme::Quoted(text) => Token::Name(text.clone()),
             Lexeme::Number(number) => Token::Number(*number),
+            Lexeme::Literal(literal) => Token::Literal(*literal),
             Lexeme::Compare(comparison) => Token::Compare(*comparison),
             Lexeme::OpenRound => Token::OpenRound,
             Lexeme::CloseRound => Token::CloseRound,
@@ -126,7 +133,8 @@ impl From<&Lexeme> for Token {
             Lexeme::Plus => Token::Plus,
             Lexeme::Minus => Token::Minus,
             Lexeme::Times => Token::Times,
-            Lexeme::Modulo => Token::Modulo,
+            Lexeme::Divide => Token::Divide,
+            Lexeme::Modulo | Lexeme::Percent => Token::Modulo,
             Lexeme::And => Token::And,
             Lexeme::Or | Lexeme::Bar => Token::Or,
             Lexeme::Xor => Token::Xor,

@@ -46,6 +46,7 @@ impl Tree {
         match self.leaf()? {
             Lexeme::Word(text) | Lexeme::Quoted(text) => Some(text.clone()),
             Lexeme::Number(number) => Some(number.to_string()),
+            Lexeme::Literal(literal) => Some(literal.to_string()),
             _ => None,
         }
     }

@@ -15,6 +15,7 @@ use crate::limits::Limits;
 use crate::packs::schema::{Knowledge, Meaning, RelationSpec, Schema};
 use crate::packs::{Catalog, PackError};
 use crate::solver::World;
+use crate::values::literal::spelt;
 use crate::values::names::fold;
 use crate::values::{Edge, RelationId, Step, Value};
 
@@ -130,11 +131,17 @@ fn spellings(name: &str) -> [String; 3] {
 
 /// The value that a text spells for a relation, or what it should have been.
 fn typed_value(spec: &RelationSpec, text: &str) -> Result<Value, String> {
-    let Ok(number) = text.trim().parse::<i64>() else { return Err("an integer".to_owned()) };
-    match spec.meaning {
-        Meaning::Attribute { min: Some(min), .. } if number < min => Err(format!("at least {min}")),
-        Meaning::Attribute { max: Some(max), .. } if number > max => Err(format!("at most {max}")),
-        _ => Ok(Value::Number(number)),
+    let value = text.trim().parse().ok().map(Value::Number).or_else(|| Some(spelt(text)?.value));
+    let Some(value) = value.filter(|&value| spec.amounts.contains(value)) else { return Err(spec.amounts.noun()) };
+    let scale = spec.amounts.scale();
+    match (&spec.meaning, scale.ticks(value)) {
+        (&Meaning::Attribute { min: Some(min), .. }, Some(ticks)) if ticks < min => {
+            Err(format!("at least {}", scale.amount(min)))
+        }
+        (&Meaning::Attribute { max: Some(max), .. }, Some(ticks)) if ticks > max => {
+            Err(format!("at most {}", scale.amount(max)))
+        }
+        _ => Ok(value),
     }
 }
 

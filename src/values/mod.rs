@@ -1,10 +1,32 @@
 //! The values that edges connect, and the ids that stand for names.
 
+mod amount;
+pub(crate) mod calendar;
+pub(crate) mod literal;
 pub(crate) mod names;
 
+use self::amount::Fraction;
+pub(crate) use self::amount::{Amount, Dimension, Ratio, Scale, Steps};
+
+/// Each amount has one form, so two are equal only if they are the same value. The derived order is not that of size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {
     Number(i64),
+    /// A rational that is not whole.
+    Fraction(Fraction),
+    Date(i64),
+    Time(i64),
+    /// So much of a unit that documents mention.
+    Quantity {
+        unit: u16,
+        denominator: u32,
+        numerator: i64,
+    },
+    /// Stands, among the possible edges, for whatever amount the solver chooses as a thing's value. No world has one.
+    Chosen {
+        relation: u32,
+        subject: usize,
+    },
     /// An index into the graph's things. Larger indices are unnamed individuals.
     Thing(usize),
 }
@@ -16,15 +38,21 @@ impl Value {
     pub fn thing(self) -> Option<usize> {
         match self {
             Self::Thing(thing) => Some(thing),
-            Self::Number(_) => None,
+            _ => None,
         }
     }
 
+    /// None unless it is a whole number.
     pub fn number(self) -> Option<i64> {
         match self {
             Self::Number(number) => Some(number),
-            Self::Thing(_) => None,
+            _ => None,
         }
+    }
+
+    pub fn quotient(numerator: i64, denominator: i64) -> Option<Self> {
+        (denominator != 0)
+            .then(|| Dimension::Number.of(Ratio::new(numerator.into(), denominator.into())).value().ok())?
     }
 }
 

@@ -47,6 +47,8 @@ pub(crate) fn check_then(
     if !compiled.has_errors() {
         verdict.diagnostics.extend(compiled.diagnostics);
     }
+    let counted_by_place = super::places::warning(&compiled.graph, source, packs, &budget, &verdict);
+    verdict.diagnostics.extend(counted_by_place);
     for diagnostic in verdict.diagnostics.iter_mut().filter(|diagnostic| diagnostic.span.is_none()) {
         let statement = diagnostic.lines.last().and_then(|&line| compiled.graph.statements_on(line).first());
         diagnostic.span = statement.map(|statement| statement.span);

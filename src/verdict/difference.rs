@@ -101,7 +101,7 @@ fn declared_differently([first, second]: [&Graph; 2]) -> Option<String> {
             .possible_ends(crate::values::Step::forwards(id))
             .filter(|_| !left.rows.is_empty())
             .unwrap_or_default();
-        let orders_alike = values.iter().all(|&value| first.number(value) == second.number(value));
+        let orders_alike = values.iter().all(|&value| first.counts_as(value) == second.counts_as(value));
         (!covers_alike || !orders_alike).then(|| {
             format!("the graphs declare `{}` for different subjects, or its values in different orders", left.spec.name)
         })

@@ -22,8 +22,11 @@ pub(super) struct EncodedGraph<'g> {
 
 impl From<Halt> for Box<Verdict> {
     fn from(halt: Halt) -> Self {
-        let status = if halt == Halt::Overflow { Status::Invalid } else { Status::Unknown };
-        Box::new(Verdict::new(status, vec![halt.diagnostic()]))
+        Box::new(match halt {
+            Halt::Mismatch(faults) => Verdict::new(Status::Invalid, faults),
+            Halt::Overflow => Verdict::new(Status::Invalid, vec![halt.diagnostic()]),
+            _ => Verdict::new(Status::Unknown, vec![halt.diagnostic()]),
+        })
     }
 }
 

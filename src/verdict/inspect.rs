@@ -76,6 +76,8 @@ pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> R
             let push = |text: &mut String, value: Value| match value {
                 Value::Thing(thing) => text.push_str(&names[thing]),
                 Value::Number(number) => _ = write!(text, "{number}"),
+                Value::Quantity { .. } => text.push_str(&quote(&graph.name(value))),
+                _ => text.push_str(&graph.name(value)),
             };
             text.push('(');
             push(&mut text, edge.subject);

@@ -11,6 +11,7 @@ mod explain;
 mod grounds;
 mod inspect;
 mod picture;
+mod places;
 
 use serde::{Deserialize, Serialize};
 

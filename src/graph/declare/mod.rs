@@ -33,9 +33,9 @@ struct Declaration<'s> {
 
 fn is_spelt_out(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Name(_) | ExprKind::Number(_) => true,
+        ExprKind::Name(_) => true,
         ExprKind::List(_) | ExprKind::Range(..) | ExprKind::Each(_) => expr.children().into_iter().all(is_spelt_out),
-        _ => false,
+        _ => expr.value().is_some(),
     }
 }
 

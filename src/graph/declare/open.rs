@@ -8,10 +8,11 @@ use indexmap::IndexMap;
 use super::{Declaration, Declarer};
 use crate::diagnostic::{Code, Span};
 use crate::graph::Relation;
+use crate::packs::Amounts;
 use crate::packs::schema::{Kind, Knowledge, Meaning, RelationSpec};
 use crate::syntax::ast::{Choice, Expr, ExprKind, Function, Statement};
-use crate::values::RelationId;
 use crate::values::names::{fold, singulars};
+use crate::values::{RelationId, Value};
 
 /// A place where a type or a relation is written.
 struct Mention<'s> {
@@ -29,11 +30,18 @@ enum Role {
     Relation,
 }
 
-/// Whether a set is written without any name, and so has only numbers.
-fn is_numeric(set: &Expr) -> bool {
-    let mut has_name = false;
-    set.walk(&mut |part| has_name |= part.as_name().is_some());
-    !has_name && !set.children().is_empty()
+/// The amounts that cover these sets, if they are written in digits alone and are of one dimension.
+fn amounts_of<'e>(sets: impl Iterator<Item = &'e Expr>) -> Option<Amounts> {
+    let mut literals = Vec::new();
+    for set in sets {
+        set.walk(&mut |part| match part.kind {
+            ExprKind::Number(number) => literals.push(Some(Value::Number(number).into())),
+            ExprKind::Literal(literal) => literals.push(Some(literal)),
+            ExprKind::List(_) | ExprKind::Range(..) => {}
+            _ => literals.push(None),
+        });
+    }
+    Amounts::covering(&literals.into_iter().collect::<Option<Vec<_>>>()?)
 }
 
 impl Declarer<'_, '_> {
@@ -114,7 +122,8 @@ impl Declarer<'_, '_> {
                 continue;
             }
             let mut spec = RelationSpec { single_valued: true, ..spec.clone() };
-            if sets.iter().all(|(_, set)| is_numeric(set)) {
+            if let Some(amounts) = amounts_of(sets.iter().map(|&(_, set)| set)) {
+                spec.amounts = amounts;
                 (spec.kind, spec.meaning) =
                     (Kind::Numeric, Meaning::Attribute { min: None, max: None, fallback: false });
             }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Declaration, Declarer, is_spelt_out};
-use crate::english::cardinal;
+use crate::graph::ir::Set;
 use crate::graph::naming::Is;
 use crate::graph::report::Outcome;
 use crate::graph::sorts::is_stated;
 use crate::graph::{Domain, Fact, Relation, Row};
 use crate::packs::schema::{Kind, Knowledge, Meaning, RelationSpec};
 use crate::syntax::ast::{Choice, Expr, ExprKind, Statement};
-use crate::values::{Edge, Step, Value};
+use crate::values::{Edge, Step, Steps};
 
 /// A range with more values than this becomes one integer for the solver, not a Boolean for each value.
 const LARGEST_LISTED_RANGE: i64 = 400;
@@ -72,13 +72,15 @@ impl Declarer<'_, '_> {
         if subjects.is_empty() {
             return Ok(());
         }
-        let domain = if let ExprKind::Range(low, high) = &set.kind
-            && let (&ExprKind::Number(low), &ExprKind::Number(high)) = (&low.kind, &high.kind)
-            && (choice != Choice::Any && spec.pack.is_none() && high.saturating_sub(low) > LARGEST_LISTED_RANGE)
-        {
-            Domain::Integers(low, high)
-        } else {
-            Domain::Values(Rc::new(self.spelt_set(set)?.into_iter().collect()))
+        let needs_no_list = || {
+            let are_things = subjects.iter().all(|subject| subject.thing().is_some());
+            spec.pack.is_none()
+                || (are_things && spec.range.is_none() && self.graph.schema.only_compares(step.relation))
+        };
+        let may_be_wide = choice != Choice::Any && needs_no_list();
+        let domain = match self.wide_range(set)?.filter(|_| may_be_wide) {
+            Some(steps) => Domain::Steps(steps),
+            None => Domain::Values(Rc::new(self.spelt_set(set)?.into_iter().collect())),
         };
         if let Domain::Values(values) = &domain {
             self.work.spend(subjects.len().saturating_mul(values.len()), set.span)?;
@@ -95,6 +97,14 @@ impl Declarer<'_, '_> {
             subjects.into_iter().map(|subject| (subject, Row { domain: domain.clone(), line: declaration.line })),
         );
         Ok(())
+    }
+
+    fn wide_range(&mut self, set: &Expr) -> Outcome<Option<Steps>> {
+        let ExprKind::Range(low, high) = &set.kind else { return Ok(None) };
+        let Set::Range(low, high, per) = self.spelt_range(low, high)? else { return Ok(None) };
+        let Some((low, high)) = low.constant().zip(high.constant()) else { return Ok(None) };
+        let steps = self.graph.steps(low, high, per).map_err(|halt| halt.diagnostic().at(set.span))?;
+        Ok((steps.high.saturating_sub(steps.low) > LARGEST_LISTED_RANGE).then_some(steps))
     }
 
     pub(super) fn declare_fact(&mut self, declaration: &Declaration) -> Outcome<()> {
@@ -127,8 +137,10 @@ impl Declarer<'_, '_> {
             }
             self.declaring_lines.insert(line);
             for &object in &objects {
-                let spelt = cardinal(&self.graph.name(object)).filter(|_| spec.is_numeric());
-                let object = spelt.map_or(object, Value::Number);
+                let object = if spec.is_numeric() { self.graph.as_amount(object) } else { object };
+                if self.graph.is_spelt(object) {
+                    self.graph.spelt_relations.insert(step.relation);
+                }
                 let declares = is_local || self.graph.reads_documents();
                 self.graph.facts.push(Fact { edge: Edge::new(subject, step.relation, object), line, declares });
             }

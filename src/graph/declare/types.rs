@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Declaration, Declarer};
 use crate::diagnostic::Code;
 use crate::graph::Fact;
-use crate::graph::ir::Term;
+use crate::graph::ir::{Set, Term};
 use crate::graph::report::{Outcome, error};
 use crate::graph::sorts::{items, mismatch};
 use crate::packs::schema::Meaning;
@@ -66,7 +66,7 @@ impl Declarer<'_, '_> {
             self.graph.facts.push(Fact { edge: Edge::new(member, of_type, Value::MEMBER), line, declares });
         }
         if is_new && declares && !self.graph.reads_documents() {
-            self.give_place(member, place);
+            self.graph.give_place(member, place);
         }
         self.admit(whole, [member], line);
         is_new
@@ -79,25 +79,18 @@ impl Declarer<'_, '_> {
         for member in things {
             if self.graph.relations[whole].is_fixed_type() && self.add_member(whole, member) {
                 self.graph.facts.push(Fact { edge: Edge::new(member, whole, Value::MEMBER), line, declares: true });
-                self.give_place(member, self.graph.relations[whole].members.len());
+                self.graph.give_place(member, self.graph.relations[whole].members.len());
             }
         }
     }
 
     pub(super) fn give_places(&mut self, list: &[Value]) {
-        list.iter().enumerate().for_each(|(index, &value)| self.give_place(value, index + 1));
-    }
-
-    fn give_place(&mut self, value: Value, place: usize) {
-        if let Some(thing) = value.thing() {
-            self.graph.things[thing].place.get_or_insert(place as i64);
-        }
+        list.iter().enumerate().for_each(|(index, &value)| self.graph.give_place(value, index + 1));
     }
 
     /// The values of an expression that is spelt out. New names in it are declared.
     pub(super) fn spelt_values(&mut self, expr: &Expr) -> Outcome<Vec<Value>> {
         let values = match &expr.kind {
-            ExprKind::Number(number) => vec![Value::Number(*number)],
             ExprKind::Name(name) => vec![self.graph.thing(name)],
             ExprKind::List(parts) => {
                 parts.iter().map(|item| self.spelt_values(item)).collect::<Outcome<Vec<_>>>()?.concat()
@@ -105,10 +98,10 @@ impl Declarer<'_, '_> {
             ExprKind::Each(set) => self.spelt_set(set)?,
             ExprKind::Range(low, high) => {
                 self.work.spend(4, expr.span)?;
-                let (low, high) = (self.range_end(low)?, self.range_end(high)?);
-                self.work.listed(&self.graph, &self.graph.range(low, high), expr.span)?.unwrap_or_default()
+                let range = self.spelt_range(low, high)?;
+                self.work.listed(&self.graph, &range, expr.span)?.unwrap_or_default()
             }
-            _ => return mismatch(expr, "names or numbers"),
+            _ => expr.value().map_or_else(|| mismatch(expr, "names or numbers"), |value| Ok(vec![value]))?,
         };
         self.work.spend(values.len(), expr.span)?;
         Ok(values)
@@ -131,16 +124,20 @@ impl Declarer<'_, '_> {
         Ok(values)
     }
 
+    pub(super) fn spelt_range(&mut self, low: &Expr, high: &Expr) -> Outcome<Set> {
+        let ends = (self.range_end(low)?, self.range_end(high)?);
+        Ok(self.graph.range(ends.0, ends.1, [low, high]))
+    }
+
     fn range_end(&mut self, expr: &Expr) -> Outcome<Term> {
         self.work.spend(4, expr.span)?;
         match &expr.kind {
-            ExprKind::Number(number) => Ok(Term::number(*number)),
             ExprKind::Name(name) if self.graph.reads_documents() => Ok(Term::Constant(self.graph.thing(name))),
             ExprKind::Name(name) => {
                 let term = self.graph.find_value(&[], name).or_else(|| self.graph.spelt_term(&[], name));
                 term.map_or_else(|| self.reporter.unknown_name(&self.graph, &[], name, expr.span), Ok)
             }
-            _ => mismatch(expr, "one value"),
+            _ => expr.value().map_or_else(|| mismatch(expr, "one value"), |value| Ok(Term::Constant(value))),
         }
     }
 

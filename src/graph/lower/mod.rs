@@ -44,6 +44,8 @@ struct Lowerer<'a, 'r> {
 struct Context {
     line: usize,
     usage: Usage,
+    /// The line declares something.
+    declares: bool,
     source: Source,
     /// Variables and parameters, innermost last.
     variables: Vec<(String, Term)>,
@@ -98,12 +100,13 @@ impl Lowerer<'_, '_> {
     fn lower_claims(&mut self, statements: &[Statement], declaring_lines: &FxHashSet<usize>) {
         for statement in statements {
             let line = statement.line();
-            self.context = Context { line, usage: Usage::Stated, ..Context::default() };
+            let declares = declaring_lines.contains(&line);
+            self.context = Context { line, usage: Usage::Stated, declares, ..Context::default() };
             let outcome = match &statement.kind {
                 StatementKind::Claim(expr) | StatementKind::Assume(expr) => self.formula(expr).map(|formula| {
                     let earlier = self.graph.claims.pop_if(|claim| claim.line == line).map(|claim| claim.formula);
                     let formula = Formula::all_of(earlier.into_iter().chain([formula]).collect());
-                    self.graph.claims.push(Claim { line, formula, declares: declaring_lines.contains(&line) });
+                    self.graph.claims.push(Claim { line, formula, declares });
                 }),
                 StatementKind::Define { head, body } => self.check_definition(head, body),
                 _ => Ok(()),

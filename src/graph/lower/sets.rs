@@ -22,8 +22,8 @@ impl Lowerer<'_, '_> {
                 Ok(parts.iter().map(constant).collect::<Option<Vec<_>>>().map_or(Set::Union(parts), Set::of))
             }
             ExprKind::Range(low, high) => {
-                let (low, high) = (this.term(low)?, this.term(high)?);
-                Ok(this.graph.range(low, high))
+                let ends = (this.term(low)?, this.term(high)?);
+                Ok(this.graph.range(ends.0, ends.1, [low, high]))
             }
             ExprKind::Quantified(Function::List, binders, body) if binders.len() == 1 => {
                 let (mut binders, body) = this.under(binders, |this| this.formula(body))?;

@@ -9,6 +9,8 @@ use crate::graph::sorts::{Sort, mismatch, sort_of};
 use crate::graph::written::Referent;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function, Word};
+use crate::values::calendar::Period;
+use crate::values::literal::MOST_PLACES;
 use crate::values::{RelationId, Step};
 
 impl Lowerer<'_, '_> {
@@ -18,8 +20,13 @@ impl Lowerer<'_, '_> {
 
     fn term_kind(&mut self, expr: &Expr) -> Outcome<Term> {
         use ExprKind as Kind;
+        if let Some(value) = expr.value() {
+            return Ok(Term::Constant(value));
+        }
+        if let Some((unary, argument)) = expr.as_unary() {
+            return Ok(Term::Unary(unary, self.term(argument)?.into()));
+        }
         Ok(match &expr.kind {
-            Kind::Number(number) => Term::number(*number),
             Kind::Name(name) => self.name(name, expr.span)?,
             Kind::Path(subject, relation) => {
                 let (subject, step) = (self.term(subject)?, self.step(relation)?);
@@ -30,7 +37,12 @@ impl Lowerer<'_, '_> {
                 Term::Arithmetic(Arithmetic::Subtract, Term::number(0).into(), self.term(operand)?.into())
             }
             Kind::Arithmetic(operator, left, right) => {
-                Term::Arithmetic(*operator, self.term(left)?.into(), self.term(right)?.into())
+                let span =
+                    self.run_on_span(right).filter(|_| matches!(operator, Arithmetic::Add | Arithmetic::Subtract));
+                let (operator, right) = span
+                    .as_ref()
+                    .map_or((*operator, &**right), |(amount, period)| (operator.of_spans(*period), amount));
+                Term::Arithmetic(operator, self.term(left)?.into(), self.term(right)?.into())
             }
             Kind::If(condition, then, Some(otherwise)) => {
                 Term::If(self.formula(condition)?.into(), self.term(then)?.into(), self.term(otherwise)?.into())
@@ -51,10 +63,35 @@ impl Lowerer<'_, '_> {
         })
     }
 
+    /// In `+ n days` and `+ x.notice days` the unit was read as part of the name. It is, only if the graph has that name.
+    fn run_on_span(&self, expr: &Expr) -> Option<(Expr, Period)> {
+        let (kind, unit) = match &expr.kind {
+            ExprKind::Name(name) if self.find_value(name).is_none() => {
+                let (amount, unit) = name.rsplit_once(' ')?;
+                self.find_value(amount)?;
+                (ExprKind::Name(amount.to_owned()), unit)
+            }
+            ExprKind::Path(subject, relation) if self.graph.relation_names.step(&relation.text).is_none() => {
+                let (text, unit) = relation.text.rsplit_once('_')?;
+                self.graph.relation_names.step(text)?;
+                (ExprKind::Path(subject.clone(), Word { text: text.to_owned(), span: relation.span }), unit)
+            }
+            _ => return None,
+        };
+        Some((Expr::new(kind, expr.span), Period::from_word(unit)?))
+    }
+
     fn call(&mut self, function: Function, arguments: &[Expr], expr: &Expr) -> Outcome<Term> {
         Ok(match (function, arguments) {
-            (Function::Abs, _) => Term::Abs(self.term(only_argument(expr, arguments)?)?.into()),
-            (Function::Year, _) => Term::Year(self.term(only_argument(expr, arguments)?)?.into()),
+            (Function::Abs | Function::Year, _) => {
+                return only_argument(expr, arguments).and_then(|_| mismatch(expr, "one value"));
+            }
+            (Function::Floor | Function::Ceil | Function::Round, _) => {
+                let message =
+                    format!("`{}` takes a number, and may take how many decimal places to keep", function.name());
+                let fix = format!("write {0}(t) or {0}(t, 2), with {MOST_PLACES} places at most", function.name());
+                return error(Code::TypeMismatch, expr.span, message, fix);
+            }
             (Function::Count, [Expr { kind: ExprKind::Path(subject, relation), .. }]) => {
                 let subject = self.term(subject)?;
                 self.count(vec![subject], &[vec![relation.clone()]], expr.span)?.0

@@ -9,10 +9,11 @@ use crate::graph::naming::Is;
 use crate::graph::report::{Outcome, error};
 use crate::graph::sorts::{excerpt, items, mismatch};
 use crate::graph::written::{Link, Usage};
+use crate::graph::{Domain, Relation};
 use crate::packs::COUNTED_TYPES;
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Word};
-use crate::values::{RelationId, Step, Value};
+use crate::values::{RelationId, Step};
 
 impl Lowerer<'_, '_> {
     pub(super) fn triple(&mut self, subject: &Expr, relation: &Word, object: &Expr, span: Span) -> Outcome<Formula> {
@@ -80,25 +81,25 @@ impl Lowerer<'_, '_> {
     fn check_ends(&self, step: Step, from: &Expr, to: &Expr) -> Outcome<()> {
         let spec = self.graph.spec(step.relation);
         let (subject, object) = step.orient(from, to);
+        if spec.is_numeric() {
+            let mut values = items(object).iter().filter_map(|item| {
+                let named = || {
+                    self.find_value(item.as_name()?).or_else(|| self.graph.spelt_term(&[], item.as_name()?))?.constant()
+                };
+                Some((item, self.graph.as_amount(item.value().or_else(named)?)))
+            });
+            let Some((item, _)) = values.find(|&(_, value)| !spec.amounts.contains(value)) else { return Ok(()) };
+            let message = format!("`{}` takes {}, not `{item}`", spec.name, spec.amounts.noun());
+            return error(Code::TypeMismatch, item.span, message, format!("write {}", spec.amounts.example()));
+        }
         let amount = match &object.kind {
             ExprKind::Number(number) => Some(*number),
-            ExprKind::Name(name) if self.find_value(name).is_none() || spec.is_numeric() => {
-                name.split(' ').next().and_then(cardinal)
-            }
+            ExprKind::Name(name) if self.find_value(name).is_none() => name.split(' ').next().and_then(cardinal),
             _ => None,
         };
-        match (amount, object.as_name().and_then(|name| self.find_value(name))) {
-            (Some(amount), _) if !spec.chains().is_empty() => {
-                let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
-                error(Code::TypeMismatch, object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
-            }
-            (None, Some(Term::Constant(Value::Thing(_)))) if spec.is_numeric() => {
-                let message = format!("`{}` takes an integer, not `{object}`", spec.name);
-                let fix = "write a number";
-                error(Code::TypeMismatch, object.span, message, fix)
-            }
-            _ => Ok(()),
-        }
+        let Some(amount) = amount.filter(|_| !spec.chains().is_empty()) else { return Ok(()) };
+        let fix = format!("write ({subject}, has, {amount} {})", spec.plural);
+        error(Code::TypeMismatch, object.span, format!("`{}` links individuals, not numbers", spec.name), fix)
     }
 
     fn note_edge(&mut self, from: &Term, step: Step, to: &Term, span: Span) {
@@ -113,10 +114,8 @@ impl Lowerer<'_, '_> {
     pub(super) fn edge(&mut self, from: Term, step: Step, to: Term, span: Span) -> Outcome<Formula> {
         let (subject, mut object) = step.orient(from, to);
         let spec = self.graph.spec(step.relation);
-        if let Some(number) =
-            object.constant().filter(|_| spec.is_numeric()).and_then(|value| cardinal(&self.graph.name(value)))
-        {
-            object = Term::number(number);
+        if let Some(value) = object.constant().filter(|_| spec.is_numeric()) {
+            object = Term::Constant(self.graph.as_amount(value));
         }
         let forwards = Step::forwards(step.relation);
         match (&spec.meaning, &object) {
@@ -125,8 +124,21 @@ impl Lowerer<'_, '_> {
             (_, Term::Arithmetic(..)) if self.is_functional(forwards) => {
                 Ok(Formula::Compare(Comparison::Equal, Term::Path(subject.into(), forwards), object))
             }
+            _ if self.has_other_spellings(step.relation, &object) => {
+                Ok(Formula::In { member: object, set: Set::Neighbours(subject.into(), forwards), by_place: true })
+            }
             _ => Ok(Formula::Edge(subject, step.relation, object)),
         }
+    }
+
+    /// Whether an edge may hold under another spelling of its object, as `9:00` for `9am`.
+    fn has_other_spellings(&self, relation: RelationId, object: &Term) -> bool {
+        let Relation { spec, rows, .. } = &self.graph.relations[relation];
+        let is_a_fact = self.context.usage == Usage::Stated && self.context.declares && rows.is_empty();
+        let is_amount = object.constant().is_none_or(|value| self.graph.is_measured(value));
+        let has_names = self.graph.spelt_relations.contains(&relation)
+            || object.constant().is_some_and(|value| self.graph.is_spelt(value));
+        spec.is_listed() && !is_a_fact && is_amount && has_names
     }
 
     fn of_types(&mut self, member: Term, types: &Expr) -> Outcome<Formula> {
@@ -229,8 +241,14 @@ impl Lowerer<'_, '_> {
         let within = |member: Term| Formula::In { member, set: set.clone(), by_place: false };
         let mut parts: Vec<Formula> = present.into_iter().collect();
         let spec = self.graph.spec(step.relation);
-        let has_one_value =
-            matches!(spec.meaning, Meaning::Attribute { .. }) || (self.is_functional(step) && spec.pack.is_none());
+        let rows = &self.graph.relations[step.relation].rows;
+        let is_wide = subject
+            .constant()
+            .and_then(|subject| rows.get(&subject))
+            .is_some_and(|row| matches!(row.domain, Domain::Steps(_)));
+        let has_one_value = is_wide
+            || matches!(spec.meaning, Meaning::Attribute { .. })
+            || (self.is_functional(step) && spec.pack.is_none());
         if has_one_value && !step.backwards && choice != Choice::Only {
             let value = Term::Path(subject.into(), step);
             parts.push(match choice {

@@ -67,7 +67,7 @@ impl Lowerer<'_, '_> {
             let message =
                 format!("`{choice}` also rules out every other {name}: {}", self.graph.list_names(excluded, "and"));
             let owner = subject.constant().map_or(String::new(), |subject| {
-                subject.number().map_or_else(|| quote(&self.graph.name(subject)), |number| number.to_string())
+                subject.amount().map_or_else(|| quote(&self.graph.name(subject)), |amount| amount.to_string())
             });
             let fix = format!(
                 "to limit only these, write count(v in SET: ({owner}, {name}, v)) {} 1",
@@ -84,6 +84,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn warn_if_outside(&mut self, step: Step, subject: Option<Value>, object: Option<Value>, span: Span) {
         let (subject, object) = step.orient(subject, object);
         let graph = &self.graph;
+        let object = object.map(|object| graph.counts_as(object).filter(|_| graph.is_spelt(object)).unwrap_or(object));
         let relation = &graph.relations[step.relation];
         let Some((_, first)) = relation.rows.first() else { return };
         if !self.is_on_its_line() || relation.spec.pack.is_some() {

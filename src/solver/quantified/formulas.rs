@@ -160,6 +160,14 @@ impl Translator<'_> {
         }
     }
 
+    pub(super) fn is_measured(&self, operand: &Operand) -> Bool {
+        match operand {
+            Operand::Known(value) => Bool::from_bool(self.graph.is_measured(*value)),
+            Operand::Thing(thing) => self.vocabulary.is_measured(thing),
+            Operand::Number(_) | Operand::Count(..) => Bool::from_bool(true),
+        }
+    }
+
     pub(super) fn identical(&mut self, left: &Operand, right: &Operand) -> Option<Bool> {
         if let (Operand::Known(left), Operand::Known(right)) = (left, right) {
             return Some(Bool::from_bool(left == right));
@@ -184,7 +192,8 @@ impl Translator<'_> {
         }
         let mut is_equal = self.identical(left, right)?;
         if self.vocabulary.has_places {
-            let has_a_number = any(&[self.is_number(left), self.is_number(right)]);
+            let are_measured = both(&self.is_measured(left), &self.is_measured(right));
+            let has_a_number = any(&[self.is_number(left), self.is_number(right), are_measured]);
             is_equal = any(&[is_equal, both(&has_a_number, &self.compare_numbers(Comparison::Equal, left, right)?)]);
         }
         Some(if comparison == Comparison::Equal { is_equal } else { is_equal.not() })

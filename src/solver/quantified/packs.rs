@@ -71,6 +71,7 @@ fn term(argument: Argument) -> Term {
 fn calculated(calculation: &Calculation) -> Term {
     match calculation {
         Calculation::Argument(argument) => term(*argument),
+        Calculation::Unary(unary, argument) => Term::Unary(*unary, calculated(argument).into()),
         Calculation::Operation(operator, left, right) => {
             Term::Arithmetic(*operator, calculated(left).into(), calculated(right).into())
         }

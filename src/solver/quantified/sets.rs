@@ -113,11 +113,13 @@ impl<'a> Translator<'a> {
         self.step()?;
         let alone = vec![(Bool::from_bool(true), member.clone())];
         Some(match set {
-            Set::Range(low, high) => {
+            Set::Range(low, high, per) => {
+                let dimension = low.constant().and_then(|low| self.graph.amount(low)).map(|low| low.dimension);
+                let is_on_steps = self.is_on_steps(member, dimension, *per);
                 let (low, high) = (self.term(low)?, self.term(high)?);
-                let counts = if by_place { Bool::from_bool(true) } else { self.is_number(member) };
+                let counts = if by_place { Bool::from_bool(true) } else { self.is_measured(member) };
                 let is_above = self.compare_cases(Comparison::AtMost, &low, &alone)?;
-                all(&[counts, is_above, self.compare_cases(Comparison::AtMost, &alone, &high)?])
+                all(&[counts, is_on_steps, is_above, self.compare_cases(Comparison::AtMost, &alone, &high)?])
             }
             Set::Union(sets) => {
                 any(&sets.iter().map(|set| self.contains(set, member, by_place)).collect::<Option<Vec<_>>>()?)

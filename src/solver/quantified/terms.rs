@@ -3,11 +3,13 @@
 use z3::ast::{Ast, Bool, Real};
 
 use super::sets::Each;
-use super::vocabulary::{is_attribute, numeral};
+use super::vocabulary::{is_attribute, numeral, origin, real};
 use super::{Cases, Operand, Translator, all, any, both, for_all};
+use crate::graph::amounts::steps_in_one;
 use crate::graph::ir::{Binder, Fold, Formula, Set, Term};
-use crate::syntax::ast::{Arithmetic, Comparison};
-use crate::values::Step;
+use crate::syntax::ast::{Arithmetic, Comparison, Rounding, Unary};
+use crate::values::calendar::{Length, Period};
+use crate::values::{Dimension, Step};
 
 fn certain(operand: Operand) -> Cases {
     vec![(Bool::from_bool(true), operand)]
@@ -42,6 +44,41 @@ fn listed<T>(items: Vec<Each<T>>) -> Option<Vec<Each<T>>> {
     items.iter().all(|each| each.variables.is_empty()).then_some(items)
 }
 
+fn is_ticks(number: &Real, dimension: Dimension, per: i64) -> Bool {
+    let size = Real::sub(&[number.clone(), origin(dimension).unwrap_or_else(|| numeral(0))]);
+    Real::mul(&[size, numeral(per)]).is_int()
+}
+
+/// None for months and years, which differ in length.
+fn moved(start: Real, count: Real, period: Period) -> Option<Real> {
+    let later = |dimension| match period.added_to(dimension)? {
+        Length::Ticks(ticks) => Some(Real::add(&[start.clone(), Real::mul(&[count.clone(), numeral(ticks)])])),
+        Length::Months(_) => None,
+    };
+    match (later(Dimension::Date), later(Dimension::Time)) {
+        (Some(date), Some(time)) => Some(is_ticks(&start, Dimension::Time, 1).ite(&time, &date)),
+        (date, time) => date.or(time),
+    }
+}
+
+fn applied(unary: Unary, number: Real) -> Option<Real> {
+    let is_negative = number.lt(numeral(0));
+    let (rounding, steps) = match unary {
+        Unary::Abs => return Some(is_negative.ite(&number.unary_minus(), &number)),
+        Unary::Year => return None,
+        Unary::Round(rounding, places) => (rounding, real(Dimension::Number.of(steps_in_one(places)))),
+    };
+    let (number, half) = (Real::mul(&[number, steps.clone()]), numeral(1).div(numeral(2)));
+    let down = |number: Real| number.to_int().to_real();
+    let up = |number: Real| down(number.unary_minus()).unary_minus();
+    let whole = match rounding {
+        Rounding::Down => down(number),
+        Rounding::Up => up(number),
+        Rounding::Nearest => is_negative.ite(&up(Real::sub(&[&number, &half])), &down(Real::add(&[&number, &half]))),
+    };
+    Some(whole.div(steps))
+}
+
 impl Translator<'_> {
     pub(super) fn term(&mut self, term: &Term) -> Option<Cases> {
         self.step()?;
@@ -54,17 +91,24 @@ impl Translator<'_> {
             Term::Path(subject, step) => self.path(subject, *step)?,
             Term::Arithmetic(operator, left, right) => {
                 let ((has_left, left), (has_right, right)) = (self.calculated(left)?, self.calculated(right)?);
-                let result = match operator {
+                let mut is_present = both(&has_left, &has_right);
+                let result = match *operator {
                     Arithmetic::Add => Real::add(&[left, right]),
                     Arithmetic::Subtract => Real::sub(&[left, right]),
                     Arithmetic::Multiply => Real::mul(&[left, right]),
-                    _ => return None,
+                    Arithmetic::Divide => {
+                        is_present = both(&is_present, &right.eq(numeral(0)).not());
+                        left.div(right)
+                    }
+                    Arithmetic::Later(period) => moved(left, right, period)?,
+                    Arithmetic::Earlier(period) => moved(left, right.unary_minus(), period)?,
+                    Arithmetic::Modulo => return None,
                 };
-                vec![(both(&has_left, &has_right), Operand::Number(result))]
+                vec![(is_present, Operand::Number(result))]
             }
-            Term::Abs(inner) => {
+            Term::Unary(unary, inner) => {
                 let (is_present, number) = self.calculated(inner)?;
-                vec![(is_present, Operand::Number(number.lt(numeral(0)).ite(&number.unary_minus(), &number)))]
+                vec![(is_present, Operand::Number(applied(*unary, number)?))]
             }
             Term::If(condition, then, otherwise) => {
                 let (condition, then, otherwise) = (self.formula(condition), self.term(then)?, self.term(otherwise)?);
@@ -84,15 +128,21 @@ impl Translator<'_> {
     /// Whether it counts as a number, and as which.
     pub(super) fn number(&self, operand: &Operand) -> Option<(Bool, Real)> {
         Some(match operand {
-            Operand::Known(value) => match self.graph.number(*value) {
-                Some(number) => (Bool::from_bool(true), numeral(number)),
-                None if value.thing().is_some() => (Bool::from_bool(false), numeral(0)),
-                None => return None,
+            Operand::Known(value) => match self.graph.amount(*value) {
+                Some(amount) => (Bool::from_bool(true), real(amount)),
+                None => (Bool::from_bool(false), numeral(0)),
             },
             Operand::Thing(thing) => self.vocabulary.number(thing),
             Operand::Number(number) => (Bool::from_bool(true), number.clone()),
             Operand::Count(..) => return None,
         })
+    }
+
+    /// Whether a member of a range is on its steps, of which `per` make 1. With no dimension, it may have any.
+    pub(super) fn is_on_steps(&self, member: &Operand, dimension: Option<Dimension>, per: i64) -> Bool {
+        let Some((_, number)) = self.number(member) else { return Bool::from_bool(true) };
+        let dimensions = dimension.map_or(vec![Dimension::Number, Dimension::Date, Dimension::Time], |own| vec![own]);
+        any(&dimensions.into_iter().map(|dimension| is_ticks(&number, dimension, per)).collect::<Vec<_>>())
     }
 
     fn calculated(&mut self, term: &Term) -> Option<(Bool, Real)> {

@@ -7,7 +7,7 @@ use z3::{FuncDecl, Sort};
 use super::for_all;
 use crate::graph::Graph;
 use crate::packs::schema::Meaning;
-use crate::values::{RelationId, Value};
+use crate::values::{Amount, Dimension, RelationId, Scale, Value};
 
 pub(super) struct Vocabulary {
     thing: Sort,
@@ -16,6 +16,8 @@ pub(super) struct Vocabulary {
     pub has_places: bool,
     /// The relations that lead to at most one thing in every world.
     functions: Vec<RelationId>,
+    /// For each relation, the scale of its amounts.
+    scales: Vec<Scale>,
     symbols_made: usize,
     /// The formulas whose things have been counted. Two counts of one formula pick the same things.
     counted: IndexSet<Bool>,
@@ -23,6 +25,25 @@ pub(super) struct Vocabulary {
 
 pub(super) fn numeral(number: i64) -> Real {
     z3::ast::Int::from_i64(number).to_real()
+}
+
+/// Dates and times lie off the whole numbers by less than any fraction can, so that each equals only its own kind.
+pub(super) fn origin(dimension: Dimension) -> Option<Real> {
+    let denominator = match dimension {
+        Dimension::Date => 1 << 60,
+        Dimension::Time => 1 << 61,
+        _ => return None,
+    };
+    Some(numeral(1).div(numeral(denominator)))
+}
+
+fn on_scale(ticks: Real, Scale { dimension, per }: Scale) -> Real {
+    let size = if per == 1 { ticks } else { ticks.div(numeral(per)) };
+    origin(dimension).map_or(size.clone(), |origin| Real::add(&[size, origin]))
+}
+
+pub(super) fn real(Amount { dimension, size }: Amount) -> Real {
+    on_scale(numeral(*size.numer() as i64), Scale { dimension, per: *size.denom() as i64 })
 }
 
 impl Vocabulary {
@@ -37,7 +58,8 @@ impl Vocabulary {
         };
         Self {
             named,
-            has_places: graph.all_things().any(|thing| graph.number(thing).is_some()),
+            has_places: graph.all_things().any(|thing| graph.amount(thing).is_some()),
+            scales: graph.relations.iter().map(|relation| relation.spec.amounts.scale()).collect(),
             functions: (0..graph.relations.len()).filter(is_function).collect(),
             symbols_made: 0,
             counted: IndexSet::new(),
@@ -94,11 +116,18 @@ impl Vocabulary {
 
     pub fn attribute(&self, relation: RelationId, subject: &Dynamic) -> Real {
         let value = self.apply(format!("a{relation}"), &[subject], &Sort::int());
-        value.as_int().expect("an attribute is an integer").to_real()
+        on_scale(value.as_int().expect("an attribute is a number of ticks").to_real(), self.scales[relation])
     }
 
     pub fn is_number(&self, thing: &Dynamic) -> Bool {
         self.predicate("is_number".into(), &[thing])
+    }
+
+    /// Whether it is a number, or a name that counts as the one that it spells.
+    pub fn is_measured(&self, thing: &Dynamic) -> Bool {
+        let is_spelt =
+            if self.has_places { self.predicate("is_spelt".into(), &[thing]) } else { Bool::from_bool(false) };
+        Bool::or(&[self.is_number(thing), is_spelt])
     }
 
     /// Whether it counts as a number, and as which.
@@ -120,10 +149,10 @@ impl Vocabulary {
         for (&value, thing) in &self.named {
             axioms.push(self.is_number(thing).iff(Bool::from_bool(value.thing().is_none())));
             let (counts, number) = self.number(thing);
-            match graph.number(value) {
-                Some(known) => axioms.extend([counts, number.eq(numeral(known))]),
-                None if value.thing().is_some() => axioms.push(counts.not()),
-                None => {}
+            axioms.push(self.is_measured(thing).iff(Bool::from_bool(graph.is_measured(value))));
+            match graph.amount(value) {
+                Some(known) => axioms.extend([counts, number.eq(real(known))]),
+                None => axioms.push(counts.not()),
             }
         }
         let [from, to] = [self.variable(), self.variable()];

@@ -80,14 +80,19 @@ pub fn is_member(value: Value, set: &Set) -> Formula {
 }
 
 pub fn decide_question<'g>(encoded: &mut EncodedGraph, question: &'g Question) -> Result<Decision<'g>, Halt> {
-    question.parts().into_iter().try_for_each(|(_, part)| encoded.session.decide_modals(part))?;
-    let settled = settle(&mut encoded.session, &question.query)?;
+    for (line, part) in question.parts() {
+        encoded.session.decide_modals(part).map_err(|halt| halt.on_line(line))?;
+    }
+    let settled = settle(&mut encoded.session, &question.query).map_err(|halt| halt.on_line(question.line))?;
     let options = match &question.query {
         Query::Replaces(lines) => replacements(encoded, question, lines)?,
         query => question
             .options
             .iter()
-            .map(|option| answers(&mut encoded.session, query, settled.as_ref(), &option.body))
+            .map(|option| {
+                answers(&mut encoded.session, query, settled.as_ref(), &option.body)
+                    .map_err(|halt| halt.on_line(option.line))
+            })
             .collect::<Result<_, _>>()?,
     };
     if !encoded.session.gaps().is_empty() && !matches!(question.query, Query::Relation { .. }) {

@@ -118,8 +118,8 @@ impl<'a> Sketch<'a> {
         let kind = match (referent.steps.is_empty(), referent.root) {
             (false, _) => NodeKind::Unnamed,
             (true, value) if self.graph.year(value).is_some() => NodeKind::Value,
-            (true, Value::Number(_)) => NodeKind::Value,
             (true, Value::Thing(_)) => NodeKind::Named,
+            (true, _) => NodeKind::Value,
         };
         let id = format!("thing:{}", fold(&label));
         // A hop that no document gives is a gap, and the edge to it already says which.
@@ -173,8 +173,9 @@ impl<'a> Sketch<'a> {
     fn only_denies(&self, line: usize) -> bool {
         let is_plain = |part: &Expr| {
             let ExprKind::Not(inner) = &part.kind else { return false };
-            let is_single =
-                |end: &&Expr| matches!(end.kind, ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::Path(..));
+            let is_single = |end: &&Expr| {
+                matches!(end.kind, ExprKind::Name(_) | ExprKind::Number(_) | ExprKind::Literal(_) | ExprKind::Path(..))
+            };
             matches!(inner.kind, ExprKind::Triple(..)) && inner.children().iter().all(is_single)
         };
         self.graph.statements_on(line).iter().filter_map(Statement::expr).flat_map(Expr::conjuncts).all(is_plain)

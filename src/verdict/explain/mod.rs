@@ -95,7 +95,7 @@ impl<'g> Explainer<'g> {
         }
         self.encoded.budget.halve();
         match work(self) {
-            Err(halt @ (Halt::Limit(..) | Halt::Overflow)) => {
+            Err(halt @ (Halt::Limit(..) | Halt::Overflow | Halt::Mismatch(_))) => {
                 let message = format!("the explanation is incomplete: {}", halt.diagnostic().message);
                 self.verdict.diagnostics.push(Diagnostic::new(Code::ExplanationCutShort, message));
                 self.detail = Detail::Brief;

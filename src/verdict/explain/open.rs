@@ -108,6 +108,11 @@ fn gap_error(session: &Session, wording: &Wording, gap: &Gap) -> Diagnostic {
             Code::Incomparable,
             format!("{} and {} cannot be put in order", graph.name(*left), graph.name(*right)),
         )
-        .with_fix("give both as dates precise enough to differ, or as quantities of one kind"),
+        .with_fix("give both as dates precise enough to differ, or as quantities of one kind, each with its unit"),
+        Gap::Incalculable(values) => Diagnostic::new(
+            Code::Incomparable,
+            format!("the calculation cannot be done with {}", graph.list_names(values.iter().copied(), "and")),
+        )
+        .with_fix("give whole dates, or quantities of one kind with their units; for years, write year(…)"),
     }
 }

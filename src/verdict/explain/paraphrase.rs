@@ -138,12 +138,19 @@ impl Paraphrase<'_> {
             Kind::Path(subject, relation) => format!("{}'s {}", operand(subject), spaced(relation)),
             Kind::Arithmetic(operator, left, right) => {
                 let word = match operator {
-                    Arithmetic::Add => "plus",
-                    Arithmetic::Subtract => "minus",
+                    Arithmetic::Add | Arithmetic::Later(_) => "plus",
+                    Arithmetic::Subtract | Arithmetic::Earlier(_) => "minus",
                     Arithmetic::Multiply => "times",
+                    Arithmetic::Divide => "divided by",
                     Arithmetic::Modulo => "modulo",
                 };
-                format!("{} {word} {}", operand(left), operand(right))
+                let unit = match operator {
+                    Arithmetic::Later(period) | Arithmetic::Earlier(period) => {
+                        format!(" {}{}", period.name(), if right.kind == Kind::Number(1) { "" } else { "s" })
+                    }
+                    _ => String::new(),
+                };
+                format!("{} {word} {}{unit}", operand(left), operand(right))
             }
             Kind::Call(Function::Abs, arguments) => match arguments.as_slice() {
                 [Expr { kind: Kind::Arithmetic(Arithmetic::Subtract, left, right), .. }] => {

@@ -49,6 +49,11 @@ fn constructs_have_their_meaning() {
 }
 
 #[test]
+fn values_are_exact() {
+    run_cases(include_str!("cases/values.txt"));
+}
+
+#[test]
 fn answers_have_any_shape() {
     run_cases(include_str!("cases/answers.txt"));
 }

@@ -161,3 +161,65 @@ fn a_wording_with_of_follows_the_reading_of_a_pack() {
     }
     assert_eq!(answer("(Una, is owner of, tin)", "(tin, owner, ?)").answer.unwrap(), "Una");
 }
+
+const RENTALS: &str = r#"
+format = 1
+name = "rentals"
+open_names = true
+[relation.km]
+range = "integer"
+properties = ["single-valued"]
+[relation.taken]
+range = "date"
+[relation.deposit]
+range = "number"
+places = 2
+open = true
+min = 0.5
+max = "$900.25"
+[relation.band]
+derived = true
+[relation.due]
+derived = true
+[relation.fee]
+derived = true
+[relation.days]
+range = "integer"
+properties = ["single-valued"]
+[[rule]]
+if = "(c, km, k) and cost = round(k * 7.5%) and cost > 90"
+then = "(c, band, High)"
+[[rule]]
+if = "(c, taken, d) and e = d + 1 month"
+then = "(c, due, e)"
+[[rule]]
+if = "(c, days, d) and f = d * 0.25"
+then = "(c, fee, f)"
+[[violation]]
+code = "worn-out"
+if = "(c, km, k) and k > 5000000"
+message = "{k} is too much"
+"#;
+
+#[test]
+fn rules_calculate_with_exact_and_unknown_amounts() {
+    let checker = checker(RENTALS);
+    for (lines, answer) in [
+        ("(Van, taken, 2023-01-31)\nask (Van, due, ?)", "2023-02-28"),
+        ("(Van, km, 3)\nask [min(Van.deposit), max(Van.deposit)]", "0.5, 900.25"),
+        ("(Van, km, one of 0..9000000000)\nask [truth(Van, band, High), max(Van.km)]", "unknown, 5000000"),
+        ("(Van, km, one of 0..9000000000)\n(Van, band, High)\nask min(Van.km)", "1207"),
+        ("(Van, km, one of 0..9000000000)\nnot (Van, band, High)\nask max(Van.km)", "1206"),
+        ("(Van, days, one of 0..3000)\n(Van, fee, 20.25)\nask Van.days", "81"),
+    ] {
+        let verdict = checker.check(&format!("use rentals\n{lines}"));
+        assert_eq!(verdict.answer.as_deref(), Some(answer), "{lines}: {:?}", verdict.diagnostics);
+    }
+    for (lines, code) in [
+        ("(Van, km, one of 6000000..9000000)", "worn-out"),
+        ("(Van, taken, 20230131)", "type-mismatch"),
+        ("(Van, deposit, 1.005)", "type-mismatch"),
+    ] {
+        assert_eq!(checker.check(&format!("use rentals\n{lines}")).diagnostics[0].code, code, "{lines}");
+    }
+}

@@ -9,6 +9,7 @@ mod logic;
 mod puzzles;
 mod society;
 mod tables;
+mod values;
 
 use std::collections::HashSet;
 
