@@ -59,6 +59,7 @@ codes! {
         NoGraph "no-graph" "The model's reply holds no graph."
         BadTriple "bad-triple" "A line of a file of triples holds none."
         BadValue "bad-value" "In a file of triples, a value is not of the kind that its relation takes."
+        NotOfPassage "not-of-passage" "With `--together`, a line among the passage's may belong to one question only."
     }
     Error(Status::Conflict) => {
         Conflict "conflict" "These lines cannot all hold."

@@ -28,3 +28,6 @@ pub(crate) use {
     tokens::{Break, Phrases, clause_break, lower_words, split_words, tokens},
     words::Words,
 };
+
+/// Abbreviations that stand before a name.
+pub(crate) const TITLES: [&str; 9] = ["Mr", "Mrs", "Ms", "Mx", "Dr", "Prof", "Rev", "St", "Mt"];

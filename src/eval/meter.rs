@@ -55,7 +55,7 @@ impl Model for Meter {
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
         let reply = self.model.complete(request).await?;
         locked(&self.total).add(&Spend::of([&reply], None));
-        let call = Call { round: 0, purpose: "unfinished".to_owned(), request: request.clone(), reply: reply.clone() };
+        let call = Call::new(0, "unfinished", request.clone(), reply.clone());
         locked(&self.calls).push(call);
         Ok(reply)
     }

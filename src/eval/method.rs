@@ -19,6 +19,8 @@ pub(crate) enum Method {
     NoFeedback,
     /// Ablation: the model hears only that its graph is wrong
     BareFeedback,
+    /// Ablation: the model checks its graph itself, and hears nothing from the checker
+    SelfFeedback,
     /// Ablation: the model answers from the checked graph
     ModelAnswers,
     /// Control: guided mode, with chance in the model's place
@@ -53,7 +55,12 @@ impl Method {
             Self::LeastToMost => Some(Baseline::LeastToMost),
             Self::Structure => Some(Baseline::Structure),
             Self::Rwg | Self::RwgRelation => Some(Baseline::ReasoningWithGraphs),
-            Self::Triplecheck | Self::NoFeedback | Self::BareFeedback | Self::ModelAnswers | Self::RandomChoice => None,
+            Self::Triplecheck
+            | Self::NoFeedback
+            | Self::BareFeedback
+            | Self::SelfFeedback
+            | Self::ModelAnswers
+            | Self::RandomChoice => None,
         }
     }
 
@@ -63,6 +70,7 @@ impl Method {
             Self::Triplecheck => {}
             Self::NoFeedback => settings.feedback = Feedback::None,
             Self::BareFeedback => settings.feedback = Feedback::Bare,
+            Self::SelfFeedback => settings.feedback = Feedback::SelfCheck,
             Self::ModelAnswers => settings.model_answers = true,
             Self::RandomChoice => settings.mode = Mode::Random,
             _ => {
@@ -77,6 +85,7 @@ impl Method {
             Settings { mode: Mode::Random, .. } => Self::RandomChoice,
             Settings { feedback: Feedback::None, .. } => Self::NoFeedback,
             Settings { feedback: Feedback::Bare, .. } => Self::BareFeedback,
+            Settings { feedback: Feedback::SelfCheck, .. } => Self::SelfFeedback,
             Settings { model_answers: true, .. } => Self::ModelAnswers,
             _ => Self::Triplecheck,
         }

@@ -57,9 +57,20 @@ pub(crate) fn replay_batches<'a>(
         let (mut items, mut calls) = (Vec::new(), Vec::new());
         for record in positions.into_iter().filter_map(|position| run.record_at(position).transpose()) {
             let record = record?;
-            calls.extend(record.calls().cloned());
+            record.calls().for_each(|call| add_call(&mut calls, call));
             items.push((record.position, record.item));
         }
         Ok(Batch { items, model: Arc::new(Recording { calls: Mutex::new(calls), small_model, accepts_grammar }) })
     }))
+}
+
+/// Makes a call that several questions shared whole again.
+fn add_call(calls: &mut Vec<Call>, call: &Call) {
+    match calls.iter_mut().rfind(|first| call.is_copy && first.request == call.request) {
+        Some(Call { reply: Reply { usage, .. }, .. }) => {
+            usage.input_tokens = usage.input_tokens.saturating_add(call.reply.usage.input_tokens);
+            usage.output_tokens = usage.output_tokens.saturating_add(call.reply.usage.output_tokens);
+        }
+        None => calls.push(call.clone()),
+    }
 }

@@ -205,7 +205,8 @@ async fn solve(
             spend: Spend::default(),
         };
         let spend = Spend::of(record.calls().map(|call| &call.reply), prices);
-        record.spend = Spend { seconds: milliseconds.round() / 1000.0, ..spend };
+        let calls = record.calls().filter(|call| !call.is_copy).count() as u64;
+        record.spend = Spend { calls, seconds: milliseconds.round() / 1000.0, ..spend };
         score(&mut record, procedure.prompts.words());
         record
     };

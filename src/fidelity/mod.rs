@@ -3,6 +3,7 @@
 //! Every check is a heuristic on words, so every finding is a warning. Each prefers silence to a false alarm, which
 //! costs a model call.
 
+mod asked;
 mod counts;
 mod direction;
 mod line;
@@ -55,6 +56,7 @@ pub(crate) fn check_in_words(
     // The status depends on every warning, so it takes the full check at any level of detail.
     let mut verdict = checker.check_then(graph, detail.max(Detail::Explained), |verdict, trials| {
         verdict.diagnostics.append(&mut findings);
+        verdict.diagnostics.extend(asked::reversed_question(trials.graph, &sentences));
         standing::weigh(verdict, trials, &sentences);
     });
     verdict.diagnostics.append(&mut findings);

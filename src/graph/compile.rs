@@ -42,6 +42,7 @@ pub(crate) fn compile_seeded(source: &str, packs: &Catalog, limits: &Limits, see
     }
     let mut statements = without_dropped(parsed.statements, &mut diagnostics);
     statements.retain(|statement| !statement.is_premise() || seeds.omitted.binary_search(&statement.line()).is_err());
+    remove_repeated_question(&mut statements);
     if let Some(question) = &seeds.question {
         statements.retain(|statement| !statement.is_question());
         statements.push(Statement {
@@ -100,6 +101,12 @@ fn without_dropped(mut statements: Vec<Statement>, diagnostics: &mut Vec<Diagnos
         !is_droppable(statement) || !statement.labels.iter().any(|label| dropped.contains(&label.to_lowercase()))
     });
     statements
+}
+
+/// An `ask` or an option that is written twice has one reading.
+fn remove_repeated_question(statements: &mut Vec<Statement>) {
+    let mut seen = FxHashSet::default();
+    statements.retain(|statement| !statement.is_question() || seen.insert(statement.kind.to_string()));
 }
 
 fn used_packs(

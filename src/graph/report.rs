@@ -50,6 +50,23 @@ pub(super) fn unknown_label(label: &str, span: Span, statements: &[Statement]) -
     Diagnostic::new(Code::UnknownLabel, format!("no line has the label `{label}`")).at(span).with_fix(fix)
 }
 
+/// How to write what a word of the language means, for a graph that takes the word for a relation.
+fn form_meant_by(word: &str) -> Option<String> {
+    let words = word.to_lowercase().replace('_', " ");
+    Some(match words.trim_start_matches("has ") {
+        choice @ ("any of" | "one of" | "at most one of" | "none of" | "only") => format!(
+            "`{choice}` stands before a triple's object, as in (x, RELATION, {choice} [A, B]); for membership write x in [A, B]"
+        ),
+        "count" | "count of" | "number of" | "how many" => {
+            "state a count as (x, has, 2 NOUNS), ask for one with `ask (x, has, ? NOUNS)`, or use count(x in TYPE: F)"
+                .into()
+        }
+        function @ ("sum" | "min" | "max") => format!("write {function}(x in TYPE: x.RELATION)"),
+        quantifier @ ("all" | "some" | "none" | "list") => format!("write {quantifier}(x in TYPE: F)"),
+        _ => return None,
+    })
+}
+
 pub(super) struct Reporter<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// All the packs, since a fix may name one that the graph does not use.
@@ -87,11 +104,15 @@ impl<'a> Reporter<'a> {
             let spec = &schema.relations[step.relation];
             let pack = &schema.packs[spec.pack?].name;
             let is_plain_word = spec.is_fallback() || matches!(spec.meaning, Meaning::Seat(_));
-            (!is_plain_word).then(|| pack.clone())
+            let is_in_use = graph.schema.packs.iter().any(|used| used.name == *pack);
+            (!is_plain_word && !is_in_use).then(|| pack.clone())
         })
     }
 
     pub fn unknown_relation<T>(&self, graph: &Graph, name: &str, span: Span) -> Outcome<T> {
+        if let Some(form) = form_meant_by(name) {
+            return error(Code::UnknownRelation, span, format!("`{name}` is not a relation"), form);
+        }
         let nearest =
             singulars(name).iter().find_map(|form| self.suggest(&graph.relation_names, form).map(str::to_owned));
         let fix = match (self.pack_defining(graph, name), nearest) {

@@ -120,6 +120,12 @@ impl<'s> Vocabulary<'s> {
         let refuse = |fix: String| {
             error(Code::Ambiguous, relation.span, format!("`{}` may run in either direction", relation.text), fix)
         };
+        // Written as `y is the ? of x`, which would give the opposite of a relation such as "left of".
+        if written == "?" && object.span.start < subject.span.start && self.schema.has_predicates() {
+            return refuse(format!(
+                "write `ask ({object}, ?, {subject})`, for the relation that such a triple would have"
+            ));
+        }
         if names.get(&folded).is_some() {
             return Ok(folded);
         }
@@ -130,7 +136,7 @@ impl<'s> Vocabulary<'s> {
             return match noun {
                 Some(noun) if !is_its_name => Ok(format!("{noun}_of")),
                 _ if contradicts_reading && after_is.is_some() => Ok(spec.name.clone()),
-                Some(_) if !reads_as_predicate(spec) => refuse(both_directions(spec, subject, object)),
+                Some(_) if !spec.reads_as_predicate() => refuse(both_directions(spec, subject, object)),
                 _ if contradicts_reading => refuse(both_directions(spec, subject, object)),
                 _ => Ok(written.to_owned()),
             };
@@ -154,13 +160,7 @@ fn both_directions(spec: &RelationSpec, subject: &Expr, object: &Expr) -> String
     format!("write {}, or {}", way(subject, object), way(object, subject))
 }
 
-/// Whether its reading has the subject first and does not make it an owner: "{x} is taller than {y}".
-fn reads_as_predicate(spec: &RelationSpec) -> bool {
-    let reading = &spec.reading;
-    reading.find("{x}") < reading.find("{y}") && !reading.contains("{x}'") && !reading.contains("{x} has ")
-}
-
 /// Whether it reads as "{x} is left of {y}" does.
 fn reads_with_of(spec: &RelationSpec) -> bool {
-    reads_as_predicate(spec) && (spec.reading.contains(" of {y}") || spec.reading.contains("{y}'s "))
+    spec.reads_as_predicate() && (spec.reading.contains(" of {y}") || spec.reading.contains("{y}'s "))
 }

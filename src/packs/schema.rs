@@ -48,6 +48,11 @@ impl Schema {
         self.named().filter(|(_, spec)| spec.is_type())
     }
 
+    /// Whether some relation between individuals is no noun, so that its triples read from left to right.
+    pub fn has_predicates(&self) -> bool {
+        self.vocabulary().any(|(_, spec)| spec.reads_as_predicate() && !matches!(spec.meaning, Meaning::Seat(_)))
+    }
+
     fn named(&self) -> impl Iterator<Item = (RelationId, &RelationSpec)> {
         self.relations.iter().map(Arc::as_ref).enumerate().filter(|(_, spec)| !spec.hidden)
     }
@@ -124,6 +129,12 @@ impl RelationSpec {
     /// The types that a stated edge gives its subject and its object.
     pub fn inferred_ends(&self) -> (Option<RelationId>, Option<RelationId>) {
         if self.checks_ends { (None, None) } else { (self.domain, self.range) }
+    }
+
+    /// Whether its reading has the subject first and does not make it an owner: "{x} is taller than {y}".
+    pub fn reads_as_predicate(&self) -> bool {
+        let reading = &self.reading;
+        reading.find("{x}") < reading.find("{y}") && !reading.contains("{x}'") && !reading.contains("{x} has ")
     }
 
     /// An edge in English.

@@ -1,5 +1,7 @@
 //! One attempt at one question: generate, check, feed back, revise.
 
+use minijinja::context;
+
 use super::feedback::Seen;
 use super::review::Reviewer;
 use super::{Caller, Draft, Event, Feedback, Round, SolveError, Task, Translator};
@@ -15,6 +17,9 @@ pub(super) struct Attempt<'a> {
     pub task: Task<'a>,
     pub caller: Caller<'a>,
     pub rounds: Vec<Round>,
+    /// The model's reason, once it has said that no graph can decide the question. That withdraws its graphs.
+    pub unfit: Option<String>,
+    /// None if there is no way to write a graph, or if the question is written together with others.
     translator: Option<Box<dyn Translator + 'a>>,
     /// Rounds that the model wrote; the others decide the question again on a revised passage.
     written: usize,
@@ -26,12 +31,36 @@ pub(super) struct Attempt<'a> {
 
 impl<'a> Attempt<'a> {
     pub fn start(task: Task<'a>, translator: Option<Box<dyn Translator + 'a>>, sample: u32) -> Self {
-        let (Task { sentences, packs, .. }, translates) = (task, translator.is_some());
+        let mut attempt = Self::untranslated(task, sample, translator.is_some());
+        attempt.translator = translator;
+        attempt
+    }
+
+    /// An attempt that asks for no graph itself. `translates` says whether it will be given one.
+    pub fn untranslated(task: Task<'a>, sample: u32, translates: bool) -> Self {
+        let Task { sentences, packs, .. } = task;
         (task.observer)(Event::Started { sentences, packs, sample: sample as usize + 1, translates });
         let mut caller = Caller::new(task.model);
         caller.sample = sample;
         let (rounds, seen, reviewer) = Default::default();
-        Self { task, caller, rounds, translator, written: 0, seen, reviewer, is_stuck: false }
+        Self { task, caller, rounds, unfit: None, translator: None, written: 0, seen, reviewer, is_stuck: false }
+    }
+
+    /// Takes a graph that the model did not write as the first round.
+    pub async fn begin_with(&mut self, graph: &str) -> Result<(), SolveError> {
+        self.caller.round = 1;
+        self.accept(Draft::Graph(graph.to_owned())).await?;
+        self.written = 0;
+        Ok(())
+    }
+
+    /// Has another translator begin anew, with rounds of its own.
+    pub async fn hand_over(&mut self, mut translator: Box<dyn Translator + 'a>) -> Result<(), SolveError> {
+        (self.written, self.caller.round) = (0, self.rounds.len() + 1);
+        let draft = translator.first(&mut self.caller).await?;
+        self.translator = Some(translator);
+        self.accept(draft).await?;
+        self.run().await
     }
 
     /// Spares the model the warnings and reviews of a passage that it has been through already.
@@ -43,61 +72,88 @@ impl<'a> Attempt<'a> {
     /// Goes on until there is a proof with nothing new to tell, or no point in asking again.
     pub async fn run(&mut self) -> Result<(), SolveError> {
         while let Some(draft) = self.next_draft().await? {
-            self.written += 1;
-            let (graph, mut verdict) = match draft {
-                Draft::Graph(graph) => {
-                    let mut verdict = self.check(&graph).await;
-                    add_findings(
-                        &mut verdict,
-                        self.translator.iter().flat_map(|translator| translator.findings(&graph)),
-                    );
-                    (graph, verdict)
-                }
-                Draft::CutOff(text) => {
-                    (text, unusable(Code::CutOff, "The reply hit its length limit, so it was not checked."))
-                }
-                Draft::Missing => (String::new(), unusable(Code::NoGraph, "The reply held no graph.")),
-            };
-            let document = Document::parse(&graph);
-            let earlier = self.rounds.iter().rfind(|round| Document::parse(&round.graph) == document);
-            let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| !finding.is(Code::CutOff));
-            let earlier = earlier.and_then(|round| round.verdict.as_ref());
-            let repeats = earlier.is_some_and(|old| was_checked(old) == was_checked(&verdict));
-            // Repeating a graph does not answer what the passage's other questions hold against it.
-            let objections = earlier
-                .iter()
-                .flat_map(|old| &old.diagnostics)
-                .filter(|finding| finding.is(Code::BreaksOtherQuestions));
-            add_findings(&mut verdict, objections.cloned());
-            let lets_proof_stand =
-                verdict.diagnostics.iter().any(|finding| finding.is(Code::NoGraph)) && self.proof().is_some();
-            self.is_stuck = repeats || lets_proof_stand;
-            if self.task.settings.review && answer_of(&self.task, &graph, &verdict).is_some() {
-                let doubts = self.reviewer.review(&self.task, &mut self.caller, &graph).await?;
-                add_findings(&mut verdict, doubts);
-            }
-            self.record(graph, verdict);
+            self.accept(draft).await?;
         }
         Ok(())
     }
 
+    /// Checks what the model wrote, and records the round.
+    pub async fn accept(&mut self, draft: Draft) -> Result<(), SolveError> {
+        let (graph, verdict) = match draft {
+            Draft::Graph(graph) => {
+                let mut verdict = self.check(&graph).await;
+                add_findings(&mut verdict, self.translator.iter().flat_map(|translator| translator.findings(&graph)));
+                (graph, verdict)
+            }
+            Draft::CutOff(text) => {
+                (text, unusable(Code::CutOff, "The reply hit its length limit, so it was not checked."))
+            }
+            Draft::Missing => (String::new(), unusable(Code::NoGraph, "The reply held no graph.")),
+            Draft::Unfit(reason) => {
+                self.unfit = Some(reason);
+                let rounds = self.rounds.len();
+                self.caller.calls.iter_mut().filter(|call| call.round > rounds).for_each(|call| call.round = 0);
+                return Ok(());
+            }
+        };
+        self.accept_checked(graph, verdict).await
+    }
+
+    pub async fn accept_checked(&mut self, graph: String, mut verdict: Verdict) -> Result<(), SolveError> {
+        self.written += 1;
+        let document = Document::parse(&graph);
+        let earlier = self.rounds.iter().rfind(|round| Document::parse(&round.graph) == document);
+        let was_checked = |verdict: &Verdict| verdict.diagnostics.iter().all(|finding| !finding.is(Code::CutOff));
+        let earlier = earlier.and_then(|round| round.verdict.as_ref());
+        let repeats = earlier.is_some_and(|old| was_checked(old) == was_checked(&verdict));
+        // Repeating a graph does not answer what the passage's other questions hold against it.
+        let objections =
+            earlier.iter().flat_map(|old| &old.diagnostics).filter(|finding| finding.is(Code::BreaksOtherQuestions));
+        add_findings(&mut verdict, objections.cloned());
+        let lets_proof_stand =
+            verdict.diagnostics.iter().any(|finding| finding.is(Code::NoGraph)) && self.proof().is_some();
+        self.is_stuck = repeats || lets_proof_stand;
+        if self.task.settings.review && answer_of(&self.task, &graph, &verdict).is_some() {
+            let doubts = self.reviewer.review(&self.task, &mut self.caller, &graph).await?;
+            add_findings(&mut verdict, doubts);
+        }
+        self.record(graph, verdict);
+        Ok(())
+    }
+
+    /// What to tell the model of its last round, unless that is settled or there is no point in asking again.
+    pub fn feedback(&mut self) -> Result<Option<String>, SolveError> {
+        let Self { task, seen, .. } = self;
+        let Some(Round { graph, verdict: Some(verdict), .. }) = self.rounds.last() else { return Ok(None) };
+        if self.is_stuck || self.unfit.is_some() || self.written >= task.settings.rounds {
+            return Ok(None);
+        }
+        match task.settings.feedback {
+            Feedback::None => Ok(None),
+            // Even whether it is asked again must not depend on the verdict.
+            Feedback::SelfCheck => task.prompts.render("solve/feedback-self.j2", context! {}).map(Some),
+            _ if answer_of(task, graph, verdict).is_some() && !seen.has_news(graph, verdict) => Ok(None),
+            _ => seen.tell(task, graph, verdict, self.translator.is_none()).map(Some),
+        }
+    }
+
     async fn next_draft(&mut self) -> Result<Option<Draft>, SolveError> {
-        let Self { task, caller, rounds, translator: Some(translator), seen, .. } = self else { return Ok(None) };
+        let feedback = self.feedback()?;
+        let Self { caller, rounds, translator: Some(translator), unfit: None, .. } = self else { return Ok(None) };
         caller.round = rounds.len() + 1;
         let Some(last) = rounds.last_mut() else { return translator.first(caller).await.map(Some) };
-        let Some(verdict) = &last.verdict else { return Ok(None) };
-        let is_settled = answer_of(task, &last.graph, verdict).is_some() && !seen.has_news(&last.graph, verdict);
-        let may_revise = self.written < task.settings.rounds && task.settings.feedback != Feedback::None;
-        if is_settled || self.is_stuck || !may_revise {
+        if feedback.is_none() {
             return Ok(None);
         }
 
-        last.feedback = Some(seen.tell(task, &last.graph, verdict)?);
+        last.feedback = feedback;
+        let calls_before = caller.calls.len();
         let draft = match translator.revise(caller, last).await {
             Err(SolveError::Model(ModelError::Overflow(_))) => None,
             outcome => outcome?,
         };
-        last.feedback = translator.last_feedback().or(last.feedback.take()).filter(|_| draft.is_some());
+        let has_approved = self.task.settings.feedback == Feedback::SelfCheck && caller.calls.len() > calls_before;
+        last.feedback = translator.last_feedback().or(last.feedback.take()).filter(|_| draft.is_some() || has_approved);
         self.is_stuck = draft.is_none();
         Ok(draft)
     }
@@ -128,6 +184,12 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    /// Adds a finding that the model may answer, though it has repeated itself.
+    pub fn object(&mut self, finding: Diagnostic) {
+        self.warn(finding);
+        self.is_stuck = false;
+    }
+
     /// The index of the model's last word: its latest graph that could be judged, or else the least broken one.
     /// So a proof is withdrawn by a revision that is open or in conflict, but not by a syntax error.
     pub fn standing(&self) -> Option<usize> {
@@ -141,7 +203,7 @@ impl<'a> Attempt<'a> {
         };
         (0..self.rounds.len())
             .rev()
-            .filter(|&index| !self.rounds[index].graph.is_empty())
+            .filter(|&index| self.unfit.is_none() && !self.rounds[index].graph.is_empty())
             .min_by_key(|&index| faults(&self.rounds[index]))
     }
 

@@ -28,7 +28,7 @@ impl<'a> Caller<'a> {
             request.temperature = request.temperature.filter(|&set| set > 0.0).or(Some(Self::SAMPLING_TEMPERATURE));
         }
         let reply = self.model.complete(&request).await?;
-        self.calls.push(Call { round: self.round, purpose: purpose.to_owned(), request, reply: reply.clone() });
+        self.calls.push(Call::new(self.round, purpose, request, reply.clone()));
         Ok(reply)
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::answer::asks_for_count;
 use super::attempt::Attempt;
 use super::vote::{Election, elect};
-use super::{AnswerStatus, Call, Caller, Mode, Solution, SolveError, Task, final_answer};
+use super::{AnswerStatus, Call, Caller, Feedback, Mode, Solution, SolveError, Task, final_answer};
 use crate::diagnostic::Status;
 use crate::model::{Message, Model, Request, Role};
 use crate::problem::option_label;
@@ -18,12 +18,12 @@ const BRIEF_ANSWER_TOKENS: u32 = 48;
 pub(super) async fn conclude(
     model: &dyn Model,
     mut attempts: Vec<Attempt<'_>>,
-    is_guided: bool,
+    answers_briefly: bool,
 ) -> Result<Solution, SolveError> {
     let task = attempts[0].task;
     let mut caller = Caller::new(model);
     let Election { votes, winner } = elect(&task, &attempts, &mut caller).await?;
-    let chosen = winner.unwrap_or(0);
+    let chosen = winner.or_else(|| attempts.iter().position(|attempt| attempt.unfit.is_some())).unwrap_or(0);
     let attempt = &attempts[chosen];
     let proof = winner.and_then(|_| attempt.proof());
 
@@ -34,13 +34,14 @@ pub(super) async fn conclude(
             (Some(answer), if is_assumed { AnswerStatus::Assumed } else { AnswerStatus::Proved })
         }
         None if !may_guess => (None, AnswerStatus::Abstained),
-        _ => match ask_model(&task, attempt, &mut caller, is_guided).await? {
+        _ => match ask_model(&task, attempt, &mut caller, answers_briefly).await? {
             Ok(answer) => (Some(answer), AnswerStatus::Unverified),
             Err(status) => (None, status),
         },
     };
 
     let final_round = attempt.standing().map(|index| index + 1);
+    let unfit = attempt.unfit.clone();
     let rounds = std::mem::take(&mut attempts[chosen].rounds);
     let calls_of = |(index, attempt): (usize, Attempt<'_>)| {
         attempt
@@ -51,7 +52,7 @@ pub(super) async fn conclude(
     };
     let calls = attempts.into_iter().enumerate().flat_map(calls_of).chain(caller.calls).collect();
     let votes = if votes.len() > 1 { votes } else { Vec::new() };
-    Ok(Solution { answer, status, sentences: task.sentences.to_vec(), rounds, calls, final_round, votes })
+    Ok(Solution { answer, status, sentences: task.sentences.to_vec(), rounds, calls, final_round, votes, unfit })
 }
 
 /// The model's own answer, from the text and its best graph.
@@ -59,12 +60,13 @@ async fn ask_model(
     task: &Task<'_>,
     attempt: &Attempt<'_>,
     caller: &mut Caller<'_>,
-    is_guided: bool,
+    answers_briefly: bool,
 ) -> Result<Result<String, AnswerStatus>, SolveError> {
     let Task { problem, prompts, .. } = *task;
     let counts = asks_for_count(problem, prompts.words());
-    let values = context! { problem, counts, graph => attempt.graph(), holds => attempt.proof().is_some() };
-    let reply = if is_guided {
+    let holds = attempt.proof().is_some() && task.settings.feedback != Feedback::SelfCheck;
+    let values = context! { problem, counts, graph => attempt.graph(), holds };
+    let reply = if answers_briefly {
         // A small model reads slowly and rambles, so it is held to the bare answer.
         let labels: Vec<String> = (0..problem.options.len()).map(option_label).collect();
         let answer = match labels.is_empty() {

@@ -12,26 +12,51 @@ use crate::text::pattern;
 
 static FENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:`{3,}|~{3,})(?:[\w+-]*[ \t]*(?:\n|$))?|</?graph>"));
 
+static UNFIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?im)^[ \t`*>-]*unfit\b[ \t:(*`]*(.*)$"));
+
+const QUOTES: [char; 4] = ['"', '“', '”', '\''];
+
 /// The final graph of a reply.
 pub(super) fn graph_in(reply: &Reply) -> Draft {
     let text = without_thinking(&reply.text).replace("\r\n", "\n");
     let text = unwrap_json(&text).unwrap_or(text);
-    let fenced: Vec<Document> = FENCE
-        .split(&text)
+    let graph = final_graph(&text);
+    if let Some(reason) = unfit_reason(&text, graph.is_some()) {
+        return Draft::Unfit(reason);
+    }
+    if reply.cut_off {
+        // Only a closing fence shows that no line of a graph is still to come.
+        let closed = FENCE.find_iter(&text).skip(1).step_by(2).last().map_or("", |fence| &text[..fence.end()]);
+        return match last_whole_graph(&fenced(closed)).filter(asks) {
+            Some(complete) => Draft::Graph(complete.to_string()),
+            None => Draft::CutOff(graph.unwrap_or_default().to_string()),
+        };
+    }
+    graph.map_or(Draft::Missing, |graph| Draft::Graph(graph.to_string()))
+}
+
+/// A graph may have a proposition named `unfit`, and a model may think better of a refusal.
+fn unfit_reason(text: &str, has_graph: bool) -> Option<String> {
+    let reason = UNFIT.captures_iter(text).last()?.get(1)?;
+    let stands = !has_graph || reason.as_str().starts_with(QUOTES) && !asks(&Document::parse(&text[reason.end()..]));
+    stands.then(|| reason.as_str().trim_end_matches([' ', '`', '*', ')', '.']).trim_matches(QUOTES).to_owned())
+}
+
+fn final_graph(text: &str) -> Option<Document> {
+    let fenced = fenced(text);
+    // A fence that looks like no graph at all still goes to the checker, whose errors teach the language.
+    last_whole_graph(&fenced)
+        .or_else(|| last_whole_graph(&unfenced(&FENCE.replace_all(text, "\n"))))
+        .or_else(|| fenced.into_iter().rfind(|block| block.entries().len() > 1))
+}
+
+fn fenced(text: &str) -> Vec<Document> {
+    FENCE
+        .split(text)
         .skip(1)
         .step_by(2)
         .map(|block| Document::parse(unwrap_json(block).as_deref().unwrap_or(block).trim_matches('\n').trim_end()))
-        .collect();
-    // A fence that looks like no graph at all still goes to the checker, whose errors teach the language.
-    let graph = last_whole_graph(&fenced)
-        .or_else(|| last_whole_graph(&unfenced(&FENCE.replace_all(&text, "\n"))))
-        .or_else(|| fenced.into_iter().rfind(|block| block.entries().len() > 1))
-        .map(|graph| graph.to_string());
-    match (graph, reply.cut_off) {
-        (graph, true) => Draft::CutOff(graph.unwrap_or_default()),
-        (Some(graph), false) => Draft::Graph(graph),
-        (None, false) => Draft::Missing,
-    }
+        .collect()
 }
 
 fn unwrap_json(text: &str) -> Option<String> {
@@ -116,7 +141,7 @@ mod tests {
     fn graph(reply: &str) -> Option<String> {
         match graph_in(&Reply::new(reply)) {
             Draft::Graph(graph) => Some(graph),
-            Draft::CutOff(_) | Draft::Missing => None,
+            _ => None,
         }
     }
 
@@ -155,11 +180,5 @@ mod tests {
     fn an_answer_or_an_unfinished_thought_is_no_graph() {
         assert_eq!(graph("Assume that Kit is first. The answer is 4."), None);
         assert_eq!(graph(&format!("<think>```\n{GRAPH}\n```")), None);
-    }
-
-    #[test]
-    fn a_cut_off_reply_is_never_complete() {
-        let reply = Reply { cut_off: true, ..Reply::new(format!("```\n{GRAPH}\n```\nBut wait")) };
-        assert!(matches!(graph_in(&reply), Draft::CutOff(_)));
     }
 }

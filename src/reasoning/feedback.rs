@@ -52,21 +52,21 @@ impl Seen {
         finding.severity == Severity::Warning && !self.warnings.contains(&Identity::of(graph, finding))
     }
 
-    /// Words the feedback on a graph, and notes what it shows.
-    pub fn tell(&mut self, task: &Task<'_>, graph: &str, verdict: &Verdict) -> Result<String, SolveError> {
+    /// Words the feedback on a graph, and notes what it shows. It goes `together` with other questions' feedback, or alone.
+    pub fn tell(
+        &mut self,
+        task: &Task<'_>,
+        graph: &str,
+        verdict: &Verdict,
+        together: bool,
+    ) -> Result<String, SolveError> {
         let lines: Vec<&str> = syntax::lines(graph).map(|(_, line)| line).collect();
         let graph = &Document::parse(graph);
         let holds = verdict.status.holds();
         let mut worth_telling: Vec<&Diagnostic> = verdict
             .diagnostics
             .iter()
-            .filter(|finding| {
-                if holds {
-                    self.is_new(graph, finding)
-                } else {
-                    finding.severity != Severity::Note || verdict.status != Status::Invalid
-                }
-            })
+            .filter(|finding| if holds { self.is_new(graph, finding) } else { finding.severity != Severity::Note })
             .collect();
         worth_telling.sort_by_key(|finding| finding.severity);
         let causes = by_cause(&worth_telling);
@@ -77,7 +77,7 @@ impl Seen {
         self.warnings.extend(warnings.map(|finding| Identity::of(graph, finding)));
         self.defaults |= verdict.pack_defaults().next().is_some();
         if task.settings.feedback == Feedback::Bare {
-            return task.prompts.render("solve/feedback-bare.j2", context! {});
+            return task.prompts.render("solve/feedback-bare.j2", context! { together });
         }
 
         let findings: Vec<Finding> = causes[..shown].iter().map(|cause| finding(cause, &lines)).collect();
@@ -89,6 +89,7 @@ impl Seen {
                 findings,
                 more_findings => causes.len() - shown,
                 defaults => verdict.pack_defaults().map(|default| clip(&default.text)).collect::<Vec<_>>(),
+                together,
                 options => options.map(|option| context! { label => option.label, reason => clip(&option.reason) }).collect::<Vec<_>>(),
             },
         )

@@ -10,6 +10,7 @@ mod extract;
 mod feedback;
 pub(crate) mod guided;
 mod pack_choice;
+mod parts;
 mod passage;
 mod prompts;
 mod record;
@@ -17,6 +18,7 @@ mod review;
 mod settings;
 mod sharing;
 mod solver;
+mod together;
 mod translator;
 mod vote;
 mod whole;
@@ -43,6 +45,7 @@ pub fn read_reply(text: &str) {
     let words = crate::english::Words::built_in();
     let with_options = Problem { options: vec![String::new(); 5], ..Problem::default() };
     let _ = [&problem, &with_options].map(|problem| final_answer(&reply, problem, &words));
+    parts::Parts::of(&reply);
     if let Draft::Graph(graph) = extract::graph_in(&reply) {
         crate::fidelity::check_text(&graph, text, &crate::Checker::new());
     }

@@ -22,6 +22,8 @@ const MOST_PACKS: usize = 3;
 pub(super) struct Offer {
     packs: Vec<Guide>,
     other_packs: Vec<Summary>,
+    /// Whether a graph must declare its things and choices. Packs of units or of documents see to that themselves.
+    declares: bool,
 }
 
 #[derive(Serialize)]
@@ -100,7 +102,9 @@ pub(super) fn offer(checker: &Checker, chosen: &[String], last_graph: Option<&st
         }
     }
     let mut guides: Vec<Guide> = Vec::new();
-    for schema in names.iter().filter_map(|name| checker.packs().schema(&[name]).ok()) {
+    let schemas: Vec<_> = names.iter().filter_map(|name| checker.packs().schema(&[name]).ok()).collect();
+    let declares = schemas.first().is_none_or(|best| best.units.is_none() && best.documents.is_none());
+    for schema in schemas {
         for (place, pack) in schema.packs.iter().enumerate() {
             let is_wanted = place + 1 == schema.packs.len() || !pack.prompt.guide.is_empty();
             if is_wanted && guides.iter().all(|guide| guide.name != pack.name) {
@@ -116,7 +120,7 @@ pub(super) fn offer(checker: &Checker, chosen: &[String], last_graph: Option<&st
     let others =
         others.filter(|pack| !pack.prompt.guide.is_empty() && guides.iter().all(|guide| guide.name != pack.name));
     let other_packs = others.map(|pack| Summary { name: pack.name.clone(), about: pack.file.about.clone() }).collect();
-    Offer { packs: guides, other_packs }
+    Offer { packs: guides, other_packs, declares }
 }
 
 /// A pack's guide and examples as one text.

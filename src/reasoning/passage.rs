@@ -19,7 +19,7 @@ struct Passage<'a> {
 }
 
 /// Attempts each question in turn. Whenever one has the passage revised, the others are decided again.
-pub(super) async fn attempt_together<'a>(tasks: &[Task<'a>], sample: u32) -> Result<Vec<Attempt<'a>>, SolveError> {
+pub(super) async fn attempt_in_turn<'a>(tasks: &[Task<'a>], sample: u32) -> Result<Vec<Attempt<'a>>, SolveError> {
     let mut passage = Passage { attempts: Vec::new(), shared: None, retired: Vec::new() };
     for &task in tasks {
         let translator = Box::new(WholeGraphs::new(task, passage.shared.clone()));
@@ -34,7 +34,7 @@ pub(super) async fn attempt_together<'a>(tasks: &[Task<'a>], sample: u32) -> Res
             waiting.extend(passage.share_from(index).await);
         }
     }
-    passage.flag_doubtful_proofs();
+    flag_doubtful_proofs(&mut passage.attempts);
     Ok(passage.attempts)
 }
 
@@ -68,53 +68,63 @@ impl Passage<'_> {
             decided.push((index, graph, verdict));
         }
 
-        // A change that mends one question and breaks several has more likely bent a rule than repaired it.
-        let breaks =
-            |(index, _, verdict): &&(usize, String, Verdict)| self.attempts[*index].proof().is_some() && fails(verdict);
-        let mends = |(index, _, verdict): &&(usize, String, Verdict)| {
-            self.attempts[*index].proof().is_none() && verdict.answer.is_some()
-        };
-        let broken = decided.iter().filter(breaks).count();
-        if broken > 1 + decided.iter().filter(mends).count() {
+        let outcomes = decided.iter().map(|(index, _, verdict)| (&self.attempts[*index], verdict));
+        if let Some(objection) = objection(outcomes, 1) {
             self.retired.push(offer.passage);
-            let message = format!(
-                "With the passage's lines changed like this, {broken} other questions that had one answer no longer do."
-            );
-            let fix =
-                "keep the change only if the text demands it; otherwise undo it and look at this question's lines";
-            self.attempts[source].warn(Diagnostic::new(Code::BreaksOtherQuestions, message).with_fix(fix));
+            self.attempts[source].warn(objection);
             return vec![source];
         }
 
         self.retired.extend(self.shared.replace(offer).map(|replaced| replaced.passage));
-        decided.into_iter().map(|(index, graph, verdict)| self.decide_again(index, graph, verdict)).collect()
-    }
-
-    fn decide_again(&mut self, index: usize, graph: String, mut verdict: Verdict) -> usize {
-        let attempt = &mut self.attempts[index];
-        let outcome = match attempt.proof() {
-            Some(old)
-                if verdict.status != Status::Invalid
-                    && answer_of(&attempt.task, &graph, &verdict).as_ref() != Some(&old) =>
-            {
-                format!(" The earlier answer, {old}, is withdrawn.")
-            }
-            _ => String::new(),
-        };
-        let message =
-            format!("The passage's lines were revised for another question, so this one was decided again.{outcome}");
-        add_findings(&mut verdict, [Diagnostic::new(Code::PassageRevised, message)]);
-        attempt.decide_again(graph, verdict);
-        index
-    }
-
-    fn flag_doubtful_proofs(&mut self) {
-        let failed = self.attempts.iter().filter(|attempt| attempt.verdict().is_some_and(fails)).count();
-        for attempt in self.attempts.iter_mut().filter(|attempt| failed > 0 && attempt.proof().is_some()) {
-            let message =
-                format!("{failed} of the passage's other questions got no proof, so its lines may be at fault.");
-            attempt.warn(Diagnostic::new(Code::PassageSuspect, message));
+        let changed = decided.iter().map(|&(index, ..)| index).collect();
+        for (index, graph, verdict) in decided {
+            decide_again(&mut self.attempts[index], graph, verdict);
         }
+        changed
+    }
+}
+
+/// A revision that breaks more proofs than it gains has more likely bent a rule than repaired it.
+/// `outcomes` has questions with their verdicts under it, and `gained` counts any further proofs.
+pub(super) fn objection<'r, 'a: 'r>(
+    outcomes: impl IntoIterator<Item = (&'r Attempt<'a>, &'r Verdict)>,
+    mut gained: usize,
+) -> Option<Diagnostic> {
+    let mut broken = 0;
+    for (attempt, verdict) in outcomes {
+        match attempt.proof() {
+            Some(_) => broken += usize::from(fails(verdict)),
+            None => gained += usize::from(verdict.answer.is_some()),
+        }
+    }
+    let message = format!(
+        "With the passage's lines changed like this, {broken} other questions that had one answer no longer do."
+    );
+    let fix = "keep the change only if the text demands it; otherwise undo it and look at this question's lines";
+    (broken > gained.max(1)).then(|| Diagnostic::new(Code::BreaksOtherQuestions, message).with_fix(fix))
+}
+
+pub(super) fn decide_again(attempt: &mut Attempt<'_>, graph: String, mut verdict: Verdict) {
+    let outcome = match attempt.proof() {
+        Some(old)
+            if verdict.status != Status::Invalid
+                && answer_of(&attempt.task, &graph, &verdict).as_ref() != Some(&old) =>
+        {
+            format!(" The earlier answer, {old}, is withdrawn.")
+        }
+        _ => String::new(),
+    };
+    let message =
+        format!("The passage's lines were revised for another question, so this one was decided again.{outcome}");
+    add_findings(&mut verdict, [Diagnostic::new(Code::PassageRevised, message)]);
+    attempt.decide_again(graph, verdict);
+}
+
+pub(super) fn flag_doubtful_proofs(attempts: &mut [Attempt<'_>]) {
+    let failed = attempts.iter().filter(|attempt| attempt.verdict().is_some_and(fails)).count();
+    for attempt in attempts.iter_mut().filter(|attempt| failed > 0 && attempt.proof().is_some()) {
+        let message = format!("{failed} of the passage's other questions got no proof, so its lines may be at fault.");
+        attempt.warn(Diagnostic::new(Code::PassageSuspect, message));
     }
 }
 

@@ -41,10 +41,14 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "solve/answer-briefly.j2",
     "solve/feedback.j2",
     "solve/feedback-bare.j2",
+    "solve/feedback-self.j2",
     "solve/judge-world.j2",
     "solve/numbered.j2",
     "solve/review.j2",
+    "solve/short-guide.j2",
     "solve/system.j2",
+    "solve/together.j2",
+    "solve/together-feedback.j2",
     "solve/translate.j2"
 ];
 const WORDS_FILE: &str = "words.toml";

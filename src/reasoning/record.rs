@@ -49,6 +49,27 @@ pub struct Call {
     pub request: Request,
     /// The reply.
     pub reply: Reply,
+    /// If it served several questions, how many. Each has a record of it, with its own share of the reply's tokens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_by: Option<usize>,
+    /// Whether an earlier question has a record of it too. Leave these out to count calls.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_copy: bool,
+}
+
+impl Call {
+    pub(crate) fn new(round: usize, purpose: &str, request: Request, reply: Reply) -> Self {
+        Self { round, purpose: purpose.to_owned(), request, reply, shared_by: None, is_copy: false }
+    }
+
+    /// The record for one of `count` questions. The shares add up to the whole.
+    pub(super) fn share(&self, place: usize, count: usize) -> Self {
+        let part = |total: u64| total / count as u64 + u64::from((place as u64) < total % count as u64);
+        let mut share = Self { shared_by: (count > 1).then_some(count), is_copy: place > 0, ..self.clone() };
+        let usage = &mut share.reply.usage;
+        (usage.input_tokens, usage.output_tokens) = (part(usage.input_tokens), part(usage.output_tokens));
+        share
+    }
 }
 
 /// The answer to a problem, with everything that led to it.
@@ -74,13 +95,16 @@ pub struct Solution {
     /// How each graph voted, when there were several samples.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub votes: Vec<Vote>,
+    /// The model's reason, if it found that no graph can decide the problem.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unfit: Option<String>,
 }
 
 impl Solution {
     /// An answer with no record yet.
     pub(crate) fn new(answer: Option<String>, status: AnswerStatus) -> Self {
         let (sentences, rounds, calls, votes) = Default::default();
-        Self { answer, status, sentences, rounds, calls, final_round: None, votes }
+        Self { answer, status, sentences, rounds, calls, final_round: None, votes, unfit: None }
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Settings {
     pub samples: usize,
     /// Questions on one passage share its graph, and so test each other.
     pub share_passage: bool,
+    /// Those questions are all put in one call, and only the failures go back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub together: bool,
     /// The seed for [`Mode::Random`].
     pub seed: u64,
 }
@@ -41,6 +44,7 @@ impl Default for Settings {
             review: false,
             samples: 1,
             share_passage: true,
+            together: false,
             seed: 0,
         }
     }
@@ -52,7 +56,7 @@ impl Default for Settings {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Guided for a small model, and whole for any other.
+    /// Guided where a small model meets a problem that guided mode can read, and otherwise whole.
     #[default]
     Auto,
     /// Each reply is a whole graph.
@@ -76,4 +80,8 @@ pub enum Feedback {
     Bare,
     /// Nothing: the first graph is the last.
     None,
+    /// Nothing of the checker's: it checks each graph itself, until it approves one.
+    #[serde(rename = "self")]
+    #[cfg_attr(feature = "cli", value(name = "self"))]
+    SelfCheck,
 }

@@ -49,6 +49,23 @@ impl Division {
     }
 }
 
+/// Whether a line that the model put before all of a passage's questions may hold for each of them. `sentences` are
+/// those of the passage and of every question. What is labelled `background` supposes nothing, and is listed as a doubt.
+pub(super) fn may_hold_for_all(entry: &Entry, passage: &Document, sentences: &[Sentence]) -> bool {
+    let is_general = |label: &String| {
+        label.eq_ignore_ascii_case("background")
+            || sentences.iter().any(|sentence| !sentence.in_question && sentence.label.eq_ignore_ascii_case(label))
+    };
+    match entry.role {
+        Role::Question | Role::Option(_) => false,
+        // A line that does not parse gets an error of its own.
+        Role::Claim if entry.statement.is_none() => true,
+        Role::Claim if entry.labels.is_empty() => declares_for_passage(entry, passage, sentences),
+        Role::Claim => entry.labels.iter().all(is_general),
+        Role::Comment | Role::Use | Role::Define => true,
+    }
+}
+
 /// `graph`, with those definitions of `earlier` that it uses and lacks.
 pub(super) fn with_definitions(graph: Document, earlier: &Document) -> Document {
     let is_lacking = |old: &&Entry| {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::attempt::Attempt;
 use super::conclusion::conclude;
 use super::event::{Event, Observer};
-use super::passage::attempt_together;
+use super::passage::attempt_in_turn;
+use super::together::{self, attempt_together};
 use super::whole::WholeGraphs;
-use super::{Mode, Prompts, Settings, Solution, SolveError, Task, guided, pack_choice};
+use super::{Feedback, Mode, Prompts, Settings, Solution, SolveError, Task, guided, pack_choice};
 use crate::Checker;
+use crate::diagnostic::Code;
 use crate::model::Model;
 use crate::problem::{Problem, Sentence};
 use crate::worker::CheckRunner;
@@ -61,13 +63,22 @@ impl Solver {
 
     /// Solves one problem.
     pub async fn solve(&self, problem: &Problem) -> Result<Solution, SolveError> {
-        let mut solutions = self.solve_together(std::slice::from_ref(problem)).await?;
-        Ok(solutions.remove(0))
+        Ok(self.solve_all(std::slice::from_ref(problem), None).await?.remove(0))
+    }
+
+    /// Solves one problem from this graph on. The model is called only if there is something to tell it.
+    pub async fn solve_from(&self, problem: &Problem, graph: &str) -> Result<Solution, SolveError> {
+        if self.is_always_guided() {
+            return Err(SolveError::Setup("guided mode cannot go on from a given graph; use whole graphs".to_owned()));
+        }
+        Ok(self.solve_all(std::slice::from_ref(problem), Some(graph)).await?.remove(0))
     }
 
     /// Solves several questions, giving a solution for each, in order. Neighbours with the same passage share its graph.
     pub async fn solve_passage(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
-        let shares = self.settings.share_passage && !self.is_guided().await;
+        // What one question tells of another is the checker's verdict, which a self-check must not get.
+        let shares =
+            self.settings.share_passage && self.settings.feedback != Feedback::SelfCheck && !self.is_always_guided();
         // The graph of a question over documents holds only what that question needs.
         let same_passage = |first: &Problem, second: &Problem| {
             first.passage == second.passage
@@ -78,14 +89,15 @@ impl Solver {
         let mut solutions = Vec::new();
         let mut rest = problems;
         while let [first, others @ ..] = rest {
-            let together = 1 + others.iter().take_while(|other| shares && same_passage(first, other)).count();
-            solutions.extend(self.solve_together(&rest[..together]).await?);
-            rest = &rest[together..];
+            let count = 1 + others.iter().take_while(|other| shares && same_passage(first, other)).count();
+            solutions.extend(self.solve_all(&rest[..count], None).await?);
+            rest = &rest[count..];
         }
         Ok(solutions)
     }
 
-    async fn solve_together(&self, problems: &[Problem]) -> Result<Vec<Solution>, SolveError> {
+    async fn solve_all(&self, problems: &[Problem], start: Option<&str>) -> Result<Vec<Solution>, SolveError> {
+        let is_small = self.model.is_small().await;
         let Self { prompts, runner, settings, .. } = self;
         let sentences: Vec<Vec<Sentence>> = problems.iter().map(|problem| problem.sentences(prompts.words())).collect();
         let packs = pack_choice::choose(runner.checker(), &settings.packs, &problems[0])?;
@@ -100,16 +112,18 @@ impl Solver {
                 runner,
                 settings,
                 model: self.model.as_ref(),
+                is_small,
                 observer: self.observer.as_ref(),
             })
             .collect();
 
-        let is_guided = self.is_guided().await;
+        let is_guided = self.is_always_guided() || settings.mode == Mode::Auto && is_small;
         let mut attempts_by_task: Vec<Vec<Attempt<'_>>> = tasks.iter().map(|_| Vec::new()).collect();
         for sample in 0..settings.samples.max(1) as u32 {
-            let attempts = match tasks.as_slice() {
-                &[task] => vec![attempt_alone(task, is_guided, sample).await?],
-                tasks => attempt_together(tasks, sample).await?,
+            let attempts = match start {
+                Some(graph) => vec![attempt_alone(tasks[0], Some(graph), sample).await?],
+                None if is_guided => attempt_guided(&tasks, sample).await?,
+                None => attempt_whole(&tasks, sample).await?,
             };
             attempts_by_task.iter_mut().zip(attempts).for_each(|(all, attempt)| all.push(attempt));
         }
@@ -121,19 +135,57 @@ impl Solver {
         Ok(solutions)
     }
 
-    async fn is_guided(&self) -> bool {
-        match self.settings.mode {
-            Mode::Auto => self.model.is_small().await,
-            Mode::Whole => false,
-            Mode::Guided | Mode::Random => true,
+    fn is_always_guided(&self) -> bool {
+        matches!(self.settings.mode, Mode::Guided | Mode::Random)
+    }
+}
+
+/// Under `auto`, what guided mode cannot read goes to whole graphs.
+async fn attempt_guided<'a>(tasks: &[Task<'a>], sample: u32) -> Result<Vec<Attempt<'a>>, SolveError> {
+    let (mut attempts, mut unread) = (Vec::new(), Vec::new());
+    for &task in tasks {
+        let (translator, falls_back) = (guided::translator(task)?, task.settings.mode == Mode::Auto);
+        if translator.is_none() && falls_back {
+            unread.push(task);
+            attempts.push(None);
+            continue;
+        }
+        let mut attempt = Attempt::start(task, translator, sample);
+        attempt.run().await?;
+        let is_read =
+            attempt.verdict().is_some_and(|verdict| verdict.diagnostics.iter().all(|found| !found.is(Code::NotRead)));
+        if falls_back && !is_read && attempt.proof().is_none() {
+            attempt.hand_over(Box::new(WholeGraphs::new(task, None))).await?;
+        }
+        attempts.push(Some(attempt));
+    }
+    let mut whole = attempt_whole(&unread, sample).await?.into_iter();
+    Ok(attempts.into_iter().filter_map(|attempt| attempt.or_else(|| whole.next())).collect())
+}
+
+async fn attempt_whole<'a>(tasks: &[Task<'a>], sample: u32) -> Result<Vec<Attempt<'a>>, SolveError> {
+    match tasks {
+        [] => Ok(Vec::new()),
+        &[task] => Ok(vec![attempt_alone(task, None, sample).await?]),
+        [first, ..] if !first.settings.together => attempt_in_turn(tasks, sample).await,
+        _ => {
+            let mut attempts = Vec::new();
+            for some in tasks.chunks(tasks.len().div_ceil(tasks.len().div_ceil(together::MOST_QUESTIONS))) {
+                attempts.extend(match attempt_together(some, sample).await? {
+                    Some(together) => together,
+                    None => attempt_in_turn(some, sample).await?,
+                });
+            }
+            Ok(attempts)
         }
     }
 }
 
-async fn attempt_alone(task: Task<'_>, is_guided: bool, sample: u32) -> Result<Attempt<'_>, SolveError> {
-    let translator =
-        if is_guided { guided::translator(task)? } else { Some(Box::new(WholeGraphs::new(task, None)) as _) };
-    let mut attempt = Attempt::start(task, translator, sample);
+async fn attempt_alone<'a>(task: Task<'a>, start: Option<&str>, sample: u32) -> Result<Attempt<'a>, SolveError> {
+    let mut attempt = Attempt::start(task, Some(Box::new(WholeGraphs::new(task, None))), sample);
+    if let Some(graph) = start {
+        attempt.begin_with(graph).await?;
+    }
     attempt.run().await?;
     Ok(attempt)
 }

@@ -18,6 +18,7 @@ pub(crate) struct Task<'a> {
     pub runner: &'a CheckRunner,
     pub settings: &'a Settings,
     pub model: &'a dyn Model,
+    pub is_small: bool,
     pub(super) observer: &'a Observer,
 }
 
@@ -28,6 +29,8 @@ pub(crate) enum Draft {
     CutOff(String),
     /// The reply held no graph.
     Missing,
+    /// The model finds that no graph can decide the problem, for this reason.
+    Unfit(String),
 }
 
 /// Writes graphs. The loop checks them, words the feedback, decides when to stop, and answers.

@@ -15,7 +15,8 @@ use crate::verdict::Difference;
 
 pub(super) struct Election {
     pub votes: Vec<Vote>,
-    /// The attempt whose proof won. There is none if no graph has a proof, or if the vote is tied.
+    /// The attempt whose proof won. There is none if no graph has a proof, if the vote is tied, or if as
+    /// many attempts found the problem unfit.
     pub winner: Option<usize>,
 }
 
@@ -41,7 +42,9 @@ pub(super) async fn elect(
                 || task.runner.diff(&vote.graph, &lost.graph).await == Difference::Equivalent;
         }
     }
+    let refusals = attempts.iter().filter(|attempt| attempt.unfit.is_some()).count();
     let winner = match by_answer(&votes).as_slice() {
+        [first, ..] if first.len() <= refusals => None,
         [first, second, ..] if first.len() == second.len() => None,
         groups => groups.first().map(|group| group[0]),
     };

@@ -115,7 +115,7 @@ pub(super) fn lex(text: &str, offset: usize) -> Result<Lexed, Fault> {
                 numeral(rest, is_money, &lexemes, offset + start)?.unwrap_or((Lexeme::Number(number), matched))
             }
             Ok(Lexeme::Word(_)) if word_length(rest) > 0 => {
-                let length = word_length(rest);
+                let length = title_length(rest).unwrap_or_else(|| word_length(rest));
                 (Lexeme::Word(normalised(&rest[..length])), length)
             }
             Ok(Lexeme::Quoted(_)) => match possessive_length(rest).filter(|_| follows_name) {
@@ -224,6 +224,13 @@ fn word_length(text: &str) -> usize {
                 && text[index + character.len_utf8()..].starts_with(char::is_alphabetic))
     };
     text.char_indices().find(|place| !continues(place)).map_or(text.len(), |(index, _)| index)
+}
+
+/// The full stop in `Mr. Ito` belongs to the title, and starts no path.
+fn title_length(text: &str) -> Option<usize> {
+    let (word, rest) = text.split_at(word_length(text));
+    let name = rest.strip_prefix(". ")?.trim_start();
+    (crate::english::TITLES.contains(&word) && name.starts_with(char::is_uppercase)).then_some(word.len() + 1)
 }
 
 /// The length of a leading `'s`, or of the bare apostrophe in `James' seat`.

@@ -125,6 +125,11 @@ impl<'s> Tokens<'s> {
                 self.push(token.clone(), &trees[..length]);
                 return Ok(length);
             }
+            let precedes_set = trees.get(1).is_some_and(|next| matches!(next.item, Branch::List(_)) || is_number(next));
+            if precedes_set && word.replace('_', " ").eq_ignore_ascii_case(phrase) {
+                self.push(token.clone(), &trees[..1]);
+                return Ok(1);
+            }
         }
         if self.follows_operand() && is_infix_word(trees) {
             self.push(if trees[0].is_word("to") { Token::Range } else { Token::Implies }, &trees[..1]);

@@ -198,10 +198,30 @@ fn ask(head: &[Tree], rest: &[Tree], tokens: &mut Tokens<'_>) -> Result<(), Faul
         names(Token::Determines, &rest[..1], relations, tokens);
     } else if let Some(labels) = after_phrase(rest, "replaces") {
         names(Token::Replaces, &rest[..1], labels, tokens);
+    } else if let Some(triple) = relation_question(rest) {
+        return tokens.sequence(&[triple]);
     } else {
         return body(rest, tokens);
     }
     Ok(())
+}
+
+/// `x is the ? of y` has the order of "What is x to y?", and means `(y, ?, x)`. It may be written as a triple.
+fn relation_question(trees: &[Tree]) -> Option<Tree> {
+    let inside = match trees {
+        [only] => only.round()?,
+        _ => trees,
+    };
+    let hole = inside.iter().position(|tree| tree.is(&Lexeme::Hole))?;
+    let verb = inside[..hole].iter().rposition(|tree| tree.is_word("is"))?;
+    let has_only_article = inside[verb + 1..hole].iter().all(|tree| tree.is_any_word(&["the", "a", "an"]));
+    let after = &inside[hole + 1..];
+    let owner = skip(after_phrase(after, "of").or_else(|| after_phrase(after, "to"))?, &[Lexeme::Comma]);
+    let described = without_trailing_punctuation(&inside[..verb]);
+    let comma = [inside[hole].replaced(Lexeme::Comma)];
+    let item = Branch::Round([owner, &comma, &inside[hole..=hole], &comma, described].concat());
+    let is_whole = has_only_article && !owner.is_empty() && !described.is_empty();
+    is_whole.then(|| Located { start: trees[0].start, item, end: trees[trees.len() - 1].end })
 }
 
 fn ends_an_operand(tree: &Tree) -> bool {

@@ -135,7 +135,7 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
 impl EvalArgs {
     fn procedure(&self, chosen: &Chosen) -> anyhow::Result<Procedure> {
         let checker = self.checker.build(None)?;
-        let mut settings = self.solving.settings(checker.named_packs);
+        let mut settings = self.solving.settings(checker.named_packs)?;
         settings.share_passage &= chosen.dataset.has_passages();
         let method = self.method.configure(&mut settings);
         if let Some(flag) = self.solving.first_loop_flag().filter(|_| method.baseline().is_some()) {

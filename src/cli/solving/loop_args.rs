@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
+
 use crate::reasoning::{Feedback, Mode, Prompts, Settings};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -30,14 +32,25 @@ pub(in crate::cli) struct LoopArgs {
     /// Translate a passage anew for each of its questions, instead of sharing one graph
     #[arg(long)]
     each_alone: bool,
+    /// Put all of a passage's questions in one call, and send back only those that fail
+    #[arg(long, conflicts_with = "each_alone")]
+    together: bool,
     /// A folder whose files replace built-in prompts and word lists; `triplecheck prompts` writes them out
     #[arg(long, value_name = "FOLDER")]
     prompts: Option<PathBuf>,
 }
 
 impl LoopArgs {
-    pub fn settings(&self, packs: Vec<String>) -> Settings {
-        Settings {
+    pub fn settings(&self, packs: Vec<String>) -> anyhow::Result<Settings> {
+        ensure!(
+            !self.together || !matches!(self.mode, Mode::Guided | Mode::Random),
+            "--together needs whole graphs; leave out --mode"
+        );
+        ensure!(
+            !self.together || self.feedback != Feedback::SelfCheck,
+            "--together sends back what the checker faults, which --feedback self must not tell"
+        );
+        Ok(Settings {
             rounds: self.rounds.into(),
             strict: self.strict,
             packs,
@@ -47,8 +60,9 @@ impl LoopArgs {
             review: self.review,
             samples: self.samples.into(),
             share_passage: !self.each_alone,
+            together: self.together,
             ..Settings::default()
-        }
+        })
     }
 
     /// The first flag given that only the loop heeds.
@@ -59,6 +73,7 @@ impl LoopArgs {
             ("--feedback", self.feedback != Feedback::default()),
             ("--model-answers", self.model_answers),
             ("--review", self.review),
+            ("--together", self.together),
         ];
         flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }

@@ -9,14 +9,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
 pub(super) use loop_args::LoopArgs;
 use problems::ProblemArgs;
 
 use super::checker_args::CheckerArgs;
+use super::input::{display_name, read_text};
 use super::model_args::ModelArgs;
+use crate::Checker;
 use crate::eval::Recording;
+use crate::problem::Problem;
 use crate::reasoning::{AnswerStatus, Mode, Prompts, Settings, Solver};
 use crate::view;
 use crate::worker::CheckRunner;
@@ -40,6 +43,9 @@ pub(super) enum Command {
 pub(super) struct SolveArgs {
     #[command(flatten)]
     problem: ProblemArgs,
+    /// Begin with the graph in this file, instead of one that the model writes
+    #[arg(long, value_name = "GRAPH")]
+    start: Option<PathBuf>,
     /// Print the answer, every round and every request as JSON: one line for each question
     #[arg(long)]
     json: bool,
@@ -77,8 +83,9 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         }
     }
     let setup = args.checker.build(Some(&args.problem.folder()))?;
+    let start = args.start.as_deref().map(|path| read_start(path, &problems, &setup.checker)).transpose()?;
     let prompts = args.reasoning.prompts()?;
-    let settings = Settings { seed: args.model.seed().into(), ..args.reasoning.settings(setup.named_packs) };
+    let settings = Settings { seed: args.model.seed().into(), ..args.reasoning.settings(setup.named_packs)? };
     let model = match settings.mode {
         Mode::Random => Arc::new(Recording::default()),
         _ => args.model.build().await?.model,
@@ -91,7 +98,10 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         solver = solver.with_observer(report::show_progress);
     }
 
-    let solutions = solver.solve_passage(&problems).await?;
+    let solutions = match &start {
+        Some(graph) => vec![solver.solve_from(&problems[0], graph).await?],
+        None => solver.solve_passage(&problems).await?,
+    };
     let mut output = String::new();
     for (problem, solution) in problems.iter().zip(&solutions) {
         if args.json {
@@ -112,6 +122,15 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
     let all_checked =
         solutions.iter().all(|solution| matches!(solution.status, AnswerStatus::Proved | AnswerStatus::Assumed));
     Ok(if all_checked { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn read_start(path: &Path, problems: &[Problem], checker: &Checker) -> anyhow::Result<String> {
+    ensure!(problems.len() == 1, "--start is the graph of one question; ask one");
+    let (name, limit) = (display_name(path), checker.limits().input_bytes);
+    let graph = read_text(path, limit)?;
+    ensure!(graph.len() <= limit, "{name} is longer than the limit `input_bytes`, {limit}");
+    ensure!(!graph.trim().is_empty(), "{name} is empty");
+    Ok(graph.replace("\r\n", "\n").trim_end().to_owned())
 }
 
 fn show_sentences(args: &ProblemArgs) -> anyhow::Result<ExitCode> {

@@ -58,6 +58,9 @@ pub(super) fn answer_text(problem: &Problem, solution: &Solution) -> String {
     }];
     lines.push(format!("Status: {}", standing(solution.status)));
 
+    if let Some(reason) = &solution.unfit {
+        lines.push(format!("The model found the problem unfit for a graph: {}", visible(reason)));
+    }
     if !solution.votes.is_empty() {
         let proving = solution.votes.iter().filter(|vote| vote.answer.is_some());
         let agreeing = proving.clone().filter(|vote| vote.answer == solution.answer).count();

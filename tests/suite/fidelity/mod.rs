@@ -1,5 +1,6 @@
 //! A graph against its text: what a proof stands on, and the warnings.
 
+mod asked;
 mod standing;
 
 use serde_json::{Value, json};

@@ -33,7 +33,9 @@ fn answering(script: &'static [(&str, &str)]) -> Server {
 /// Solves without a guess at the end.
 fn solve(server: &Server, problem: &str, flags: &[&str]) -> Value {
     let model = server.args("ollama");
+    let mode: &[&str] = if flags.contains(&"--mode") { &[] } else { &["--mode", "guided"] };
     let arguments = ["solve", problem, "--json", "--strict"].into_iter().chain(model.iter().map(String::as_str));
+    let arguments = arguments.chain(mode.iter().copied());
     let outcome = run(arguments.chain(flags.iter().copied()));
     assert!(outcome.code < 2 && !outcome.stdout.is_empty(), "{problem}\n{}", outcome.stderr);
     outcome.json()

@@ -203,7 +203,7 @@ fn a_sentence_that_a_count_leaves_out_draws_a_warning() {
 fn without_a_graph_a_count_is_held_to_a_number() {
     let server = Server::replying([Response::text("{\"answer\": 12}")]).with_parameter_size("1.7B");
     let model = server.args("ollama");
-    let arguments = ["solve", "How many months are in a year?", "--json"].into_iter();
+    let arguments = ["solve", "How many months are in a year?", "--json", "--mode", "guided"].into_iter();
     let solution = run(arguments.chain(model.iter().map(String::as_str))).exits(1).json();
     assert_eq!((&solution["status"], &solution["answer"]), (&json!("unverified"), &json!("12")));
     assert_eq!(server.requests()[0].schema().unwrap()["properties"]["answer"]["type"], "number");

@@ -6,6 +6,10 @@ mod passage;
 mod rounds;
 mod second_opinions;
 mod sharing;
+mod small;
+mod start;
+mod together;
+mod unfit;
 
 use serde_json::Value;
 

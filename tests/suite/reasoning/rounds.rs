@@ -114,8 +114,37 @@ fn bare_feedback_gives_no_findings() {
 }
 
 #[test]
+fn a_graph_whose_fence_closed_before_the_cut_is_checked() {
+    let rambling = format!("{}\nLet me write it again:\n```\n{}", fenced(FAMILY_GRAPH), miscounted());
+    let server = Server::replying([Response::CutOff(rambling)]);
+    assert_eq!(outcome(&solve(&server, &[FAMILY, "--json"]).exits(0).json()), (Some("5"), "proved"));
+    assert_eq!(server.request_count(), 1);
+}
+
+#[test]
+fn a_note_is_never_sent() {
+    let graph = format!("{}\noption A: 4\noption B: Nobody_Known", open());
+    let server = replying_with_graphs(&[&graph]);
+    let solution = solve(&server, &[FAMILY, "--json", "--strict", "--option", "4", "--option", "none"]).json();
+    let round = &solution["rounds"][0];
+    let findings = round["verdict"]["diagnostics"].as_array().unwrap();
+    let note = findings.iter().find(|finding| finding["severity"] == "note").unwrap();
+    assert!(!round["feedback"].as_str().unwrap().contains(note["message"].as_str().unwrap()), "{round}");
+}
+
+#[test]
+fn common_knowledge_is_a_doubt_that_costs_no_round() {
+    let text = "Uma has two brothers and four sisters. How many sisters does Uma's brother have?";
+    let graph = FAMILY_GRAPH.replace("s2: (Uma, is_a", "background: (Uma, is_a").replace("s2", "s1");
+    let server = replying_with_graphs(&[&graph]);
+    assert_eq!(outcome(&solve(&server, &[text, "--json"]).exits(0).json()), (Some("5"), "assumed"));
+    assert_eq!(server.request_count(), 1);
+}
+
+#[test]
 fn a_cut_off_graph_is_not_checked() {
-    let server = Server::replying([Response::CutOff(fenced(FAMILY_GRAPH)), Response::text(fenced(FAMILY_GRAPH))]);
+    let cut = Response::CutOff(format!("```\n{FAMILY_GRAPH}"));
+    let server = Server::replying([cut, Response::text(fenced(FAMILY_GRAPH))]);
     let solution = solve(&server, &[FAMILY, "--json"]).exits(0).json();
     assert_eq!(codes(&solution["rounds"][0]["verdict"]), ["cut-off"]);
     assert_eq!(solution["final_round"], 2);
