@@ -10,6 +10,7 @@ pub(crate) use crate::solver::z3_version;
 #[cfg(feature = "validate")]
 use crate::validate::{TripleFormat, Validation, ValidationError, validate};
 pub use crate::verdict::Detail;
+use crate::verdict::board::{Board, board};
 use crate::verdict::{self, Difference, Explanation, ReadBack, Trials, Verdict};
 
 /// The packs that a graph may `use`: the built-in ones, and any that you add.
@@ -107,6 +108,11 @@ impl Checker {
 
     pub(crate) fn read_back(&self, graph: &str) -> Vec<ReadBack> {
         on_deep_stack(|| verdict::read_back(graph, &self.packs, &self.limits))
+    }
+
+    /// A graph's board, with as much decided as `time_ms` allows.
+    pub(crate) fn board(&self, graph: &str, time_ms: u64, with_causes: bool) -> Result<Option<Board>, String> {
+        on_deep_stack(|| board(graph, &self.packs, &Limits { time_ms, ..self.limits.clone() }, with_causes))
     }
 
     /// The solver's problem as SMT-LIB text, or the verdict that says why there is none.

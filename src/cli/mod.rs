@@ -5,6 +5,7 @@ mod checking;
 mod evaluating;
 mod input;
 mod model_args;
+mod output;
 mod solving;
 mod system;
 mod viewing;

@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::ir::{Noun, Term};
+use crate::diagnostic::Span;
 use crate::syntax::ast::Comparison;
 use crate::values::{RelationId, Step, Value};
 
@@ -62,6 +63,8 @@ pub(crate) struct Link {
     pub relation: RelationId,
     pub usage: Usage,
     pub line: usize,
+    /// The triple that writes it; none for a step of a path.
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +76,7 @@ pub(crate) struct WrittenCount {
     pub amount: Option<i64>,
     pub usage: Usage,
     pub line: usize,
+    pub span: Span,
 }
 
 #[derive(Debug, Default)]
@@ -100,7 +104,11 @@ impl WrittenTriples {
             let base = self.node(&Referent { root: referent.root, steps: before.to_vec() }, line);
             let (subject, object) = step.orient(base, node);
             if !self.links.edges_connecting(subject, object).any(|edge| edge.weight().line == line) {
-                self.links.add_edge(subject, object, Link { relation: step.relation, usage: Usage::Step, line });
+                self.links.add_edge(
+                    subject,
+                    object,
+                    Link { relation: step.relation, usage: Usage::Step, line, span: None },
+                );
             }
         }
         node

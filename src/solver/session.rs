@@ -184,6 +184,10 @@ impl<'g> Session<'g> {
         self.grounder.graph
     }
 
+    pub fn is_in_force(&self, line: usize) -> bool {
+        self.premises.binary_search_by_key(&line, |&(line, _)| line).is_ok()
+    }
+
     fn find_breaches(&mut self) -> Result<(), Halt> {
         let Grounder { graph, budget, .. } = self.grounder;
         for (index, violation) in graph.schema.violations.iter().enumerate() {
@@ -253,7 +257,7 @@ impl<'g> Session<'g> {
     }
 
     /// The index of a witness to these goals: a known one if any will do, else a new one from the solver.
-    fn witness(&mut self, goals: &[Lit]) -> Result<Option<usize>, Halt> {
+    pub(super) fn witness(&mut self, goals: &[Lit]) -> Result<Option<usize>, Halt> {
         let Grounder { circuit, budget, .. } = &self.grounder;
         if goals.contains(&Lit::FALSE) || circuit.laws.contains(&Lit::FALSE) {
             return Ok(None);

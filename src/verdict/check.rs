@@ -55,7 +55,7 @@ pub(crate) fn check_then(
     }
     verdict.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     if detail == Detail::Drawn && verdict.picture.is_none() {
-        verdict.picture = Some(drawing::of_lines(&compiled.graph));
+        verdict.picture = Some(drawing::of_lines(&compiled.graph, &verdict));
     }
     if verdict.answer.is_some() {
         budget.restore();

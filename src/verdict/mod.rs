@@ -2,6 +2,7 @@
 //!
 //! The types here are the JSON that users store and parse, so fields are only ever added.
 
+pub(crate) mod board;
 mod check;
 mod decide;
 mod difference;
@@ -19,6 +20,7 @@ pub(crate) use self::check::{check, check_then};
 pub(crate) use self::difference::diff;
 pub(crate) use self::doubt::DoubtKind;
 pub use self::doubt::{Doubt, Ground};
+pub(crate) use self::explain::worlds::MOST_EDGES_SHOWN;
 pub(crate) use self::grounds::Trials;
 pub(crate) use self::inspect::{derived_edges, explain_triple, read_back, smt2};
 pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};

@@ -1,25 +1,38 @@
 //! Terminal and HTML views of graphs, rounds and runs.
 
+mod board;
 mod changes;
 mod drawing;
 mod escape;
 pub(crate) mod export;
 mod grid;
+mod illustrator;
 mod listing;
 mod page;
 mod problem;
 mod terminal;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Status};
 use crate::verdict::Verdict;
+pub(crate) use illustrator::Illustrator;
 pub(crate) use listing::{Filter, Row};
-pub(crate) use page::{graph_page, runs_page, solution_page, write_page};
+pub(crate) use page::{graph_page, runs_page, solution_page, validation_page};
 pub(crate) use terminal::{
-    ItemParts, ground_lines, item_text, list_text, print, validation_text, verdict_text, world_table,
+    ItemParts, board_text, ground_lines, item_text, list_text, print, validation_text, verdict_text, world_table,
 };
 
-/// Stands beside every proof, in every view.
-const PROOF_CAVEAT: &str = "The answer follows from the graph. That the graph matches the text is not proved.";
+/// What a status means. For an answer, it stands beside it in every view.
+fn caption(status: Status) -> &'static str {
+    match status {
+        Status::Proved => "The answer follows from the graph. That the graph matches the text is not proved.",
+        Status::Assumed => "The answer is not proved. It holds only if each of its defaults and doubts is granted.",
+        Status::Consistent => "the statements can all hold, and nothing is asked",
+        Status::Open => "the graph does not settle the question",
+        Status::Conflict => "the statements cannot all hold",
+        Status::Invalid => "the graph has lines that cannot be read",
+        Status::Unknown => "the check did not finish",
+    }
+}
 
 /// Every view lists defaults on their own, so the notes that repeat them are left out.
 fn shown_diagnostics(verdict: &Verdict) -> impl Iterator<Item = &Diagnostic> {

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Status};
 use crate::english::Words;
 use crate::fidelity;
 use crate::problem::Problem;
+use crate::verdict::board::Board;
 use crate::verdict::{Difference, Explanation, ReadBack, Verdict};
 
 pub(super) trait Job: Serialize + DeserializeOwned + Send + 'static {
@@ -139,5 +140,25 @@ impl Job for Derive {
 
     fn stopped(why: Diagnostic) -> Self::Output {
         Smt2::stopped(why)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct FillBoard {
+    pub graph: String,
+    pub time_ms: u64,
+    pub with_causes: bool,
+}
+
+impl Job for FillBoard {
+    const NAME: &str = "board";
+    type Output = Result<Option<Board>, String>;
+
+    fn run(self, checker: &Checker) -> Self::Output {
+        checker.board(&self.graph, self.time_ms, self.with_causes)
+    }
+
+    fn stopped(why: Diagnostic) -> Self::Output {
+        Err(why.message)
     }
 }

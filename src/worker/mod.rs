@@ -25,9 +25,9 @@ use crate::checker::{Checker, Detail};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::english::Words;
 use crate::problem::Problem;
-#[cfg(feature = "cli")]
-use crate::verdict::Explanation;
 use crate::verdict::{Difference, ReadBack, Verdict};
+#[cfg(feature = "cli")]
+use crate::verdict::{Explanation, board::Board};
 
 /// A checker that async code and many threads can call.
 #[derive(Clone, Debug)]
@@ -136,6 +136,10 @@ impl CheckRunner {
 
     pub fn derived_edges_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
         self.run_blocking(job::Derive { graph: graph.to_owned() })
+    }
+
+    pub fn board_blocking(&self, graph: &str, time_ms: u64, with_causes: bool) -> Result<Option<Board>, String> {
+        self.run_blocking(job::FillBoard { graph: graph.to_owned(), time_ms, with_causes })
     }
 
     pub fn smt2_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {

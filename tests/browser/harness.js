@@ -1,4 +1,5 @@
-// Makes runs with the real binary and a scripted model, and opens their pages in Chromium.
+// Makes runs with the real binary and a scripted model, and opens their pages in a browser.
+import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -9,6 +10,7 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 const BINARY = process.env.TEST_BINARY ?? fileURLToPath(new URL("../../target/debug/triplecheck", import.meta.url));
 
@@ -61,9 +63,15 @@ export function address(file, place = {}) {
   return `${pathToFileURL(join(folder, file))}#${new URLSearchParams(place)}`;
 }
 
+const located = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+
 export function launch() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath: located(process.env.CHROMIUM ?? "chromium") });
+}
+
+/** Puppeteer drives an ordinary Firefox, where Playwright needs a build of its own. */
+export function launchFirefox() {
+  return puppeteer.launch({ browser: "firefox", executablePath: located(process.env.FIREFOX ?? "firefox") });
 }
 
 /** Opens a page. `faults` collects its errors, and any request but the one for the page itself. */
@@ -76,3 +84,18 @@ export async function open(browser, url, { width = 1440, height = 900, ...option
   await page.goto(url);
   return { page, faults };
 }
+
+/** Whatever else a test asserts, the page must log nothing, request nothing and run none of a run's text. */
+export async function visitWith(browser, url, steps, options) {
+  const { page, faults } = await open(browser, url, options);
+  await page.waitForSelector("h1, svg");
+  await steps(page);
+  assert.deepEqual(faults, []);
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+  await page.close();
+}
+
+export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const listed = (page) => texts(page, ".items td.id");
+export const reachRound = (page, number) => page.locator(".step[aria-current]", { hasText: `Round ${number}` }).waitFor();
+export const reachItem = (page, id) => page.locator("h1", { hasText: id }).waitFor();

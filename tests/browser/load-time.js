@@ -38,7 +38,7 @@ for (let trial = 0; trial < TRIALS; trial += 1) {
   trials.push({
     "list shown (ms)": await timed(() => page.goto(address("run.html"), { waitUntil: "commit" }), ".items"),
     "search (ms)": await timed(() => page.fill("input[type=search]", `item-${count - 1}`), `text=item-${count - 1}`),
-    "item opened (ms)": await timed(() => page.click(".items a"), ".drawing, .source"),
+    "item opened (ms)": await timed(() => page.click(".items a"), ".source"),
   });
   await page.close();
 }

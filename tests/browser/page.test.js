@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { address, evaluate, folder, launch, nextGraph, open, triplecheck, withModel } from "./harness.js";
+import { fileURLToPath } from "node:url";
+import { address, evaluate, folder, launch, listed, nextGraph, reachItem, reachRound, texts, triplecheck, visitWith, withModel } from "./harness.js";
 import { MARKUP, PROBLEMS, cousins, films, game, markup } from "./problems.js";
 
 let browser;
@@ -10,6 +11,7 @@ let browser;
 before(async () => {
   await evaluate("checked", PROBLEMS);
   await evaluate("plain", PROBLEMS, "cot", ({ item }) => `${MARKUP}\nAnswer: ${item === game.item ? "C" : "3"}`);
+  await evaluate("unrelated", [{ ...films, item: { ...films.item, id: "cousins" } }]);
   await triplecheck("view", "checked", "--out", "run.html");
   await triplecheck("view", "checked", "plain", "--out", "both.html");
   browser = await launch();
@@ -17,19 +19,7 @@ before(async () => {
 
 after(() => browser?.close());
 
-/** Whatever else a test asserts, the page must log nothing, request nothing and run none of a run's text. */
-async function visit(url, steps, options) {
-  const { page, faults } = await open(browser, url, options);
-  await steps(page);
-  assert.deepEqual(faults, []);
-  assert.equal(await page.evaluate(() => window.ran), undefined);
-  await page.close();
-}
-
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const listed = (page) => texts(page, ".items td.id");
-const reachRound = (page, number) => page.locator(".step[aria-current]", { hasText: `Round ${number}` }).waitFor();
-const reachItem = (page, id) => page.locator("h1", { hasText: id }).waitFor();
+const visit = (...args) => visitWith(browser, ...args);
 
 function nodePlaces(page) {
   return page.locator(".drawing .node").evaluateAll((nodes) => {
@@ -58,7 +48,7 @@ test("a reader filters the list, opens an item, and steps from its conflict to t
     assert.ok(marked.some(({ lines }) => lines.includes("9")));
     assert.ok(marked.every(({ label, width }) => label.startsWith("✕") && width >= 3));
     assert.ok((await page.locator(".drawing .edge:not(.conflict)").count()) > 0);
-    assert.ok((await texts(page, ".source .error .label")).includes("9"));
+    assert.ok((await texts(page, ".line.error .label")).includes("9"));
     const placesInConflict = await nodePlaces(page);
 
     await page.keyboard.press("ArrowRight");
@@ -69,7 +59,7 @@ test("a reader filters the list, opens an item, and steps from its conflict to t
     assert.match(await page.textContent(".source .added"), /5 nephews/);
     assert.notEqual(await page.locator(".drawing .derived path").evaluate((path) => getComputedStyle(path).strokeDasharray), "none");
     assert.ok((await texts(page, ".drawing .group title")).includes("7 cousins"));
-    assert.ok((await texts(page, ".findings .gone .tags")).includes("fixedconflict"));
+    assert.ok((await texts(page, ".finding.gone .tags")).includes("fixedconflict"));
     const places = await nodePlaces(page);
     const lasting = Object.keys(places).filter((name) => name in placesInConflict);
     assert.ok(lasting.length > 5);
@@ -103,7 +93,7 @@ test("pointing at a sentence, a line or an edge lights up the others", () =>
     await page.hover(".sentences li:has-text('Her father has')");
     assert.deepEqual(await texts(page, ".source .lit .label"), ["7"]);
     assert.ok((await texts(page, ".drawing .lit title")).includes("2 siblings"));
-    await page.hover(".source li:has-text('4 children')");
+    await page.hover(".line:has-text('4 children')");
     assert.deepEqual(await texts(page, ".sentences .lit .label"), ["s2"]);
     await page.hover(".drawing .edge[data-lines='3'] text");
     assert.deepEqual(await texts(page, ".sentences .lit .label"), ["s1"]);
@@ -112,12 +102,12 @@ test("pointing at a sentence, a line or an edge lights up the others", () =>
 
 test("a puzzle shows each option's outcome, and worlds as tables", () =>
   visit(address("run.html", { item: "game", round: 2 }), async (page) => {
-    assert.deepEqual(await texts(page, ".options tbody th"), ["✗ A", "✗ B", "✓ C", "✗ D", "✗ E"]);
+    assert.deepEqual(await texts(page, ".option .label"), ["✗ A", "✗ B", "✓ C", "✗ D", "✗ E"]);
     const rows = await texts(page, ".world >> nth=0 >> tbody tr");
     assert.equal(rows.length, 5);
     assert.ok(rows.includes("dyer2"));
     assert.equal(await page.locator("details pre:visible").count(), 0);
-    await page.click("summary");
+    await page.click("summary:has-text('translate'), summary:has-text('revise')");
     assert.match(await page.locator("details pre:visible").last().textContent(), /^```\nuse ordering/);
   }));
 
@@ -134,6 +124,84 @@ test("the overview gives the report's figures, and sets runs side by side", () =
     assert.deepEqual(await listed(page), ["cousins", "films"]);
   }));
 
+test("runs are paired by their problems, whatever their ids and the page's filter", async () => {
+  await triplecheck("view", "checked", "unrelated", "--out", "unrelated.html");
+  await visit(address("unrelated.html"), async (page) => {
+    assert.equal(await page.locator(".items .twin").count(), 0);
+  });
+  await triplecheck("view", "checked", "plain", "--outcome", "wrong", "--out", "wrong.html");
+  await visit(address("wrong.html", { run: 2, outcome: "differs between runs" }), async (page) => {
+    assert.deepEqual(await listed(page), ["cousins", "films"]);
+    assert.deepEqual(await texts(page, ".items .twin"), ["correct", "correct"]);
+  });
+  await visit(address("wrong.html"), async (page) => {
+    assert.equal(await page.locator(".heat th:text-is('conflict') a, .heat a:text-is('conflict')").count(), 0);
+  });
+});
+
+test("the table of codes gives severities, and a code's link drops older filters", () =>
+  visit(address("run.html", { outcome: "wrong", search: "nothing has this" }), async (page) => {
+    const severity = (code) => page.textContent(`.heat tr:has(a:text-is('${code}')) .severity`);
+    assert.deepEqual([await severity("conflict"), await severity("count-mismatch")], ["error", "warning"]);
+    await page.click(".heat a:text-is('conflict')");
+    await page.waitForSelector(".items");
+    assert.deepEqual(await listed(page), ["cousins"]);
+  }));
+
+test("the list and the item show an erratum", async () => {
+  const records = join(folder, "unrelated", "items.jsonl");
+  const record = JSON.parse(readFileSync(records, "utf8"));
+  record.item.erratum = { fault: "the key is reversed", answer: "no" };
+  writeFileSync(records, `${JSON.stringify(record)}\n`);
+  await triplecheck("view", "unrelated", "--out", "erratum.html");
+  await visit(address("erratum.html"), async (page) => {
+    assert.deepEqual(await texts(page, "td.erratum"), ["the key is reversed (corrected key: no)"]);
+    await page.click(".items td.id a");
+    assert.match(await page.textContent(".facts"), /the key is reversed/);
+  });
+});
+
+test("keyboard focus survives a change of round", () =>
+  visit(address("run.html", { item: "cousins" }), async (page) => {
+    for (const id of ["line-3", "sentence-s2", "key-ArrowRight"]) {
+      await page.focus(`#${id}`);
+      for (const [key, round] of [["ArrowRight", 2], ["ArrowLeft", 1]]) {
+        await page.keyboard.press(key);
+        await reachRound(page, round);
+        assert.equal(await page.evaluate(() => document.activeElement.id), id);
+      }
+    }
+  }));
+
+test("on a phone a drawing's labels can be read, and it zooms in steps", () => {
+  const steps = async (page) => {
+    const size = () => page.locator(".drawing .relation").first().evaluate((label) => 12 * label.getScreenCTM().a);
+    const first = await size();
+    assert.ok(first >= 10, `${first} px`);
+    await page.click("#zoom-fit");
+    assert.ok(await page.locator(".canvas").evaluate((canvas) => canvas.scrollWidth <= canvas.clientWidth + 1));
+    const fitted = await size();
+    await page.click("#zoom-in");
+    assert.ok(fitted < (await size()) && (await size()) < first);
+  };
+  return visit(address("run.html", { item: "cousins" }), steps, { width: 390 });
+});
+
+test("validate writes a page of its violations", async () => {
+  const example = fileURLToPath(new URL("../../examples/staff", import.meta.url));
+  const flags = ["--pack", example, "--json", "--html", "validate.html"];
+  const { violations, errors } = JSON.parse((await triplecheck("validate", join(example, "triples.csv"), ...flags)).stdout);
+  await visit(address("validate.html"), async (page) => {
+    assert.match(await page.textContent(".standing"), new RegExp(`not valid ${errors} error`));
+    assert.deepEqual(await texts(page, ".violations .tags + .message"), violations.map(({ message }) => message));
+    const { code, triples } = violations.at(-1);
+    await page.click(`.totals a:text-is('${code}')`);
+    await page.waitForFunction((chosen) => document.querySelector("select").value === chosen, code);
+    assert.deepEqual(new Set(await texts(page, ".violations code")), new Set([code]));
+    assert.ok((await texts(page, ".violations .line")).includes(`(${triples[0].join(", ")})`));
+  });
+});
+
 test("markup in an id, a problem, a name and a reply stays text", () =>
   visit(address("both.html", { outcome: "wrong" }), async (page) => {
     assert.deepEqual(await listed(page), [markup.item.id]);
@@ -142,7 +210,7 @@ test("markup in an id, a problem, a name and a reply stays text", () =>
     for (const selector of [".sentences", ".source", ".drawing .node.named title", ".facts", "details"]) {
       assert.ok((await texts(page, selector)).join().includes(MARKUP), selector);
     }
-    assert.match(await page.textContent(".sentences"), /␛\[2J/);
+    assert.match(await page.textContent(".question-panel"), /␛\[2J/);
     await page.click(".facts a");
     await page.locator("pre:visible", { hasText: MARKUP }).waitFor();
     assert.equal(await page.locator("img, main script").count(), 0);
@@ -183,7 +251,7 @@ function blemishes() {
   const labels = [...document.querySelectorAll(".drawing text")];
   const isSound = (label) =>
     holds(boxOf(label.parentNode.querySelector("rect:last-of-type")), boxOf(label)) &&
-    holds(boxOf(label.closest(".canvas")), boxOf(label)) &&
+    holds(boxOf(label.closest("svg")), boxOf(label)) &&
     labels.every((other) => other.parentNode === label.parentNode || !meet(boxOf(other), boxOf(label)));
   const overflowing = [...document.querySelectorAll("html, .card, li, pre")].filter((box) => box.scrollWidth > box.clientWidth);
   return [...labels.filter((label) => !isSound(label)), ...overflowing].map(({ textContent }) => textContent.slice(0, 60));
@@ -199,6 +267,10 @@ test("nothing overlaps or is cut off, in a wide window or a narrow one", async (
           await reachItem(page, item.id);
           await reachRound(page, round);
           assert.deepEqual(await page.evaluate(blemishes), [], `${item.id}, round ${round}, ${width} px`);
+          if (!(await page.isVisible("#figure-drawing"))) continue;
+          await page.click("#figure-drawing");
+          await page.waitForSelector(".drawing");
+          assert.deepEqual(await page.evaluate(blemishes), [], `the drawing of ${item.id}, ${width} px`);
         }
       }
     };

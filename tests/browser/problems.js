@@ -86,6 +86,60 @@ export const films = {
   graphs: [filmsGraph(""), filmsGraph('s4: ("Tomas Okonkwo-Lindqvist", date_of_birth, "July 9, 1930")\n')],
 };
 
+const talksGraph = (third) => `s1: ([Amara, Bruno, Chen, Dagny, Emeka], is_a, speaker)
+s1: ([Monday, Tuesday, Wednesday, Thursday, Friday], is_a, weekday)
+s1: (each speaker, day, one of weekday)
+s1: (day, is, distinct)
+s2: Amara.day < Bruno.day
+s3: ${third}
+s4: not (Dagny, day, Monday) and not (Dagny, day, Friday)
+s5: if (Amara, day, Monday) then (Emeka, day, Tuesday)
+assume (Bruno, day, Wednesday)
+ask could be true
+option A: (Chen, day, Monday)
+option B: (Dagny, day, Tuesday)
+option C: (Emeka, day, Monday)
+option D: (Amara, day, Thursday)
+option E: (Emeka, day, Friday)`;
+
+/** The first graph reverses a rule, and so lets two options through. */
+export const talks = {
+  item: {
+    id: "talks",
+    passage:
+      "Amara, Bruno, Chen, Dagny and Emeka each give a talk, on a different day from Monday to Friday. " +
+      "Amara speaks before Bruno. Chen speaks after Dagny. Dagny speaks on neither Monday nor Friday. " +
+      "If Amara speaks on Monday, Emeka speaks on Tuesday.",
+    question: "If Bruno speaks on Wednesday, which one of these could be true?",
+    options: ["Chen speaks on Monday.", "Dagny speaks on Tuesday.", "Emeka speaks on Monday.", "Amara speaks on Thursday.", "Emeka speaks on Friday."],
+    answer: "C",
+  },
+  graphs: [talksGraph("Chen.day < Dagny.day"), talksGraph("Chen.day > Dagny.day")],
+};
+
+/** A counting conflict that the model never mends, over names too long for a narrow table. */
+export const rota = {
+  item: {
+    id: "rota",
+    passage: "Ines, Jomo and Kirra each work on one ward. At least 2 work in Gastroenterology. At least 2 work in Otorhinolaryngology.",
+    question: "On which ward does Ines work?",
+    answer: "Gastroenterology",
+  },
+  graphs: [
+    `s1: ([Ines, Jomo, Kirra], is_a, nurse)
+s1: (each nurse, ward, one of [Gastroenterology, Otorhinolaryngology, Anaesthesiology])
+s2: count(n in nurse: (n, ward, Gastroenterology)) >= 2
+s3: count(n in nurse: (n, ward, Otorhinolaryngology)) >= 2
+ask Ines.ward`,
+  ],
+};
+
+/** The answer needs a line that the text does not state. */
+export const ferry = {
+  item: { id: "ferry", passage: "The ferry leaves before the bus.", question: "Does the ferry leave before the train?", answer: "yes" },
+  graphs: ["use ordering\ns1: (ferry, before, bus)\nbackground: (bus, before, train)\nask (ferry, before, train)"],
+};
+
 export const MARKUP = "</script><!--<img src=x onerror=window.ran=1>&amp;'";
 
 /** Markup in its id, its text, a name, a comment and the key, which is wrong on purpose. */

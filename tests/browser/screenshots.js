@@ -1,12 +1,12 @@
 // Usage: node screenshots.js FOLDER. Shoots the test problems in both themes and two widths, and the manual's picture.
 import { join } from "node:path";
 import { address, evaluate, launch, open, triplecheck } from "./harness.js";
-import { PROBLEMS } from "./problems.js";
+import { PROBLEMS, talks } from "./problems.js";
 
 const target = process.argv[2] ?? ".";
 const PLACES = { overview: {}, cousins: { item: "cousins" }, game: { item: "game", round: 2 }, films: { item: "films", round: 2 } };
 
-await evaluate("run", PROBLEMS);
+await evaluate("run", [...PROBLEMS, talks]);
 await triplecheck("view", "run", "--out", "run.html");
 const browser = await launch();
 for (const [name, place] of Object.entries(PLACES)) {
@@ -18,6 +18,7 @@ for (const [name, place] of Object.entries(PLACES)) {
     }
   }
 }
-const { page } = await open(browser, address("run.html", PLACES.cousins), { height: 472 });
+const { page } = await open(browser, address("run.html", { item: "talks", round: 2 }), { width: 1280, height: 790 });
+await page.hover(".cell[aria-label^='Chen, day, Monday']");
 await page.screenshot({ path: join(target, "viewer.png") });
 await browser.close();

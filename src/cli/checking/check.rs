@@ -9,8 +9,8 @@ use super::{GraphFile, print_json, print_plain, read_whole};
 use crate::Detail;
 use crate::cli::checker_args::CheckerArgs;
 use crate::cli::input::{display_name, problem_in};
-use crate::english::Words;
-use crate::view::{self, export};
+use crate::cli::output::write_file;
+use crate::view::{self, Illustrator, export};
 use crate::worker::{CheckRunner, run_batch};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub(in crate::cli) struct Args {
     /// Give a batch's verdicts their reasons, worlds and every warning, which takes longer
     #[arg(long, requires = "batch")]
     explain: bool,
-    /// Leave out reasons, worlds and the warnings that need the solver
+    /// Leave out reasons, worlds, the board and the warnings that need the solver
     #[arg(long, conflicts_with_all = ["explain", "html", "emit"])]
     brief: bool,
     #[command(flatten)]
@@ -52,7 +52,7 @@ enum Format {
     Dot,
     /// A drawing
     Svg,
-    /// Nodes and edges
+    /// Nodes, edges and the board
     Json,
     /// SMT-LIB, which `z3` runs as it is
     Smt2,
@@ -76,16 +76,21 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
         Detail::Explained
     };
     let verdict = runner.check_against_blocking(&text, problem.as_ref(), detail);
+    let illustrator = Illustrator::new(runner.clone());
+    let board = |with_causes| illustrator.board(&text, &verdict, with_causes).ok().flatten();
     if let Some(path) = &args.html {
-        let sentences = problem.map(|problem| problem.sentences(&Words::built_in())).unwrap_or_default();
-        view::write_page(path, &view::graph_page(&name, &text, &verdict, &sentences))?;
+        write_file(path, view::graph_page(&illustrator, &name, &text, &verdict, problem.as_ref()))?;
     }
     match args.emit {
         None if args.json => print_json(&verdict)?,
-        None => view::print(&view::verdict_text(&name, &text, &verdict))?,
+        None => {
+            let board = if args.brief { None } else { board(false) };
+            let board = board.map(|board| view::board_text(&board, None) + "\n").unwrap_or_default();
+            view::print(&(board.trim_start().to_owned() + &view::verdict_text(&name, &text, &verdict)))?;
+        }
         Some(Format::Dot) => print_plain(&export::dot(&verdict))?,
         Some(Format::Svg) => print_plain(&export::svg(&verdict))?,
-        Some(Format::Json) => print_plain(&export::json(&verdict))?,
+        Some(Format::Json) => print_plain(&export::json(&verdict, board(true).as_ref()))?,
         Some(Format::Smt2) => match runner.smt2_blocking(&text) {
             Ok(problem) => print_plain(&problem)?,
             Err(refusal) => {

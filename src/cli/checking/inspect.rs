@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::{GraphFile, print_json, print_plain, read_whole};
 use crate::cli::checker_args::CheckerArgs;
 use crate::cli::input::{display_name, read_text};
+use crate::cli::output::write_file;
 use crate::text::visible;
 use crate::verdict::{Derivation, Difference, Explanation};
 use crate::view::{self};
@@ -141,18 +142,9 @@ pub(super) fn fmt(args: &FmtArgs) -> anyhow::Result<bool> {
     let canonical = parsed.canonical(&text);
     if args.write {
         ensure!(args.file != Path::new("-"), "--write needs a file, not standard input");
-        replace(&args.file, &canonical).with_context(|| format!("cannot write {name}"))?;
+        write_file(&args.file, &canonical)?;
     } else if !args.check {
         print_plain(&canonical)?;
     }
     Ok(!args.check || canonical == text)
-}
-
-/// A full disk must not leave half a graph.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    std::fs::write(&draft, text)?;
-    draft.as_file().set_permissions(path.metadata()?.permissions())?;
-    draft.persist(&path).map(drop).map_err(|error| error.error)
 }

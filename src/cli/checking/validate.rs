@@ -7,6 +7,7 @@ use anyhow::{Context, ensure};
 use super::print_json;
 use crate::cli::checker_args::{CheckerArgs, CheckerSetup};
 use crate::cli::input::{display_name, read_text};
+use crate::cli::output::write_file;
 use crate::{TripleFormat, view};
 
 const MOST_BYTES: usize = 1 << 30;
@@ -21,6 +22,9 @@ pub(in crate::cli) struct Args {
     /// Print the violations as one JSON object
     #[arg(long)]
     json: bool,
+    /// Also write the violations to this file, as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     checker: CheckerArgs,
 }
@@ -41,6 +45,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     match args.json {
         true => print_json(&validation)?,
         false => view::print(&view::validation_text(&validation))?,
+    }
+    if let Some(path) = &args.html {
+        write_file(path, view::validation_page(&name, &validation))?;
     }
     Ok(validation.is_valid())
 }

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use clap::ValueEnum;
 
 use super::note;
@@ -112,7 +112,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
             match std::fs::read(&path) {
                 Ok(present) if present == text => {}
                 Ok(present) if !present.is_empty() => bail!("{} holds something else; remove it first", path.display()),
-                _ => std::fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?,
+                _ => crate::cli::output::write_file(&path, text)?,
             }
             note(format!("Wrote {count} problems. Run them with: triplecheck eval {}", path.display()));
         }

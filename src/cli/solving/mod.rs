@@ -90,6 +90,7 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
         Mode::Random => Arc::new(Recording::default()),
         _ => args.model.build().await?.model,
     };
+    let illustrator = view::Illustrator::new(CheckRunner::isolated(setup.checker.clone()));
     let mut solver = Solver::new(model)
         .with_runner(CheckRunner::isolated(setup.checker))
         .with_prompts(prompts)
@@ -116,7 +117,7 @@ async fn solve(args: SolveArgs) -> anyhow::Result<ExitCode> {
     // The answer is printed even if the page cannot be written, and the reverse.
     let printed = view::print(&output);
     if let Some(page) = &args.html {
-        view::write_page(page, &view::solution_page(&problems[0], &solutions[0]))?;
+        super::output::write_file(page, view::solution_page(&illustrator, &problems[0], &solutions[0]))?;
     }
     printed?;
     let all_checked =

@@ -7,10 +7,12 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::filter_args::FilterArgs;
+use crate::cli::checker_args::CheckerArgs;
 use crate::eval::Run;
 use crate::text::nearest;
 use crate::text::visible;
-use crate::view::{self, Filter, ItemParts, Row};
+use crate::view::{self, Filter, Illustrator, ItemParts, Row};
+use crate::worker::CheckRunner;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -33,6 +35,8 @@ pub(in crate::cli) struct Args {
     /// Print the item's record as JSON, or the list as JSON Lines
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    checker: CheckerArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -49,7 +53,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         writeln!(std::io::stdout(), "{}", serde_json::to_string(&record)?)?;
     } else {
         let parts = ItemParts { round: args.round, sample: args.sample, prompts: args.prompts };
-        view::print(&view::item_text(&record, &parts)?)?;
+        let illustrator = Illustrator::new(CheckRunner::isolated(args.checker.build(None)?.checker));
+        view::print(&view::item_text(&illustrator, &record, &parts)?)?;
     }
     Ok(())
 }

@@ -2,12 +2,16 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 
 use super::filter_args::FilterArgs;
+use crate::cli::checker_args::CheckerArgs;
+use crate::cli::output::write_file;
 use crate::eval::Run;
-use crate::view;
+use crate::view::{self, Illustrator};
+use crate::worker::CheckRunner;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -19,19 +23,29 @@ pub(in crate::cli) struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     filter: FilterArgs,
+    /// Time for all the boards together. Past it, their cells are shown as not decided
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    board_time: u64,
+    #[command(flatten)]
+    checker: CheckerArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let runs = args.runs.iter().map(|folder| Run::open(folder)).collect::<anyhow::Result<Vec<_>>>()?;
-    let (page, items) = view::runs_page(&runs, &args.filter.into())?;
+    let runner = CheckRunner::isolated(args.checker.build(None)?.checker);
+    let illustrator = Illustrator::new(runner).within(Duration::from_secs(args.board_time));
+    let (page, items) = view::runs_page(&illustrator, &runs, &args.filter.into())?;
+    let mut stderr = std::io::stderr();
+    if illustrator.is_out_of_time() {
+        writeln!(stderr, "warning: the time for boards ran out; raise --board-time, or filter the items")?;
+    }
     let path = match &args.out {
         Some(path) if path == Path::new("-") => return Ok(std::io::stdout().write_all(page.as_bytes())?),
         Some(path) => path.clone(),
         None => lasting_temporary_file().context("cannot make a temporary file; name one with --out")?,
     };
-    view::write_page(&path, &page)?;
+    write_file(&path, &page)?;
 
-    let mut stderr = std::io::stderr();
     let noun = if items == 1 { "item" } else { "items" };
     writeln!(stderr, "wrote {} ({items} {noun}, {:.1} MB)", path.display(), page.len() as f64 / 1e6)?;
     if args.out.is_none() && open::that(&path).is_err() {

@@ -91,7 +91,7 @@ impl Lowerer<'_, '_> {
         {
             let subject = self.graph.written.node(&referent, self.context.line);
             let Context { usage, line, .. } = self.context;
-            self.graph.written.counts.push(WrittenCount { subject, nouns, bound, amount, usage, line });
+            self.graph.written.counts.push(WrittenCount { subject, nouns, bound, amount, usage, line, span });
         }
         Ok(count)
     }

@@ -107,7 +107,7 @@ impl Lowerer<'_, '_> {
         if self.is_on_its_line() {
             let (subject, object) = step.orient(from, to);
             let Context { usage, line, .. } = self.context;
-            self.graph.written.link(subject, object, Link { relation: step.relation, usage, line });
+            self.graph.written.link(subject, object, Link { relation: step.relation, usage, line, span: Some(span) });
         }
     }
 

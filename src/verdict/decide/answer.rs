@@ -189,7 +189,8 @@ pub fn most_specific(graph: &Graph, held: &[Step]) -> Vec<Step> {
     held.iter().copied().filter(|&step| !held.iter().any(|&other| other != step && beats(other, step))).collect()
 }
 
-fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
+/// Whether every edge of the one step is an edge of the other.
+pub fn implies(graph: &Graph, narrow: Step, broad: Step) -> bool {
     let (narrower, broader) = (graph.spec(narrow.relation), graph.spec(broad.relation));
     let hop_fits = |(narrow, broad): (&Hop, &Hop)| {
         (narrow.from, narrow.to) == (broad.from, broad.to) && broad.traits.iter().all(|id| narrow.traits.contains(id))

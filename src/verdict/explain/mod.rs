@@ -56,11 +56,15 @@ impl<'g> Explainer<'g> {
         match outcome {
             Outcome::Conflict(lines) => {
                 self.verdict.diagnostics.push(Conflicts::new(&self.encoded, &self.wording).error(lines)?);
-                return self.extra(|Self { encoded, wording, verdict, .. }| {
+                self.extra(|Self { encoded, wording, verdict, .. }| {
                     let conflicts = Conflicts::new(encoded, wording);
                     conflicts.add_cause(&mut verdict.diagnostics[0])?;
                     conflicts.report_violations(verdict)
-                });
+                })?;
+                if self.detail == Detail::Drawn {
+                    self.extra(|Self { encoded, verdict, .. }| drawing::draw_conflict(encoded, lines, verdict))?;
+                }
+                return Ok(());
             }
             Outcome::Consistent => self.extra(|this| this.show_world(&[], "A world that fits every line").map(drop))?,
             Outcome::Proved(_) => {}

@@ -13,7 +13,7 @@ use crate::text::join_words;
 use crate::values::{Edge, RelationId, Value};
 use crate::verdict::World;
 
-const MOST_EDGES_SHOWN: usize = 300;
+pub(crate) const MOST_EDGES_SHOWN: usize = 300;
 /// Above this many individuals, a world does not list their relations pair by pair.
 const MOST_INDIVIDUALS_SHOWN: usize = 16;
 
@@ -69,8 +69,12 @@ pub fn describe_world(
                     || things.contains(&edge.subject)
                     || (things.contains(&edge.object) && edge.object.thing().is_some())))
     };
-    let stated: FxHashSet<Edge> =
-        graph.facts.iter().filter(|fact| fact.declares || !narrowly).map(|fact| fact.edge).collect();
+    let stated: FxHashSet<Edge> = graph
+        .facts
+        .iter()
+        .filter(|fact| fact.declares || (!narrowly && session.is_in_force(fact.line)))
+        .map(|fact| fact.edge)
+        .collect();
     let is_chosen = |edge: &Edge| {
         !graph.spec(edge.relation).hidden && !stated.contains(edge) && graph.spec(edge.relation).is_stored()
     };

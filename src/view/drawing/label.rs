@@ -3,9 +3,10 @@
 use crate::view::escape::one_line;
 
 /// Rows of narrow boxes fit a panel best, so lines are short unless the text needs more.
-const CHARACTERS_PER_LINE: std::ops::RangeInclusive<usize> = 12..=24;
-const UNBROKEN: usize = 14;
-const MOST_LINES: usize = 3;
+const CHARACTERS_PER_LINE: std::ops::RangeInclusive<usize> = 12..=30;
+const UNBROKEN: usize = 16;
+/// A longer text is not cut, which could hide a name that it turns on. Its box says that it is too long.
+const MOST_CHARACTERS: usize = 600;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Size {
@@ -16,10 +17,6 @@ pub(super) struct Size {
 impl Size {
     pub fn covering(self, other: Self) -> Self {
         Self { width: self.width.max(other.width), height: self.height.max(other.height) }
-    }
-
-    pub fn transposed(self) -> Self {
-        Self { width: self.height, height: self.width }
     }
 
     pub fn padded(self, sides: f64, ends: f64) -> Self {
@@ -37,12 +34,17 @@ pub(super) struct Label {
 impl Label {
     pub fn new(text: &str, font_size: f64) -> Self {
         let mut lines: Vec<String> = Vec::new();
-        let text = one_line(text);
+        let text =
+            if text.chars().nth(MOST_CHARACTERS).is_some() { "(too long to draw)".into() } else { one_line(text) };
         let (shortest, longest) = CHARACTERS_PER_LINE.into_inner();
         let length = text.chars().count();
         let room = if length <= UNBROKEN { length } else { (length / 2 + 2).clamp(shortest, longest) };
         // A long word, such as a path, may break after a dot or an underscore.
-        let pieces = text.split_inclusive([' ', '.', '_']).flat_map(|word| {
+        let words = text.split_inclusive(' ').flat_map(|word| {
+            let is_long = word.trim_end().chars().count() > room;
+            word.split_inclusive(move |character| is_long && matches!(character, '.' | '_'))
+        });
+        let pieces = words.flat_map(|word| {
             let characters: Vec<char> = word.chars().collect();
             characters.chunks(longest).map(String::from_iter).collect::<Vec<_>>()
         });
@@ -53,10 +55,6 @@ impl Label {
                 }
                 _ => lines.push(piece),
             }
-        }
-        if lines.len() > MOST_LINES {
-            lines.truncate(MOST_LINES);
-            lines[MOST_LINES - 1].push('…');
         }
         Self { lines: lines.iter().map(|line| line.trim().to_owned()).collect(), font_size }
     }
@@ -90,10 +88,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn paths_break_at_dots_and_long_text_is_cut() {
+    fn paths_break_at_dots_and_no_text_is_cut() {
         assert_eq!(Label::new("Ann.mother.sister", 12.0).lines, ["Ann.mother.", "sister"]);
-        let long = Label::new(&"x".repeat(500), 12.0);
-        assert_eq!(long.lines.len(), MOST_LINES);
-        assert!(long.lines[MOST_LINES - 1].ends_with('…'));
+        assert_eq!(Label::new(&"x".repeat(500), 12.0).lines.concat().len(), 500);
     }
 }

@@ -1,16 +1,15 @@
 //! Draws the pictures of an item's rounds. One layout serves them all, so that nothing moves between rounds.
 
-mod figure;
+mod free_form;
 mod label;
-mod layers;
 mod layout;
-mod order;
-mod route;
 mod scene;
 mod svg;
 
-pub(super) use figure::Figure;
+pub(super) use free_form::free_form_picture;
 use scene::Scene;
+
+use crate::verdict::Picture;
 
 /// The rules that colour a drawing, in the page and in an exported file.
 pub(super) const STYLE: &str = include_str!("drawing.css");
@@ -23,9 +22,9 @@ pub(super) struct Drawing {
     pub note: Option<String>,
 }
 
-/// A drawing for each figure.
-pub(super) fn draw(figures: &[Figure]) -> Vec<Drawing> {
-    let scene = Scene::new(figures);
+/// A drawing for each picture.
+pub(super) fn draw(pictures: &[Picture]) -> Vec<Drawing> {
+    let scene = Scene::new(pictures);
     let layout = layout::arrange(&scene);
     let drawing = |view: &scene::View| Drawing {
         svg: (!view.nodes.is_empty()).then(|| svg::render(&layout, view, "")),
@@ -34,9 +33,9 @@ pub(super) fn draw(figures: &[Figure]) -> Vec<Drawing> {
     scene.views.iter().map(drawing).collect()
 }
 
-/// One figure's drawing as a file of its own.
-pub(super) fn standalone(figure: &Figure) -> String {
-    let scene = Scene::new(std::slice::from_ref(figure));
+/// One picture's drawing as a file of its own.
+pub(super) fn standalone(picture: &Picture) -> String {
+    let scene = Scene::new(std::slice::from_ref(picture));
     let (mut layout, view) = (layout::arrange(&scene), &scene.views[0]);
     let mut preamble = format!("<style>\n{STYLE}</style>\n");
     if let Some(note) = view.note() {

@@ -1,11 +1,7 @@
 //! Writes one round of a laid-out scene as SVG.
 
-use layout::core::geometry::Point;
-
 use super::label::{self, Label, Size};
-use super::layout::Layout;
-use super::route::Frame;
-use super::route::{Route, Stroke};
+use super::layout::{Frame, Layout, Point, Route};
 use super::scene::{Edge, Node, View};
 use crate::verdict::NodeKind;
 use crate::view::escape::markup;
@@ -26,24 +22,40 @@ pub(super) fn footnote(layout: &mut Layout, note: &str) -> String {
 }
 
 fn node(node: &Node, Frame { centre, size }: Frame) -> String {
-    let (kind, shapes) = match node.source.kind {
+    let (source, behind) = (node.source, Point { x: centre.x + 3.0, y: centre.y + 3.0 });
+    let (kind, shapes) = match source.kind {
         NodeKind::Named => ("named", rectangle(centre, size, 7)),
         NodeKind::Unnamed => ("unnamed", rectangle(centre, size, 14)),
-        NodeKind::Group => ("group", rectangle(centre.add(Point::splat(3.0)), size, 7) + &rectangle(centre, size, 7)),
+        NodeKind::Group => ("group", rectangle(behind, size, 7) + &rectangle(centre, size, 7)),
         NodeKind::Value => ("value", rectangle(centre, size, 0)),
+        NodeKind::Rule => ("rule", rectangle(centre, size, 2)),
     };
-    let name = text(&node.name, Point::new(centre.x, centre.y - node.types.size().height / 2.0), "name");
-    let types = text(&node.types, Point::new(centre.x, centre.y + node.name.size().height / 2.0), "types");
-    group(&format!("node {kind}"), &node.source.lines, &node.source.label, &(shapes + &name + &types))
+    // A rule's form heads it; a thing's types come under its name.
+    let down = if source.kind == NodeKind::Rule { -0.5 } else { 0.5 };
+    let name = text(&node.name, Point { y: centre.y - down * node.detail.size().height, ..centre }, "name");
+    let detail = text(&node.detail, Point { y: centre.y + down * node.name.size().height, ..centre }, "detail");
+    let class = classes(&[("node", true), (kind, true), ("supposed", source.supposed), ("conflict", source.conflict)]);
+    group(&class, &source.lines, &source.label, &(shapes + &name + &detail))
 }
 
-fn edge(edge: &Edge, route: &Route) -> String {
-    let derived = if edge.source.derived { " derived" } else { "" };
-    let conflict = if edge.in_conflict { " conflict" } else { "" };
-    let label =
-        rectangle(route.label, edge.label.size().padded(4.0, 2.0), 4) + &text(&edge.label, route.label, "relation");
-    let shapes = format!("<path d='{}'/><polygon points='{}'/>{label}", path(route), arrow_head(route.arrow));
-    group(&format!("edge{derived}{conflict}"), &edge.source.lines, &edge.source.relation, &shapes)
+fn edge(Edge { source, label, .. }: &Edge, route: &Route) -> String {
+    let mut shapes = format!("<path d='{}'/>", path(route));
+    if !label.lines.is_empty() {
+        shapes += &format!("<polygon points='{}'/>", arrow_head(&route.points));
+        shapes += &(rectangle(route.label, label.size().padded(4.0, 2.0), 4) + &text(label, route.label, "relation"));
+    }
+    let class = classes(&[
+        ("edge", true),
+        ("derived", source.derived),
+        ("mention", source.mention),
+        ("supposed", source.supposed),
+        ("conflict", source.conflict),
+    ]);
+    group(&class, &source.lines, &source.relation, &shapes)
+}
+
+fn classes(candidates: &[(&str, bool)]) -> String {
+    candidates.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect::<Vec<_>>().join(" ")
 }
 
 fn group(class: &str, lines: &[usize], title: &str, shapes: &str) -> String {
@@ -69,15 +81,25 @@ fn pair(point: Point) -> String {
     format!("{:.0},{:.0}", point.x, point.y)
 }
 
-fn path(route: &Route) -> String {
-    let strokes = route.strokes.iter().map(|stroke| match *stroke {
-        Stroke::Line(end) => format!("L{}", pair(end)),
-        Stroke::Curve(points) => format!("C{}", points.map(pair).join(" ")),
-    });
-    format!("M{}{}", pair(route.start), strokes.collect::<String>())
+/// A line through a route's points, which passes each of them in the route's direction.
+fn path(Route { points, sideways, .. }: &Route) -> String {
+    let step = |ends: &[Point]| {
+        let (from, to) = (ends[0], ends[1]);
+        if from.x == to.x || from.y == to.y {
+            return format!("L{}", pair(to));
+        }
+        let pull = |end: Point| match sideways {
+            true => Point { x: from.x.midpoint(to.x), ..end },
+            false => Point { y: from.y.midpoint(to.y), ..end },
+        };
+        format!("C{} {} {}", pair(pull(from)), pair(pull(to)), pair(to))
+    };
+    points.first().map(|&first| format!("M{}", pair(first))).into_iter().chain(points.windows(2).map(step)).collect()
 }
 
-fn arrow_head([tip, base]: [Point; 2]) -> String {
-    let wing = Point::new(base.y - tip.y, tip.x - base.x).scale(0.57);
-    [tip, base.add(wing), base.sub(wing)].map(pair).join(" ")
+fn arrow_head(points: &[Point]) -> String {
+    let &[.., before, tip] = points else { return String::new() };
+    let angle = (before.y - tip.y).atan2(before.x - tip.x);
+    let wing = |turn: f64| Point { x: tip.x + 9.0 * (angle + turn).cos(), y: tip.y + 9.0 * (angle + turn).sin() };
+    [tip, wing(0.45), wing(-0.45)].map(pair).join(" ")
 }

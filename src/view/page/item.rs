@@ -8,10 +8,13 @@ use crate::diagnostic::Diagnostic;
 use crate::eval::Record;
 use crate::problem::Problem;
 use crate::reasoning::{Call, Round, Solution};
-use crate::verdict::Verdict;
+use crate::verdict::board::Board;
+use crate::verdict::{Verdict, World};
+use crate::view::board::{changed_cells, filled_cells};
+use crate::view::caption;
 use crate::view::changes::{self, Fate};
-use crate::view::drawing::{self, Drawing, Figure};
 use crate::view::grid::grids;
+use crate::view::illustrator::Plate;
 use crate::view::problem::{self, Part};
 
 /// Items, one line of JSON each, which the page parses only when they are opened.
@@ -29,10 +32,11 @@ impl Store {
         self.items.len() - 1
     }
 
-    pub fn add_record(&mut self, record: &Record) -> usize {
+    pub fn add_record(&mut self, record: &Record, plates: Vec<Vec<Plate>>) -> usize {
         let item = &record.item;
         let solutions = record.solution.iter().chain(&record.other_samples);
-        let mut samples: Vec<Value> = solutions.map(|solution| self.sample(&item.problem, solution)).collect();
+        let mut samples: Vec<Value> =
+            solutions.zip(plates).map(|(solution, plates)| self.sample(&item.problem, solution, plates)).collect();
         if samples.is_empty() {
             samples.push(json!({"parts": problem::parts(&item.problem, &[]), "rounds": [], "calls": []}));
         }
@@ -42,7 +46,7 @@ impl Store {
         }))
     }
 
-    pub fn sample(&mut self, problem: &Problem, solution: &Solution) -> Value {
+    pub fn sample(&mut self, problem: &Problem, solution: &Solution, plates: Vec<Plate>) -> Value {
         let parts = problem::parts(problem, &solution.sentences);
         json!({
             "parts": parts,
@@ -50,19 +54,28 @@ impl Store {
             "answer": solution.answer,
             "status": solution.status,
             "votes": solution.votes,
-            "rounds": self.rounds(&solution.rounds, &parts),
+            "rounds": self.rounds(&solution.rounds, &parts, plates),
             "calls": solution.calls.iter().map(|call| self.call(call)).collect::<Vec<_>>(),
         })
     }
 
-    pub fn rounds(&mut self, rounds: &[Round], parts: &[Part]) -> Vec<Value> {
-        let drawings = drawing::draw(&rounds.iter().map(Figure::of_round).collect::<Vec<_>>());
-        (drawings.into_iter().enumerate())
-            .map(|(index, drawing)| self.round(rounds[..index].last(), &rounds[index], parts, drawing))
-            .collect()
+    pub fn rounds(&mut self, rounds: &[Round], parts: &[Part], plates: Vec<Plate>) -> Vec<Value> {
+        let mut shown = Vec::new();
+        let mut last_board: Option<(usize, &Board)> = None;
+        for (index, (round, plate)) in rounds.iter().zip(&plates).enumerate() {
+            let mut fields = self.round(rounds[..index].last(), round, parts, plate);
+            if let Ok(Some(board)) = &plate.board
+                && let Some((earlier, before)) = last_board.replace((index, board))
+            {
+                fields["changed"] = json!({"since": earlier + 1, "cells": changed_cells(before, board)});
+            }
+            shown.push(fields);
+        }
+        shown
     }
 
-    fn round(&mut self, before: Option<&Round>, round: &Round, parts: &[Part], drawing: Drawing) -> Value {
+    fn round(&mut self, before: Option<&Round>, round: &Round, parts: &[Part], plate: &Plate) -> Value {
+        let board = plate.board.as_ref().ok().and_then(Option::as_ref);
         let lines = changes::lines(before.map(|before| before.graph.as_str()), &round.graph);
         let findings = changes::findings(before, round);
         let present = findings.present.iter().map(|&(fate, found)| finding(fate, found, &round.graph));
@@ -72,10 +85,12 @@ impl Store {
             "citations": problem::citations(parts, &round.graph),
             "findings": present.collect::<Vec<_>>(),
             "gone": gone.collect::<Vec<_>>(),
-            "verdict": round.verdict.as_ref().map(explanation),
+            "verdict": round.verdict.as_ref().map(|verdict| explanation(verdict, board)),
             "feedback": round.feedback.as_deref().map(|feedback| self.paragraphs(feedback)),
-            "drawing": drawing.svg.map(|svg| self.texts.insert_full(svg).0),
-            "drawingNote": drawing.note,
+            "drawing": plate.drawing.svg.clone().map(|svg| self.texts.insert_full(svg).0),
+            "drawingNote": plate.drawing.note,
+            "board": board,
+            "whyNoBoard": plate.board.as_ref().err(),
         })
     }
 
@@ -112,11 +127,16 @@ fn finding(fate: Fate, found: &Diagnostic, graph: &str) -> Value {
     })
 }
 
-fn explanation(verdict: &Verdict) -> Value {
-    let worlds: Vec<_> =
-        verdict.worlds.iter().map(|world| json!({"title": world.title, "grids": grids(world)})).collect();
-    json!({
-        "status": verdict.status, "answer": verdict.answer, "reasons": verdict.reasons, "defaults": verdict.defaults,
-        "options": verdict.options, "worlds": worlds,
-    })
+/// The verdict's own fields, but for those that the round has in another form.
+fn explanation(verdict: &Verdict, board: Option<&Board>) -> Value {
+    let world = |world: &World| {
+        let cells = board.and_then(|board| filled_cells(board, world));
+        json!({"title": world.title, "grids": grids(world), "cells": cells})
+    };
+    let mut fields = json!(verdict);
+    fields["worlds"] = verdict.worlds.iter().map(world).collect();
+    fields["caption"] = caption(verdict.status).into();
+    fields["diagnostics"].take();
+    fields["picture"].take();
+    fields
 }

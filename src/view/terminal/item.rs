@@ -3,15 +3,17 @@
 use anstyle::Style;
 use anyhow::{Context, ensure};
 
+use super::board::board_text;
 use super::rounds::round_text;
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, columns, heading, paint, quoted};
+use crate::diagnostic::Status;
 use crate::eval::{Outcome, Record};
 use crate::problem::{Problem, Sentence};
 use crate::reasoning::{AnswerStatus, Call, Solution, Vote};
 use crate::text::counted;
 use crate::view::escape::one_line;
 use crate::view::listing::{Row, status_name};
-use crate::view::{PROOF_CAVEAT, problem};
+use crate::view::{Illustrator, caption, problem};
 
 /// The longest answer or key that the list shows whole.
 const ANSWER_WIDTH: usize = 24;
@@ -62,7 +64,7 @@ fn outcome_style(outcome: Outcome) -> Style {
 }
 
 /// The problem, each round, and the result. Fails if the item lacks a part that was asked for.
-pub(crate) fn item_text(record: &Record, parts: &ItemParts) -> anyhow::Result<String> {
+pub(crate) fn item_text(illustrator: &Illustrator, record: &Record, parts: &ItemParts) -> anyhow::Result<String> {
     let samples: Vec<&Solution> = record.solution.iter().chain(&record.other_samples).collect();
     let solution = match parts.sample {
         None => samples.first(),
@@ -79,8 +81,20 @@ pub(crate) fn item_text(record: &Record, parts: &ItemParts) -> anyhow::Result<St
     let mut text = paint(BOLD, format!("Item {}", one_line(&record.item.id))) + "\n";
     text += &problem_text(&record.item.problem, solution.map_or(&[], |solution| &solution.sentences));
     let wanted = |number: usize| parts.round.is_none_or(|only| only == number);
-    for index in (0..rounds.len()).filter(|index| wanted(index + 1)) {
-        text += &round_text(rounds, index, parts.round.is_some());
+    let mut last_board = None;
+    for (index, round) in rounds.iter().enumerate().take(parts.round.unwrap_or(usize::MAX)) {
+        let board = match illustrator.board_of(round, false) {
+            Ok(Some(board)) => {
+                let shown = board_text(&board, last_board.as_ref());
+                last_board = Some(board);
+                shown
+            }
+            Ok(None) => String::new(),
+            Err(why) => format!("\n{}\n", paint(DIM, one_line(&format!("No board: {why}.")))),
+        };
+        if wanted(index + 1) {
+            text += &round_text(rounds, index, parts.round.is_some(), &board);
+        }
     }
     let calls = solution.map_or(&[][..], |solution| &solution.calls);
     // Where the answer is the model's own, its last reply is the only account of it.
@@ -157,8 +171,9 @@ fn result_text(record: &Record, samples: &[&Solution]) -> String {
 
     let mut text =
         heading("Result") + &facts.iter().map(|(name, value)| format!("  {name:8} {value}\n")).collect::<String>();
-    if record.solution.as_ref().is_some_and(rests_on_proof) {
-        text += &format!("  {}\n", paint(DIM, PROOF_CAVEAT));
+    if let Some(solution) = record.solution.as_ref().filter(|solution| rests_on_proof(solution)) {
+        let status = if solution.status == AnswerStatus::Proved { Status::Proved } else { Status::Assumed };
+        text += &format!("  {}\n", paint(DIM, caption(status)));
     }
     text
 }

@@ -1,5 +1,6 @@
 //! Views for a terminal. Each returns styled text, and [`print`] removes the styles where they are unwanted.
 
+mod board;
 mod item;
 mod rounds;
 mod snippet;
@@ -13,6 +14,7 @@ use comfy_table::{Table, presets};
 
 use super::escape::one_line;
 use crate::text::visible;
+pub(crate) use board::board_text;
 pub(crate) use item::{ItemParts, item_text, list_text};
 pub(crate) use validation::validation_text;
 pub(crate) use verdict::{ground_lines, verdict_text, world_table};

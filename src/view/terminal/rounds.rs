@@ -13,13 +13,13 @@ use crate::view::escape::one_line;
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 2;
 
-/// One round: its graph as a diff against the last, its findings and their fates, and the feedback sent.
+/// One round: its graph as a diff against the last, its board, its findings and their fates, and the feedback sent.
 /// With `whole_graph`, no unchanged line is left out.
-pub(super) fn round_text(rounds: &[Round], index: usize, whole_graph: bool) -> String {
+pub(super) fn round_text(rounds: &[Round], index: usize, whole_graph: bool, board: &str) -> String {
     let (before, round) = (rounds[..index].last(), &rounds[index]);
     let title = paint(BOLD, format!("── Round {} of {} ──", index + 1, rounds.len()));
     let status = round.verdict.as_ref().map_or_else(|| "not checked".to_owned(), status_line);
-    let mut text = format!("\n{title} {status}\n\n{}", graph_diff(before, round, whole_graph));
+    let mut text = format!("\n{title} {status}\n\n{}{board}", graph_diff(before, round, whole_graph));
 
     let source = Source::new(&format!("round {}", index + 1), &round.graph);
     let findings = changes::findings(before, round);

@@ -9,7 +9,7 @@ use crate::text::{counted, shortened};
 use crate::verdict::{OptionOutcome, Reason, Verdict, World};
 use crate::view::escape::one_line;
 use crate::view::grid::{Grid, grids};
-use crate::view::{PROOF_CAVEAT, shown_diagnostics};
+use crate::view::{caption, shown_diagnostics};
 
 /// A table is laid on its side, which takes fewer lines, if it then fits this many columns.
 const TABLE_WIDTH: usize = 96;
@@ -23,7 +23,7 @@ pub(crate) fn verdict_text(name: &str, graph: &str, verdict: &Verdict) -> String
     text += &explanation(verdict);
     text += &format!("\n{}\n", status_line(verdict));
     if verdict.answer.is_some() {
-        text += &format!("{}\n", paint(DIM, PROOF_CAVEAT));
+        text += &format!("{}\n", paint(DIM, caption(verdict.status)));
     }
     text.trim_start_matches('\n').to_owned()
 }
@@ -48,11 +48,9 @@ pub(super) fn status_line(verdict: &Verdict) -> String {
         Status::Proved => (GOOD, ""),
         Status::Assumed if verdict.doubts.is_empty() => (DOUBTFUL, ", if the defaults hold"),
         Status::Assumed => (DOUBTFUL, ", but it does not stand on the text alone"),
-        Status::Consistent => (GOOD, "the statements can all hold, and nothing is asked"),
-        Status::Open => (BAD, "the graph does not settle the question"),
-        Status::Conflict => (BAD, "the statements cannot all hold"),
-        Status::Invalid => (BAD, "the graph has lines that cannot be read"),
-        Status::Unknown => (DOUBTFUL, "the check did not finish"),
+        Status::Consistent => (GOOD, caption(verdict.status)),
+        Status::Open | Status::Conflict | Status::Invalid => (BAD, caption(verdict.status)),
+        Status::Unknown => (DOUBTFUL, caption(verdict.status)),
     };
     let answer = verdict.answer.as_deref().map(|answer| paint(BOLD, one_line(answer))).unwrap_or_default();
     format!("{}: {answer}{meaning}", paint(style.bold(), verdict.status))

@@ -46,3 +46,20 @@ fn without_a_file_the_page_goes_to_the_browser() {
     finish(&mut command, "").exits(0);
     assert!(std::fs::read_to_string(folder.path().join("opened")).unwrap().starts_with("<!doctype html>"));
 }
+
+/// A limit on the size of files stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn a_page_that_cannot_be_written_leaves_the_old_one() {
+    use crate::support::{finish, triplecheck};
+
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    std::fs::write(&page, "the old page").unwrap();
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"]).arg(triplecheck().get_program());
+    let outcome = finish(command.arg("view").arg(super::scripted_run()).arg("--out").arg(&page), "").exits(2);
+    assert!(outcome.stderr.contains("cannot write"), "{outcome:?}");
+    assert_eq!(std::fs::read_to_string(&page).unwrap(), "the old page");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

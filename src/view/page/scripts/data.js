@@ -1,6 +1,6 @@
 // The data blocks of the page, and the place in it that the address names.
 
-export const { runs, caveat } = JSON.parse(document.getElementById("index").textContent);
+export const { runs = [], validation } = JSON.parse(document.getElementById("index").textContent);
 
 function jsonLines(id) {
   let lines;
@@ -17,11 +17,18 @@ export const joinedText = (paragraphs) => paragraphs.map(storedText).join("");
 for (const [index, run] of runs.entries()) {
   run.number = index + 1;
   run.byId = new Map(run.rows.map((row) => [row.id, row]));
+  run.byIdentity = new Map(run.rows.map((row) => [row.identity, row]));
 }
 
-/** The other runs whose ids mean the same items. */
+/** The same problem in another run. It has no `id` if the page's filter left it out, and is undefined if it was not run. */
+export function twinOf({ identity }, other) {
+  return other.byIdentity.get(identity) ?? (other.leftOut[identity] && { outcome: other.leftOut[identity] });
+}
+
+/** The other runs that have some of this one's problems. */
 export function peers(run) {
-  return runs.filter((other) => other !== run && other.summary.dataset === run.summary.dataset);
+  run.peers ??= runs.filter((other) => other !== run && run.rows.some((row) => twinOf(row, other)));
+  return run.peers;
 }
 
 /** Everything that the page shows follows from this, so every view has a link. */
@@ -39,8 +46,15 @@ export function link(changes) {
   return `#${new URLSearchParams(fields)}`;
 }
 
+/** Changes what is shown of a round. The history does not grow, so Back still leaves the round. */
+export function choose(changes) {
+  location.replace(link(changes));
+}
+
+/** With an `id` of null, the run's list. */
 export function itemLink(run, id) {
-  return link({ run: runs.length > 1 ? run.number : null, item: id, round: null, sample: null });
+  const within = { round: null, sample: null, option: null, world: null, figure: null };
+  return link({ run: runs.length > 1 ? run.number : null, item: id, ...within });
 }
 
 /** A 1-based field of the address as an index into `count` things. */

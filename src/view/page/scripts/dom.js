@@ -33,8 +33,8 @@ export function table(className, header, rows) {
 }
 
 const TONES = {
-  good: ["correct", "proved", "consistent", "fixed"],
-  bad: ["wrong", "conflict", "invalid", "error", "failed"],
+  good: ["correct", "proved", "consistent", "fixed", "valid"],
+  bad: ["wrong", "conflict", "invalid", "error", "failed", "not_valid"],
   doubtful: ["assumed", "open", "unknown", "warning", "abstained", "unreadable", "cut_off", "stayed", "unchecked"],
 };
 

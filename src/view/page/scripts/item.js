@@ -1,18 +1,19 @@
 // One item: its result, a step for each round, and the chosen round.
 import { badge, card, counted, html } from "./dom.js";
-import { caveat, chosenIndex, currentRun, itemLink, joinedText, link, peers, place, storedItem } from "./data.js";
-import { listedRows } from "./list.js";
+import { chosenIndex, currentRun, itemLink, joinedText, link, peers, place, storedItem } from "./data.js";
+import { erratumText, listedRows, twinOutcome } from "./list.js";
 import { panels } from "./panels.js";
-import { explanationCards, findingsCard, worldsCard } from "./findings.js";
+import { reasonsCard, standing, worldsCard } from "./findings.js";
 import { callsCard, votesCard } from "./calls.js";
 
 /** A link that a key follows too; `main.js` looks for `data-key`. */
 function keyLink(key, title, href) {
-  return html("a.button", { href, "data-key": key, "aria-disabled": !href && "true", title: `Key: ${key.replace("Arrow", "")}` }, title);
+  const attributes = { id: `key-${key}`, href, tabindex: href ? null : -1, "data-key": key, "aria-disabled": !href && "true" };
+  return html("a.button", { ...attributes, title: `Key: ${key.replace("Arrow", "")}` }, title);
 }
 
 function listLink() {
-  return keyLink("Escape", "All items", link({ item: null, round: null, sample: null }));
+  return keyLink("Escape", "All items", itemLink(currentRun(), null));
 }
 
 function itemNavigation(run, id) {
@@ -29,24 +30,23 @@ function fact(name, ...value) {
 function itemFacts(item, run) {
   const { key, erratum, spend, samples } = item;
   const answer = item.answer ?? samples[0].answer;
-  const twins = run ? peers(run).filter((other) => other.byId.has(item.id)) : [];
-  const twin = (other) => fact(other.name, html("a", { href: itemLink(other, item.id) }, badge(other.byId.get(item.id).outcome)));
+  const twin = (other) => fact(other.name, twinOutcome(run.byId.get(item.id), other));
   return html(
     "dl.facts",
     {},
     fact("Answer", html("b", {}, answer ?? "none"), " ", samples[0].status && badge(samples[0].status)),
     key && fact("Key", html("b", {}, [key.answer, ...(key.aliases ?? [])].join(" | "))),
-    erratum && fact("Erratum", erratum.fault, erratum.answer && ` (corrected key: ${erratum.answer})`),
+    erratum && fact("Erratum", erratumText(erratum)),
     item.error && fact("Error", item.error),
     spend && fact("Spent", `${counted(spend.calls, "call")}, ${counted(spend.input_tokens + spend.output_tokens, "token")}, ${spend.seconds.toFixed(1)} s`),
     run && fact("Run", run.name),
-    twins.map(twin),
+    run && peers(run).map(twin),
   );
 }
 
 function stepLink(field, index, current, ...content) {
-  const href = link({ round: null, [field]: index + 1 });
-  return html("a.step", { href, "aria-current": index === current && "step" }, content);
+  const href = link({ round: null, world: null, [field]: index + 1 });
+  return html("a.step", { id: `${field}-${index + 1}`, href, "aria-current": index === current && "step" }, content);
 }
 
 function sampleSteps(samples, current) {
@@ -59,20 +59,14 @@ function roundSteps({ rounds, finalRound }, current) {
     const decides = index + 1 === finalRound && finalRound < rounds.length;
     return stepLink("round", index, current, `Round ${index + 1}`, verdict && badge(verdict.status), decides && badge("gave the answer"));
   };
-  const neighbour = (offset) => rounds[current + offset] !== undefined && link({ round: current + offset + 1 });
+  const neighbour = (offset) => rounds[current + offset] !== undefined && link({ round: current + offset + 1, world: null });
   const steps = [keyLink("ArrowLeft", "←", neighbour(-1)), keyLink("ArrowRight", "→", neighbour(1)), rounds.map(step)];
   return rounds.length > 1 && html("nav", { "aria-label": "Rounds" }, steps);
 }
 
-function roundDetails(round) {
-  const { verdict, feedback } = round;
-  const proved = verdict && verdict.answer !== null;
-  const answer = proved && card("Answer", html("p", {}, html("b", {}, verdict.answer), " ", badge(verdict.status)), html("p.quiet", {}, caveat));
+function roundDetails({ verdict, feedback }) {
   const sent = feedback && card("Feedback sent", html("pre", {}, joinedText(feedback)));
-  return [
-    html("div.halves", {}, html("div", {}, findingsCard(round), answer), html("div", {}, sent, verdict && explanationCards(verdict))),
-    verdict && worldsCard(verdict),
-  ];
+  return [html("div.halves", {}, verdict && reasonsCard(verdict), sent), verdict && worldsCard(verdict)];
 }
 
 export function itemView() {
@@ -90,7 +84,8 @@ export function itemView() {
     itemFacts(item, run),
     sampleSteps(item.samples, sampleIndex),
     roundSteps(sample, roundIndex),
-    panels(sample, round),
+    round && standing(round, roundIndex),
+    panels(item, sample, round),
     round && roundDetails(round),
     votesCard(sample),
     callsCard(sample, roundIndex + 1),

@@ -1,9 +1,11 @@
 // Shows the view that the address names, and handles keys and pointing.
 import { html } from "./dom.js";
-import { place, runs } from "./data.js";
+import { place, runs, validation } from "./data.js";
 import { overview } from "./overview.js";
-import { lightUp } from "./panels.js";
+import { lightUp } from "./pointing.js";
+import { forgetZoom } from "./drawing.js";
 import { itemView } from "./item.js";
+import { validationView } from "./validation.js";
 
 let shownPlace = {};
 let listScroll = 0;
@@ -17,17 +19,34 @@ function render() {
   const [before, now] = [shownPlace, place()];
   shownPlace = now;
   if (before.item === undefined) listScroll = scrollY;
-  const isOverview = runs.length > 0 && now.item === undefined;
-  const canvasScroll = document.querySelector(".canvas")?.scrollLeft ?? 0;
-  document.querySelector("main").replaceWith(html("main", {}, isOverview ? overview() : itemView()));
+  const isOverview = validation !== undefined || (runs.length > 0 && now.item === undefined);
+  const firstView = validation ? validationView : overview;
+  const canvasScroll = document.querySelector(".canvas")?.scrollLeft;
+  const focused = document.activeElement === document.body ? null : document.activeElement;
+  if (before.item !== now.item) forgetZoom();
+  document.querySelector("main").replaceWith(html("main", {}, isOverview ? firstView() : itemView()));
 
+  if (focused) refocus(focused.id, before.item === now.item);
+  scrollCanvas(before.item === now.item ? canvasScroll : undefined);
   if (before.item !== now.item) scrollTo(0, isOverview ? listScroll : 0);
-  else if (!isOverview) document.querySelector(".canvas")?.scrollTo(canvasScroll, 0);
-  else if (now.code && before.code !== now.code) document.querySelector(".controls").scrollIntoView();
+  else if (isOverview && now.code) document.querySelector(".controls")?.scrollIntoView();
+}
+
+/** Gives the focus to what replaced the element that had it. Within an item, the round's step is the last resort. */
+function refocus(id, isSameItem) {
+  const heir = document.getElementById(id) ?? (isSameItem ? document.querySelector("[aria-label=Rounds] [aria-current]") : null);
+  heir?.focus({ preventScroll: true });
+}
+
+/** A drawing that is wider than its panel stays where it was, or else opens at its middle. */
+function scrollCanvas(left) {
+  const canvas = document.querySelector(".canvas");
+  canvas?.scrollTo(left ?? (canvas.scrollWidth - canvas.clientWidth) / 2, 0);
 }
 
 function followKey(event) {
   if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input, select")) return;
+  if (event.target.matches(".canvas") && event.key.startsWith("Arrow")) return;
   const search = event.key === "/" && document.querySelector("input[type=search]");
   const target = [...document.querySelectorAll("a[data-key][href]")].find(({ dataset }) => dataset.key === event.key);
   if (search) search.focus();

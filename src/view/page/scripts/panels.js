@@ -1,106 +1,113 @@
-// A round's three panels. Whatever has `data-lines` lights up with everything else that shares one of those lines.
-import { card, html } from "./dom.js";
-import { storedText } from "./data.js";
+// A round's panels: the question, the passage, the graph, and a board or a drawing.
+import { badge, card, html } from "./dom.js";
+import { choose, place } from "./data.js";
+import { cited, lineText, standsFor } from "./pointing.js";
+import { graphCard } from "./source.js";
+import { boardFigure, overlay } from "./board.js";
+import { drawingFigure, drawingSize, isBanner } from "./drawing.js";
 
-/** The attributes of something that stands for these lines of the graph. */
-export function standsFor(lines) {
-  return lines.length > 0 ? { "data-lines": lines.join(" "), tabindex: 0 } : {};
-}
+const sameLabel = (one, another) => one?.toLowerCase() === another?.toLowerCase();
 
-function problemPanel(parts, round) {
-  const part = ({ role, label, text }, index) =>
-    html(`li.${role}`, standsFor(round?.citations[index] ?? []), html("span.label", {}, label), html("span", {}, text));
-  return card("Problem", html("ol.sentences", {}, parts.map(part)));
-}
-
-function markedText(text, mark) {
-  if (!mark) return text;
-  const [start, end] = [mark.before.length, mark.before.length + mark.text.length];
-  return [text.slice(0, start), html("mark", {}, text.slice(start, end)), text.slice(end)];
-}
-
-function graphPanel(round) {
-  const faults = new Map();
-  // Findings come worst first, and the worst one marks a line.
-  for (const finding of round.findings.filter(({ severity }) => severity !== "note").reverse()) {
-    for (const line of finding.lines) faults.set(line, finding);
-  }
-  const line = ([edit, number, text]) => {
-    if (edit === "removed") {
-      return html("li.removed", {}, html("span.label"), html("span.sign", {}, "−"), html("del", {}, text));
-    }
-    const fault = faults.get(number);
-    return html(
-      `li.${edit}${fault ? `.${fault.severity}` : ""}`,
-      standsFor([number]),
-      html("span.label", {}, number),
-      html("span.sign", {}, edit === "added" && "+"),
-      html("span", {}, markedText(text, fault?.mark?.line === number && fault.mark)),
-      fault && html("span.flag", { title: fault.message }, fault.severity === "error" ? "✕" : "!"),
-    );
+function sentenceList(parts, marks) {
+  const sentence = ({ role, label, text, lines }) => {
+    const classes = Object.keys(marks).filter((name) => lines.some((line) => marks[name].has(line)));
+    const attributes = { id: `sentence-${label}`, ...standsFor(lines) };
+    return html(`li.${[role, ...classes].join(".")}`, attributes, html("span.label", {}, label), html("span", {}, text));
   };
-  return card("Graph", round.lines.length > 0 ? html("ol.source", {}, round.lines.map(line)) : html("p.quiet", {}, "The graph is empty."));
+  return html("ol.sentences", {}, parts.map(sentence));
 }
 
-function drawingKey(drawing) {
-  const entries = [
-    [".edge:not(.derived)", "stated"],
-    [".derived", "derived"],
-    [".conflict", "conflict"],
-    [".group", "group"],
+/** The problem's options, then any that only the graph has, each with how it fared. */
+function optionsOf(parts, round) {
+  const outcomes = round?.verdict?.options ?? [];
+  const listed = parts.map((part) => ({ ...part, outcome: outcomes.find(({ label }) => sameLabel(label, part.label)) }));
+  const ownText = (line) => lineText(round, line)?.replace(/^[^:]*:\s*/, "");
+  const others = outcomes.filter((outcome) => listed.every((option) => option.outcome !== outcome));
+  return [...listed, ...others.map((outcome) => ({ label: outcome.label, text: ownText(outcome.line), lines: [outcome.line], outcome }))];
+}
+
+function canBeShown(outcome, round) {
+  return outcome && round.board && (outcome.world !== undefined || round.board.clashes.some(({ line }) => line === outcome.line));
+}
+
+function optionEntry({ label, text, lines, outcome }, { key, erratum }, round, chosen) {
+  const isChosen = outcome !== undefined && outcome === chosen;
+  const onclick = () => choose({ option: isChosen ? null : label, world: null, figure: null });
+  const world = !round?.board && outcome?.world !== undefined && `world ${outcome.world + 1}`;
+  const content = [
+    html("span.label", {}, outcome && (outcome.answers ? "✓ " : "✗ "), label),
+    html(
+      "span.text",
+      {},
+      text,
+      " ",
+      sameLabel(key?.answer, label) && badge("key"),
+      sameLabel(erratum?.answer, label) && badge("corrected key"),
+    ),
+    outcome && html("span.reason", {}, outcome.reason, " ", cited(outcome.lines ?? [], outcome.reason), " ", world),
   ];
-  const present = entries.filter(([selector]) => drawing.querySelector(selector));
-  return html("p.legend", {}, present.map(([, name]) => html(`span.key.key-${name}`, {}, name === "conflict" ? "✕ conflict" : name)));
+  const attributes = { id: `option-${label}`, ...standsFor([...lines, ...(outcome?.lines ?? [])]), "data-own": lines.join(" ") };
+  const entry = canBeShown(outcome, round)
+    ? html("button.option", { ...attributes, onclick, "aria-pressed": String(isChosen) }, content)
+    : html("div.option", attributes, content);
+  return html(outcome?.answers ? "li.answers" : "li", {}, entry);
 }
 
-function parsedDrawing({ drawing }) {
-  return new DOMParser().parseFromString(storedText(drawing), "image/svg+xml").documentElement;
+function questionCard(parts, item, round, chosen, marks) {
+  const question = parts.filter(({ role }) => role === "question");
+  const options = optionsOf(parts.filter(({ role }) => role === "option"), round);
+  const hint = options.some(({ outcome }) => canBeShown(outcome, round)) && html("span.quiet", {}, "Choose an option to see it on the board");
+  const entries = options.map((option) => optionEntry(option, item, round, chosen));
+  return question.length + options.length > 0 && card(["Question", hint], sentenceList(question, marks), html("ol.options", {}, entries));
 }
 
-function drawingPanel(round) {
-  if (round.drawing === null) return card("Drawing", html("p.quiet", {}, "This round has nothing to draw."));
-  const drawing = parsedDrawing(round);
-  drawing.setAttribute("aria-label", "The graph's things and edges");
-  // The choice is kept on the body so that it outlasts this round.
-  const isEnlarged = () => String(document.body.classList.contains("enlarged"));
-  const onclick = (event) => {
-    document.body.classList.toggle("enlarged");
-    event.target.setAttribute("aria-pressed", isEnlarged());
-  };
+function figureCard(round, parts, laid, showsBoard, isWide) {
+  const tab = (name, title, isShown) =>
+    html("button.button", { id: `figure-${name}`, onclick: () => choose({ figure: name }), "aria-pressed": String(isShown) }, title);
+  const widen = html("button.button.widen", { id: "widen", onclick: () => choose({ wide: isWide ? 0 : 1 }), "aria-pressed": String(isWide) }, "Full width");
+  const title = round.board ? html("span.tabs", {}, tab("board", "Board", showsBoard), tab("drawing", "Drawing", !showsBoard)) : "Drawing";
+  const { controls, figure } = showsBoard ? { figure: boardFigure(round, parts, laid) } : drawingFigure(round);
   return card(
-    ["Drawing", html("button.button.enlarge", { onclick, "aria-pressed": isEnlarged() }, "Enlarge")],
-    html("div.scroll.canvas", {}, drawing),
-    drawingKey(drawing),
-    round.drawingNote && html("p.quiet", {}, round.drawingNote),
+    [title, html("span.zoom", {}, controls, widen)],
+    figure,
+    round.whyNoBoard && html("p.quiet", {}, `No board: ${round.whyNoBoard}.`),
   );
 }
 
-export function panels({ parts, rounds }, round) {
-  const drawn = rounds.find(({ drawing }) => drawing !== null);
-  const cards = { problem: parts.length > 0 && problemPanel(parts, round), graph: round && graphPanel(round), picture: drawn && drawingPanel(round) };
-  const shown = Object.entries(cards).filter(([, panel]) => panel);
-  for (const [name, panel] of shown) panel.classList.add(`${name}-panel`);
-  return html("div.panels", { style: drawn && `--drawing-width: ${parsedDrawing(drawn).getAttribute("width")}px` }, shown.map(([, panel]) => panel));
+function chosenIn(round) {
+  const { option: label, world } = place();
+  const option = round?.verdict?.options?.find((outcome) => sameLabel(outcome.label, label));
+  return { option, world: option ? option.world : Number(world) - 1 };
 }
 
-/** Scrolls a panel, and never the page, to its first lit entry. */
-function reveal(list) {
-  const first = list.querySelector(".lit");
-  if (!first) return;
-  const [inner, outer] = [first.getBoundingClientRect(), list.getBoundingClientRect()];
-  if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - 8;
-}
-
-export function lightUp(target) {
-  const source = target?.closest?.("[data-lines]");
-  const linesOf = (element) => element.dataset.lines.split(" ").filter(Boolean);
-  const lines = new Set(source ? linesOf(source) : []);
-  for (const element of document.querySelectorAll("[data-lines]")) {
-    // Within the pointer's own panel only the thing under it lights up: its neighbours share lines by accident.
-    const isNeighbour = element.closest(".card") === source?.closest(".card");
-    element.classList.toggle("lit", element === source || (!isNeighbour && linesOf(element).some((line) => lines.has(line))));
-  }
-  for (const list of document.querySelectorAll(".sentences, .source")) {
-    if (!list.contains(source)) reveal(list);
-  }
+export function panels(item, sample, round) {
+  const parts = sample.parts.map((part, index) => ({ ...part, lines: round?.citations[index] ?? [] }));
+  const chosen = chosenIn(round);
+  const laid = overlay(round ?? {}, chosen);
+  const { grounds = [], defaults = [] } = round?.verdict ?? {};
+  const marks = {
+    needed: new Set(grounds.map(({ line }) => line)),
+    doubted: new Set(defaults.flatMap(({ lines }) => lines)),
+    broken: new Set(chosen.option ? laid.clashes.flatMap(({ breaks }) => breaks) : []),
+  };
+  const passage = parts.filter(({ role }) => role === "passage");
+  const drawn = sample.rounds.find(({ drawing }) => drawing !== null);
+  const showsBoard = Boolean(round?.board) && place().figure !== "drawing";
+  // A puzzle's columns keep their width while the reader moves between rounds and figures.
+  const size = drawn && !sample.rounds.some(({ board }) => board) && drawingSize(drawn);
+  const isWide = place().wide ? place().wide === "1" : Boolean(size) && isBanner(size);
+  const cards = {
+    question: questionCard(parts, item, round, chosen.option, marks),
+    figure: (drawn || round?.board) && figureCard(round, sample.parts, laid, showsBoard, isWide),
+    passage: passage.length > 0 && card("Passage", sentenceList(passage, marks)),
+    graph: round && graphCard(round, marks),
+  };
+  for (const [name, panel] of Object.entries(cards)) if (panel) panel.classList.add(`${name}-panel`);
+  return html(
+    !isWide && cards.figure ? "div.panels.beside" : "div.panels",
+    { style: size && `--drawing-width: ${size.width}px` },
+    cards.question || null,
+    cards.figure || null,
+    html("div.texts", {}, cards.passage, cards.graph),
+  );
 }

@@ -1,5 +1,5 @@
 // The overview's plots. Every figure in them was computed by the report; this file only draws.
-import { counted, html, numeral, percent, shape, table } from "./dom.js";
+import { badge, counted, html, numeral, percent, shape, table } from "./dom.js";
 import { link, runs } from "./data.js";
 
 const SERIES_COLOURS = 6;
@@ -96,8 +96,12 @@ export function violationPlot(run) {
     return html("td", { style: `--heat: ${(55 * count) / most}%`, title }, count > 0 ? numeral(count) : "·");
   };
   const row = ([code]) => {
-    const href = link({ run: runs.length > 1 ? run.number : null, code, page: null });
-    return html("tr", {}, html("th", { scope: "row" }, html("a", { href }, code)), rounds.map((round) => cell(code, round)));
+    const href = link({ run: runs.length > 1 ? run.number : null, code, page: null, search: null, outcome: null, status: null });
+    // The page's own filter may have left out every item that has it.
+    const isListed = run.rows.some(({ codes }) => codes.includes(code));
+    const name = isListed ? html("a", { href }, code) : html("span", { title: "No item of this page has it" }, code);
+    const severities = html("td.severity", {}, run.severities[code]?.map(badge));
+    return html("tr", {}, html("th", { scope: "row" }, name), severities, rounds.map((round) => cell(code, round)));
   };
-  return table("heat", ["Round", ...rounds.map(String)], [...totals].sort((one, another) => another[1] - one[1]).map(row));
+  return table("heat", ["Code", "Severity", ...rounds.map(String)], [...totals].sort((one, another) => another[1] - one[1]).map(row));
 }

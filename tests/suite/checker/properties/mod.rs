@@ -6,6 +6,7 @@ mod circles;
 mod families;
 mod formulas;
 mod logic;
+mod pictures;
 mod puzzles;
 mod society;
 mod tables;
@@ -26,9 +27,13 @@ struct Case {
     oracle: Oracle,
 }
 
+fn seed_count(default: u64) -> u64 {
+    std::env::var("PROPERTY_SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
+}
+
 /// Checks one case a seed. Each status in `covering` must come up, so that a generator cannot go stale unnoticed.
 fn holds_for_seeds(default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
-    let seeds = std::env::var("PROPERTY_SEEDS").map_or(default_seeds, |seeds| seeds.parse().unwrap());
+    let seeds = seed_count(default_seeds);
     // A slow machine must not change a verdict.
     let mut limits = Limits::default();
     limits.time_ms = 600_000;

@@ -25,7 +25,7 @@ static UNIVERSE: LazyLock<Vec<World>> = LazyLock::new(|| {
     (0..1 << 14).map(world).collect()
 });
 
-fn satisfying<'a>(lines: impl IntoIterator<Item = &'a Formula> + Clone) -> impl Iterator<Item = World> {
+pub fn satisfying<'a>(lines: impl IntoIterator<Item = &'a Formula> + Clone) -> impl Iterator<Item = World> {
     UNIVERSE.iter().copied().filter(move |world| lines.clone().into_iter().all(|line| line.at(world, &[])))
 }
 
@@ -34,7 +34,7 @@ fn unstated(text: impl Into<String>) -> Formula {
 }
 
 /// The graph's lines but the question. The last is labelled `last`.
-fn premises(writer: &mut Writer, wide_seats: bool) -> Vec<Formula> {
+pub fn premises(writer: &mut Writer, wide_seats: bool) -> Vec<Formula> {
     let mut lines = vec![unstated("([Ada, Bo, Cy], is_a, guest)"), unstated("([Ada, Bo], tag, any of [red, blue])")];
     if wide_seats {
         lines.push(unstated("(each guest, seat, at most one of -1000000..1000000)"));
