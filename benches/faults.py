@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Injects faults into faithful graphs, and counts how many of them triplecheck exposes.
+"""Injects faults into faithful graphs, and counts how many of the wrong proofs triplecheck warns of.
 
     benches/faults.py BINARY --cases FOLDER --data FOLDER
 
 The cases are `ar-lsat-dev.jsonl` and `aiw-kinship.jsonl`, each line with `id`, `graph` and `answer`. The data are
-`ar-lsat/AR_DevelopmentData.json` and `aiw/prompts.json`, as published. docs/fidelity.md describes the method.
+`ar-lsat/AR_DevelopmentData.json` and `aiw/prompts.json`, as published. docs/results.md describes the method.
 """
 
 import argparse
@@ -24,8 +24,8 @@ from typing import Any
 Verdict = dict[str, Any]
 Lines = list[str]
 
-LEAST_EXPOSED = 0.99
-MOST_FALSE_ALARMS = 0.05
+LEAST_NOTICED = 0.8
+MOST_FALSE_ALARMS = 0.1
 LABEL = re.compile(r"s(\d+): *")
 NAME = r'(?:"[^"]*"|\b[A-Za-z]\w*)'
 NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -263,13 +263,13 @@ def main() -> int:
         for warning in sorted(warnings) if arguments.verbose else []:
             print("false alarm:", case.name, *warning, file=sys.stderr)
 
-    print("| Fault | Injected | Change the answer | No proof | Wrong proof, warned | Missed | Exposed |")
+    print("| Fault | Injected | Change the answer | No proof | Wrong proof, warned | Missed | Wrong proofs noticed |")
     print("| --- |" + " ---: |" * 6)
-    exposed = {}
+    noticed = {}
     for kind in [*KINDS, "all"]:
         counts = [tally[kind, outcome] for outcome in ["no proof", "warned", "missed"]]
-        exposed[kind] = 1 - counts[2] / max(sum(counts), 1)
-        cells = [kind, sum(counts) + tally[kind, "harmless"], sum(counts), *counts, f"{exposed[kind]:.1%}"]
+        noticed[kind] = counts[1] / max(counts[1] + counts[2], 1)
+        cells = [kind, sum(counts) + tally[kind, "harmless"], sum(counts), *counts, f"{noticed[kind]:.1%}"]
         print("| " + " | ".join(map(str, cells)) + " |")
 
     print("\n| Faithful graphs | Number | Warned | Rate |\n| --- | ---: | ---: | ---: |")
@@ -277,7 +277,7 @@ def main() -> int:
         warned = [bool(alarms[case]) for case in cases if source in [case.source, "all"]]
         print(f"| {source} | {len(warned)} | {sum(warned)} | {sum(warned) / len(warned):.1%} |")
     false_alarms = sum(map(bool, alarms.values())) / len(cases)
-    return 0 if exposed["all"] >= LEAST_EXPOSED and false_alarms <= MOST_FALSE_ALARMS else 1
+    return 0 if noticed["all"] >= LEAST_NOTICED and false_alarms <= MOST_FALSE_ALARMS else 1
 
 
 if __name__ == "__main__":

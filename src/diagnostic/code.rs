@@ -117,6 +117,7 @@ codes! {
         TypeAgainstText "type-mismatch" "A type disagrees with the sentence's word for the thing."
         ReversedRule "reversed-rule" "An order, a bound, an `if … then` or an edge runs the other way than in the sentence."
         NegationMismatch "negation-mismatch" "Only one of the line and the sentence is negated."
+        ConditionDropped "condition-dropped" "A line states outright what its sentence gives only under a condition, or as one alternative."
         MissingOption "missing-option" "The problem has an option that the graph lacks."
         InventedOption "invented-option" "The graph has an option that the problem lacks."
         MissingAssume "missing-assume" "The question supposes something, and nothing is assumed."

@@ -4,6 +4,8 @@
 //! module, so what is a number or a bound to one of them is so to all.
 
 mod bounds;
+#[cfg(feature = "reasoning")]
+mod figures;
 mod inflection;
 mod numbers;
 mod predicates;
@@ -23,9 +25,10 @@ pub(crate) use predicates::{takes_an_object, without_negation};
 #[cfg(feature = "reasoning")]
 pub(crate) use {
     bounds::bound_at,
+    figures::{Stated, stated_numbers},
     inflection::stem,
     sentences::{is_question, sentences},
-    tokens::{Break, Phrases, clause_break, lower_words, split_words, tokens},
+    tokens::{Break, Phrases, clause_break, lower_words, name_parts, plain, split_words, tokens},
     words::Words,
 };
 

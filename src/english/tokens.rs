@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 const APOSTROPHES: [char; 2] = ['\'', '’'];
@@ -74,6 +75,27 @@ pub(crate) fn split_words(text: &str) -> Vec<&str> {
 /// The words of a text in lower case.
 pub(crate) fn lower_words(text: &str) -> Vec<String> {
     split_words(text).into_iter().map(str::to_lowercase).collect()
+}
+
+/// In lower case, with no accents or marks.
+pub(crate) fn plain(text: &str) -> String {
+    text.nfd().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The words of a name, which also divides at a change of case or at a digit.
+pub(crate) fn name_parts(name: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for word in split_words(name) {
+        let mut start = 0;
+        for ((_, before), (at, letter)) in word.char_indices().zip(word.char_indices().skip(1)) {
+            let starts_word = before.is_lowercase() || word[at..].chars().nth(1).is_some_and(char::is_lowercase);
+            if (letter.is_uppercase() && starts_word) || before.is_alphabetic() != letter.is_alphabetic() {
+                parts.push(&word[std::mem::replace(&mut start, at)..at]);
+            }
+        }
+        parts.push(&word[start..]);
+    }
+    parts
 }
 
 /// How surely a token starts a clause.

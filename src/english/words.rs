@@ -73,6 +73,8 @@ pub(crate) struct Rules {
     pub upper_bounds: Phrases,
     pub additions: Phrases,
     pub arithmetic: Phrases,
+    #[serde(default)]
+    pub ends: Phrases,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,34 +1,41 @@
 //! Checks a graph against the text that it was written from, with no model.
 //!
-//! Every check is a heuristic on words, so every finding is a warning. Each prefers silence to a false alarm, which
-//! costs a model call.
+//! Each line is set beside the sentence that it cites, to see what it adds and what it leaves out. A false alarm costs a
+//! model call, so a finding is a warning only if it is likely to be a fault and could change the answer. Else it is a note.
 
 mod asked;
 mod counts;
+mod coverage;
 mod direction;
+mod edges;
+mod finding;
 mod line;
 mod names;
+mod negation;
 mod numbers;
 mod pairing;
 mod question;
 mod source;
 mod spelling;
 mod standing;
-mod stating;
 mod vocabulary;
 
 use std::ops::Range;
+use std::time::Instant;
 
-use crate::english::{Phrases, Words};
+use crate::english::{Words, lower_words, singulars};
+use finding::{Finding, Weight};
 use pairing::Pairing;
 use source::Source;
 use vocabulary::Vocabulary;
 
 use crate::checker::{Checker, Detail};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::limits::Budget;
 use crate::problem::{Problem, Sentence, option_label};
 use crate::syntax;
-use crate::verdict::Verdict;
+use crate::verdict::absence::rests_on_absence;
+use crate::verdict::{Doubt, Verdict};
 
 /// The checks compare lines with each other and with every word, so their cost is bounded by bounding these.
 const MOST_STATEMENTS: usize = 500;
@@ -52,14 +59,30 @@ pub(crate) fn check_in_words(
     detail: Detail,
 ) -> Verdict {
     let sentences = problem.sentences(english);
-    let mut findings = compare(graph, &sentences, &problem.options, english, checker);
+    let started = Instant::now();
+    let mut comparison = compare(graph, &sentences, &problem.options, english, checker);
+    let mut limits = checker.limits().clone();
+    // The comparison's time comes out of the check's, in whole seconds, so that a limit's message stays the usual one.
+    limits.time_ms = limits.time_ms.saturating_sub(1000 * started.elapsed().as_secs()).max(1);
+    let checker = checker.clone().with_limits(limits);
     // The status depends on every warning, so it takes the full check at any level of detail.
     let mut verdict = checker.check_then(graph, detail.max(Detail::Explained), |verdict, trials| {
-        verdict.diagnostics.append(&mut findings);
         verdict.diagnostics.extend(asked::reversed_question(trials.graph, &sentences));
+        let mut findings = std::mem::take(&mut comparison.findings);
+        findings.extend(comparison.against_defaults(verdict));
+        let may_change = rests_on_absence(trials.graph, verdict);
+        verdict.diagnostics.extend(findings.iter().map(|finding| finding.judged(may_change)));
         standing::weigh(verdict, trials, &sentences);
+        for found in &mut verdict.diagnostics {
+            let is_likely = findings.iter().any(|own| own.weight == Weight::Likely && own.diagnostic == *found)
+                || found.is(Code::EquivalentOptions)
+                || found.is(Code::NotOverList);
+            if is_likely && !verdict.doubts.contains(&Doubt::of_warning(found)) {
+                found.severity = Severity::Note;
+            }
+        }
     });
-    verdict.diagnostics.append(&mut findings);
+    verdict.diagnostics.extend(comparison.findings.iter().map(|finding| finding.judged(true)));
     verdict.diagnostics.sort_by_key(|finding| finding.severity);
     if detail == Detail::Brief {
         (verdict.reasons, verdict.options, verdict.worlds) = Default::default();
@@ -70,17 +93,35 @@ pub(crate) fn check_in_words(
 /// The warnings from comparing a graph with a problem's text.
 pub(crate) fn check_text(graph: &str, text: &str, checker: &Checker) -> Vec<Diagnostic> {
     let (problem, english) = (Problem::from_text(text), Words::built_in());
-    compare(graph, &problem.sentences(&english), &problem.options, &english, checker)
+    let comparison = compare(graph, &problem.sentences(&english), &problem.options, &english, checker);
+    comparison.findings.iter().map(|finding| finding.judged(false)).collect()
+}
+
+#[derive(Default)]
+struct Comparison {
+    findings: Vec<Finding>,
+    /// The packs' nouns that a sentence has and its lines do not, each with the sentence's label.
+    unused: Vec<(String, String)>,
+}
+
+impl Comparison {
+    /// A default is worth a round only where the text says more of its matter than the graph does.
+    fn against_defaults(&self, verdict: &Verdict) -> Option<Finding> {
+        verdict.pack_defaults().find_map(|default| {
+            let words = lower_words(&default.text);
+            let is_its_matter = |noun: &String| words.iter().any(|word| singulars(word).contains(noun));
+            let (label, noun) = self.unused.iter().find(|(_, noun)| is_its_matter(noun))?;
+            let message =
+                format!("{label} says \"{noun}\", its lines do not, and the answer assumes that {}", default.text);
+            Some(Weight::Certain.finding(Code::NameNotInGraph, message, default.lines.clone()))
+        })
+    }
 }
 
 /// The warnings from comparing a graph with a problem's sentences and options.
-fn compare(
-    graph: &str,
-    sentences: &[Sentence],
-    options: &[String],
-    english: &Words,
-    checker: &Checker,
-) -> Vec<Diagnostic> {
+fn compare(graph: &str, sentences: &[Sentence], options: &[String], english: &Words, checker: &Checker) -> Comparison {
+    let budget = Budget::start(checker.limits());
+    budget.halve();
     let texts = sentences.iter().map(|sentence| &sentence.text).chain(options);
     let text_bytes: usize = texts.clone().map(String::len).sum();
     let sizes = [
@@ -97,7 +138,7 @@ fn compare(
     }
     // A line that does not parse would pass for a missing one.
     if parsed.has_errors() {
-        return Vec::new();
+        return Comparison::default();
     }
 
     let option_labels = (0..options.len()).map(|index| format!("option {}", option_label(index)));
@@ -119,88 +160,37 @@ fn compare(
         findings.extend(pairing.unsupported_values());
     } else {
         findings.extend(pairing.uncited_sentences());
-        findings.extend(pairing.invented_names());
-        findings.extend(pairing.stray_names());
-        findings.extend(pairing.repeated_names());
-        findings.extend(pairing.stray_numbers());
-        findings.extend(pairing.mismatched_counts());
-        findings.extend(pairing.missing_names());
-        findings.extend(pairing.missing_numbers());
-        findings.extend(pairing.reversed_rules());
-        findings.extend(pairing.reversed_edges());
-        findings.extend(pairing.stray_relations());
-        findings.extend(pairing.mismatched_types());
+        findings.extend(pairing.compare_names());
+        findings.extend(pairing.compare_numbers());
+        findings.extend(pairing.translated().flat_map(|source| pairing.mismatched_counts(source)));
+        for line in pairing.compared() {
+            if budget.time_left().is_err() {
+                return not_compared(checker.limits().time_ms as usize / 2, "ms");
+            }
+            findings.extend(pairing.reversed_rule(line).or_else(|| pairing.dropped_condition(line)));
+            findings.extend(pairing.mismatched_type(line));
+        }
+        findings.extend(pairing.compare_edges(checker));
         findings.extend(pairing.missing_supposition());
     }
     findings.extend(pairing.mismatched_ask());
     findings.extend(pairing.mismatched_options());
-    findings
+    let unused = pairing.unused_words().into_iter().map(|(at, noun)| (sources[at].label.clone(), noun.to_owned()));
+    Comparison { findings, unused: unused.collect() }
 }
 
-fn not_compared(limit: usize, unit: &str) -> Vec<Diagnostic> {
+fn not_compared(limit: usize, unit: &str) -> Comparison {
     let message = format!("the graph was not compared with the text, since that is limited to {limit} {unit}");
-    vec![Diagnostic::new(Code::NotCompared, message)]
+    Comparison { findings: vec![Weight::Certain.finding(Code::NotCompared, message, [])], ..Comparison::default() }
 }
 
 /// The sentence that asks, and the suppositions just before it. It is empty, at the end, if nothing is asked.
 fn question_range(sentences: &[Sentence], sources: &[Source<'_>], english: &Words) -> Range<usize> {
     let marked = sentences.iter().rposition(|sentence| sentence.in_question && sentence.text.contains('?'));
     let Some(last) = sentences.len().checked_sub(1) else { return 0..0 };
-    let words = &sources[last].words;
-    let is_completed_by_options = sources.len() > sentences.len();
-    let asks_anyway =
-        is_completed_by_options || english.question.openers.find_in(words).next().is_some_and(|cue| cue.start == 0);
+    let asks_anyway = sources.len() > sentences.len() || sources[last].opens_with(&english.question.openers);
     let Some(asking) = marked.or(asks_anyway.then_some(last)) else { return sentences.len()..sentences.len() };
-    let supposes = |index: &usize| {
-        let words = &sources[*index].words;
-        let opens_with = |phrases: &Phrases| phrases.find_in(words).next().is_some_and(|cue| cue.start == 0);
-        opens_with(&english.question.suppositions) && !opens_with(&english.rules.conditions)
-    };
+    let (suppositions, conditions) = (&english.question.suppositions, &english.rules.conditions);
+    let supposes = |&index: &usize| sources[index].opens_with(suppositions) && !sources[index].opens_with(conditions);
     asking - (0..asking).rev().take_while(supposes).count()..asking + 1
-}
-
-#[cfg(test)]
-mod tests {
-    use serde::Deserialize;
-
-    use super::*;
-
-    #[derive(Deserialize)]
-    struct Cases {
-        problem: Vec<Case>,
-    }
-
-    #[derive(Deserialize)]
-    struct Case {
-        text: String,
-        graph: String,
-        faults: Vec<[String; 3]>,
-        rewordings: Vec<[String; 2]>,
-    }
-
-    #[test]
-    fn faults_get_their_warnings_and_faithful_graphs_get_none() {
-        let checker = Checker::new();
-        let mut failures = Vec::new();
-        for case in toml::from_str::<Cases>(include_str!("cases.toml")).unwrap().problem {
-            let faults = case.faults.iter().map(|[old, new, code]| (old.as_str(), new.as_str(), Some(code)));
-            let rewordings = case.rewordings.iter().map(|[old, new]| (old.as_str(), new.as_str(), None));
-            for (old, new, code) in faults.chain(rewordings).chain([("", "", None)]) {
-                let graph = case.graph.replace(old, new);
-                assert!(case.graph.contains(old) && !syntax::parse(&graph).has_errors(), "{graph}");
-                let found = check_text(&graph, &case.text, &checker);
-                if !code.map_or(found.is_empty(), |code| found.iter().any(|finding| finding.code == *code)) {
-                    let messages: Vec<&str> = found.iter().map(|finding| finding.message.as_str()).collect();
-                    failures.push(format!("`{old}` to `{new}`: wanted {code:?}, found {messages:?}"));
-                }
-            }
-        }
-        assert!(failures.is_empty(), "{}", failures.join("\n"));
-    }
-
-    #[test]
-    fn input_past_the_limits_is_noted_and_not_compared() {
-        let found = check_text(&"s1: (a, r, b)\n".repeat(MOST_STATEMENTS + 1), "Who?", &Checker::new());
-        assert_eq!(found.iter().map(|finding| finding.code.as_str()).collect::<Vec<_>>(), ["not-compared"]);
-    }
 }

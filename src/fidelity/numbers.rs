@@ -1,230 +1,195 @@
-//! Numbers that a line and its sentence do not share.
+//! The numbers that a line adds to its sentence, and those that it leaves out.
 
 use indexmap::IndexSet;
 
-use super::line::{Line, is_denial, number_of};
+use super::finding::{Finding, Weight};
+use super::line::{Line, Slot};
+use super::names::{ONLY_WHAT_IT_SAYS, quoted};
 use super::pairing::Pairing;
-use super::source::{Source, Stated};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
+use crate::diagnostic::Code;
+use crate::english::Stated;
+use crate::syntax::ast::{Comparison, ExprKind};
 use crate::text::join_words;
 
-impl Pairing<'_> {
-    pub fn stray_numbers(&self) -> Vec<Diagnostic> {
-        let mut findings = Vec::new();
-        for line in self.lines.iter().filter(|line| !line.cites.is_empty()) {
-            let context = self.context(line);
-            let strays = line
-                .mentions
-                .numbers
-                .iter()
-                .filter(|&&number| !context.iter().any(|&source| self.may_have(line, source, number)));
-            let strays: Vec<String> = strays.collect::<IndexSet<_>>().into_iter().map(i64::to_string).collect();
-            if !strays.is_empty() {
-                let message = format!("{} does not have the number {}", self.cited(line), join_words(&strays, "or"));
-                let fix = "state only what the sentence says, and leave conclusions to the checker";
-                findings
-                    .push(Diagnostic::new(Code::NumberNotInSentence, message).on_lines([line.number]).with_fix(fix));
-            }
-        }
+/// A number this many times another, or more, may be the same quantity in another unit.
+const LEAST_CONVERSION: i64 = 7;
+
+/// What the declarations fix, and a sentence may therefore leave unsaid.
+struct Scale {
+    /// The least and greatest of each declared set of numbers, and of the places in each group.
+    spans: Vec<(i64, i64)>,
+    /// How many members each of them has.
+    sizes: Vec<i64>,
+    /// Numbers are places or levels, which no article gives.
+    is_ranked: bool,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn compare_numbers(&self) -> Vec<Finding> {
+        let scale = self.scale();
+        let mut left_out = vec![Vec::new(); self.sources.len()];
+        self.translated().for_each(|source| left_out[source] = self.numbers_left_out(source, &scale));
+        let mut findings: Vec<Finding> =
+            self.compared().filter_map(|line| self.added_numbers(line, &left_out, &scale)).collect();
+        findings
+            .extend(left_out.iter().enumerate().filter_map(|(at, numbers)| self.omitted_numbers(at, numbers, &scale)));
+        findings.extend(self.lines.iter().filter(|line| line.declares()).filter_map(|line| self.wrong_range(line)));
         findings
     }
 
-    fn may_have(&self, line: &Line<'_>, index: usize, number: i64) -> bool {
-        let (source, english) = (&self.sources[index], self.english);
-        let is_implied =
-            english.implied_numbers.get(&number.to_string()).is_some_and(|words| words.occur_in(&source.words));
-        let is_negated = source.negates(0..source.words.len(), english);
-        let is_in_a_name =
-            source.words.iter().any(|word| word.trim_start_matches(char::is_alphabetic).parse() == Ok(number));
-        let counts = line.has(|kind| {
-            matches!(
-                kind,
-                ExprKind::Quantity { .. }
-                    | ExprKind::Call(Function::Count, _)
-                    | ExprKind::Quantified(Function::Count, ..)
-            )
-        });
-        // What an option's list leaves out has none, and "has 1 place" only says that there is a place.
-        let is_tacit = match number {
-            0 => is_negated || index >= self.sentence_count,
-            1 => counts && (is_implied || self.vocabulary.is_empty()),
-            _ => false,
-        };
-        let is_a_total = counts && source.numbers.iter().any(|stated| self.may_add_up_to(stated, index, number));
-        let is_one_more = counts && number == 1 && is_negated && english.rules.additions.occur_in(&source.words);
-        if source.states(number) || is_in_a_name || is_tacit || is_a_total || is_one_more || (is_implied && number != 1)
-        {
-            return true;
-        }
-        let is_anywhere = || self.sources.iter().any(|other| other.states(number)) || self.is_a_size(number);
-        if line.declares {
-            let spans_a_size = line.mentions.ranges.contains(&(0, number)) && self.is_a_size(number.saturating_add(1));
-            return number <= 1
-                || spans_a_size
-                || is_anywhere()
-                || !line.mentions.ranges.is_empty() && self.sources.iter().all(|other| other.numbers.is_empty());
-        }
-        let is_in_a_range = || {
-            self.lines
-                .iter()
-                .filter(|other| other.declares)
-                .flat_map(|other| &other.mentions.ranges)
-                .any(|&(low, high)| (low..=high).contains(&number))
-        };
-        let is_worked_out = english.rules.arithmetic.occur_in(&source.words) || self.names_a_series_member(source);
-        let wraps = line.has(|kind| matches!(kind, ExprKind::Arithmetic(Arithmetic::Modulo, ..)));
-        let lists_values = line.has(|kind| matches!(kind, ExprKind::List(_) | ExprKind::Range(..) | ExprKind::Or(_)));
-        let is_relative =
-            is_negated || english.rules.lesser.occur_in(&source.words) || english.rules.greater.occur_in(&source.words);
-        // The options of "in order from first to last" give places by position alone.
-        let is_a_place = index >= self.sentence_count
-            && usize::try_from(number).is_ok_and(|place| place <= source.words.len())
-            && source.numbers.is_empty();
-        let is_near = source.numbers.iter().any(|stated| self.may_shift(line, source, stated, number));
-        wraps
-            || is_a_place
-            || ((is_worked_out || (is_relative && lists_values)) && (is_in_a_range() || is_anywhere()))
-            || self.is_a_binders_range(line, number)
-            || (!line.is_plain() && (number <= 1 || is_near || (source.numbers.is_empty() && counts && number == 2)))
+    fn scale(&self) -> Scale {
+        let declarations = self.lines.iter().filter(|line| line.declares() && line.claim().is_some());
+        let span = |line: &Line<'_>| line.mentions.values().min().zip(line.mentions.values().max());
+        let mut spans: IndexSet<(i64, i64)> = declarations.filter_map(span).collect();
+        let is_ranked = !spans.is_empty() || self.vocabulary.cues().next().is_some();
+        spans.extend(self.groups.iter().filter(|group| group.len() > 1).map(|group| (1, group.len() as i64)));
+        let sizes = spans.iter().map(|&(low, high)| high.saturating_sub(low).saturating_add(1)).collect();
+        Scale { spans: spans.into_iter().collect(), sizes, is_ranked }
     }
 
-    /// "Kit and two others" may be written as 3, and Kit's "two other sisters", besides one who is named, too.
-    pub fn may_add_up_to(&self, stated: &Stated, index: usize, total: i64) -> bool {
-        let named = || (0..self.sources[index].words.len()).filter(|&at| self.is_thing_at((index, at))).count() as i64;
-        stated.is_additional && [1, named()].contains(&total.saturating_sub(stated.value))
-    }
-
-    fn names_a_series_member(&self, source: &Source<'_>) -> bool {
-        let series = self.english.names.series.iter().filter(|series| series.len() > 2);
-        series
-            .flatten()
-            .any(|member| source.words.iter().enumerate().any(|(at, word)| word == member && source.is_capitalised(at)))
-    }
-
-    /// The ends of `all(d in 1..5: …)` restate a declaration.
-    fn is_a_binders_range(&self, line: &Line<'_>, number: i64) -> bool {
-        let bounds =
-            |set: &Expr| matches!(&set.kind, ExprKind::Range(..)) && line.mentions_in(set).numbers.contains(&number);
-        line.has(
-            |kind| matches!(kind, ExprKind::Quantified(_, binders, _) if binders.iter().any(|(_, set)| bounds(set))),
-        )
-    }
-
-    /// Whether the graph declares just this many things or values at once.
-    fn is_a_size(&self, number: i64) -> bool {
-        self.lines.iter().filter(|line| line.declares).any(|line| {
-            let mentions = &line.mentions;
-            [mentions.things.len(), mentions.numbers.len()].contains(&(number as usize)) && mentions.ranges.is_empty()
-        })
-    }
-
-    pub fn missing_numbers(&self) -> Vec<Diagnostic> {
-        let mut findings = Vec::new();
-        // A story told in a pack's nouns is full of ages and dates; the numbers that matter there are counts.
-        if !self.vocabulary.is_empty() && self.lines.iter().all(|line| line.mentions.numbers.is_empty()) {
-            return findings;
-        }
-        for index in self.substantive().filter(|&index| self.is_translated(index)) {
-            if self.question.contains(&index) && self.is_about_a_rule() {
-                continue;
-            }
-            let (source, lines) = (&self.sources[index], self.translating(index));
-            let mut reported = IndexSet::new();
-            let missing = source.numbers.iter().filter(|stated| {
-                !reported.contains(&stated.value)
-                    && !self.accounts_for(&lines, index, stated)
-                    && reported.insert(stated.value)
-            });
-            let missing: IndexSet<String> =
-                missing.map(|stated| format!("\"{}\"", source.quote(stated.words.clone()))).collect();
-            if !missing.is_empty() {
-                let missing = join_words(&Vec::from_iter(missing), "and");
-                let message = format!("{} has {missing}, but its lines do not: \"{}\"", source.label, source.text);
-                findings.push(Diagnostic::new(Code::NumberNotInGraph, message).on_lines(self.labelled_lines(index)));
-            }
-        }
-        findings
-    }
-
-    fn accounts_for(&self, lines: &[&Line<'_>], index: usize, stated: &Stated) -> bool {
-        let (source, value) = (&self.sources[index], stated.value);
-        let has = |line: &&Line<'_>| {
-            let mut names = line.mentions.things.iter().chain(&line.mentions.terms).map(|name| self.spelling(name));
-            line.mentions.numbers.iter().any(|&number| {
-                number == value
-                    || self.may_shift(line, source, stated, number)
-                    || self.may_add_up_to(stated, index, number)
-            }) || names.any(|name| name.numbers.contains(&value) || name.is_at((index, stated.words.start)))
-        };
-        let is_in_range =
-            |line: &Line<'_>| line.mentions.ranges.iter().any(|&(low, high)| (low..=high).contains(&value));
-        if lines.iter().any(has) {
-            return true;
-        }
-        let is_all_setup = lines.iter().any(|line| line.declares);
-        let is_declared = || self.lines.iter().filter(|line| line.declares).any(|line| has(&line) || is_in_range(line));
-        let things_here = (0..source.words.len()).filter(|&at| self.is_thing_at((index, at))).count();
-        // "One" and "two" are as often pronouns ("no two", "the one who") as quantities.
-        let rules = &self.english.rules;
-        let is_measured = [&rules.exactly, &rules.lower_bounds, &rules.upper_bounds]
-            .iter()
-            .any(|cues| cues.find_in(&source.words).any(|cue| cue.end == stated.words.start));
-        let is_counted = lines.iter().all(|line| !line.declares)
-            && lines.iter().any(|line| line.claim().is_some() && line.has(fixes_a_count))
-            && (is_measured || !self.is_a_size(value) && value > 2);
-        let is_vague = !is_counted
-            && !stated.in_digits
-            && !stated.is_ordinal
-            && (value == 1
-                || (value == 2 && self.vocabulary.is_empty())
-                || self.is_a_size(value)
-                || value as usize == things_here);
-        let is_a_complement =
-            source.negates(0..source.words.len(), self.english) && !lines.iter().any(|line| line.has(is_denial));
-        let names_a_place =
-            stated.is_ordinal && !stated.in_digits && lines.iter().all(|line| line.mentions.numbers.is_empty());
-        let is_framing = (self.question.contains(&index) || index >= self.sentence_count)
-            && !stated.in_digits
-            && lines.iter().all(|line| line.claim().is_none());
-        lines.iter().any(|line| {
-            is_in_range(line) || line.has(|kind| matches!(kind, ExprKind::Arithmetic(Arithmetic::Modulo, ..)))
-        }) || is_vague
-            || is_a_complement
-            || names_a_place
-            || is_framing
-            || (is_all_setup && is_declared())
+    /// Whether a line's number may be its way of writing one that a source states.
+    fn renders(&self, line: &Line<'_>, number: i64, index: usize, stated: &Stated, scale: &Scale) -> bool {
+        let source = &self.sources[index];
+        let is_converted = !stated.is_ordinal
+            && stated.value > 1
+            && number % stated.value == 0
+            && number / stated.value >= LEAST_CONVERSION;
+        let counts_back =
+            stated.is_ordinal && (source.names_an_end(self.english) || source.is_word(stated.words.end, "from"));
+        let is_mirrored = |&(low, high): &(i64, i64)| low.saturating_add(high) == number.saturating_add(stated.value);
+        // "Kit and two others" may be written as 3.
+        let is_total = stated.is_additional
+            && [1, self.mentioned[index].len() as i64].contains(&number.saturating_sub(stated.value));
+        stated.may_be(number)
+            || is_converted
+            || is_total
+            || (counts_back && scale.spans.iter().any(is_mirrored))
+            || (stated.value.abs_diff(number) == 1 && self.may_shift(line, index, stated))
     }
 
     /// "More than 2" may be written `>= 3`, "at least 2" as `> 1`, and "two between them" as a difference of 3.
-    fn may_shift(&self, line: &Line<'_>, source: &Source<'_>, stated: &Stated, number: i64) -> bool {
-        let (rules, at) = (&self.english.rules, stated.words.start);
-        let before = &source.words[at.saturating_sub(3)..at];
-        let is_strict = || {
-            [&rules.than, &rules.lesser, &rules.greater].iter().any(|cues| cues.occur_in(before))
-                && !rules.negations.occur_in(before)
-        };
-        let shifts = |kind: &ExprKind| match kind {
+    fn may_shift(&self, line: &Line<'_>, index: usize, stated: &Stated) -> bool {
+        let (words, rules, at) = (&self.sources[index].words, &self.english.rules, stated.words.start);
+        let before = &words[at.saturating_sub(3)..at];
+        let is_strict = [&rules.than, &rules.lesser, &rules.greater].iter().any(|cues| cues.occur_in(before))
+            && !rules.negations.occur_in(before);
+        line.has(|kind| match kind {
             ExprKind::Compare(comparison, ..) | ExprKind::Quantity { bound: comparison, .. } => match comparison {
-                Comparison::Less | Comparison::Greater => !is_strict(),
-                Comparison::AtMost | Comparison::AtLeast => is_strict(),
+                Comparison::Less | Comparison::Greater => !is_strict,
+                Comparison::AtMost | Comparison::AtLeast => is_strict,
                 Comparison::Equal | Comparison::NotEqual => false,
             },
-            ExprKind::Arithmetic(..) => true,
+            ExprKind::Arithmetic(..) => rules.arithmetic.occur_in(words),
             _ => false,
-        };
-        stated.value.abs_diff(number) == 1 && line.has(shifts)
+        })
     }
-}
 
-/// Whether this compares a count with a number.
-fn fixes_a_count(kind: &ExprKind) -> bool {
-    match kind {
-        ExprKind::Quantity { amount, .. } => number_of(amount).is_some(),
-        ExprKind::Compare(_, count, amount) => {
-            number_of(amount).is_some()
-                && matches!(count.kind, ExprKind::Call(Function::Count, _) | ExprKind::Quantified(Function::Count, ..))
-        }
-        _ => false,
+    /// Whether a source gives a number without stating it.
+    fn implies(&self, (number, slot): (i64, Slot), index: usize, scale: &Scale) -> bool {
+        let (source, english) = (&self.sources[index], self.english);
+        let has_word =
+            english.implied_numbers.get(&number.to_string()).is_some_and(|words| words.occur_in(&source.words));
+        let is_in_series = |at: usize| {
+            !self.is_thing_at((index, at))
+                && source.written[at].starts_with(char::is_uppercase)
+                && english.names.series.iter().any(|all| all.len() > 2 && all.contains(&source.words[at]))
+        };
+        let is_described = english.rules.arithmetic.occur_in(&source.words)
+            || number <= 12 && (0..source.words.len()).any(is_in_series);
+        let is_end = scale.spans.iter().any(|&(low, high)| number == low || number == high) || number == 1;
+        let is_tacit = match (number, slot) {
+            (_, Slot::Frame) | (0 | 1, Slot::Measure | Slot::Worked) | (0, Slot::Value) => true,
+            (0, Slot::Amount) => has_word || source.is_negated || self.is_option(index),
+            (1, Slot::Amount) => has_word || !self.vocabulary.has_nouns,
+            (_, Slot::Value) => has_word && !scale.is_ranked,
+            _ => has_word || (scale.sizes.contains(&number) && source.numbers.is_empty()),
+        };
+        // An option that lists things in order gives their places by position alone.
+        let is_a_place = self.is_option(index) && source.numbers.is_empty() && self.mentioned[index].len() > 1;
+        is_tacit
+            || is_a_place
+            || (is_end && source.names_an_end(english) && source.numbers.iter().all(|stated| !stated.is_ordinal))
+            || (is_described
+                && (slot != Slot::Value || scale.spans.iter().any(|&(low, high)| (low..=high).contains(&number))))
+    }
+
+    fn added_numbers(&self, line: &Line<'a>, left_out: &[Vec<&Stated>], scale: &Scale) -> Option<Finding> {
+        let context = self.context(line);
+        let is_given = |&(number, slot): &(i64, Slot)| {
+            context.iter().any(|&index| {
+                self.sources[index].numbers.iter().any(|stated| self.renders(line, number, index, stated, scale))
+                    || self.implies((number, slot), index, scale)
+            })
+        };
+        let added = line.mentions.numbers.iter().filter(|number| !is_given(number));
+        // Alternatives are often worked out, as "not first" is in `[2, 3, 4]`, so they need a number to stand against.
+        let is_turned = |index: usize| {
+            let (source, rules) = (&self.sources[index], &self.english.rules);
+            source.is_negated
+                || [&rules.lesser, &rules.greater, &rules.than].iter().any(|cues| cues.occur_in(&source.words))
+        };
+        let has_rival = line.cites.iter().any(|&index| !left_out[index].is_empty() && !is_turned(index));
+        let added = added.filter(|number| has_rival || number.1 != Slot::Worked);
+        let added: IndexSet<String> = added.map(|number| number.0.to_string()).collect();
+        let listed = join_words(&Vec::from_iter(&added), "or");
+        let message = format!("{} does not have the number {listed}", self.cited(line));
+        (!added.is_empty()).then(|| line.suspect(Code::NumberNotInSentence, message).with_fix(ONLY_WHAT_IT_SAYS))
+    }
+
+    fn numbers_left_out(&self, index: usize, scale: &Scale) -> Vec<&'a Stated> {
+        let (source, lines) = (&self.sources[index], self.translating(index));
+        let accounts_for = |line: &Line<'_>, stated: &Stated| {
+            let spells = |at: usize| self.spellings.parts_at((index, at));
+            let is_in_a_name = |name: &str| {
+                stated.words.clone().flat_map(spells).any(|part| self.spellings.parts(name).contains(part))
+            };
+            line.mentions.values().any(|number| self.renders(line, number, index, stated, scale))
+                || line.mentions.ranges.iter().any(|&(low, high)| (low..=high).contains(&stated.value))
+                || line.mentions.names().any(is_in_a_name)
+        };
+        // "One of the" counts nothing.
+        let is_pronoun = |stated: &Stated| stated.value == 1 && source.is_word(stated.words.end, "of");
+        let is_left_out = |stated: &&Stated| {
+            !stated.is_heading && !is_pronoun(stated) && !lines.iter().any(|line| accounts_for(line, stated))
+        };
+        source.numbers.iter().filter(is_left_out).collect()
+    }
+
+    fn omitted_numbers(&self, index: usize, left_out: &[&Stated], scale: &Scale) -> Option<Finding> {
+        let (source, rules) = (&self.sources[index], &self.english.rules);
+        let lines = || self.citing(index).filter(|line| !line.declares());
+        let has =
+            |slots: &[Slot]| lines().flat_map(|line| &line.mentions.numbers).any(|number| slots.contains(&number.1));
+        let is_bounded = |stated: &Stated| {
+            let cues = [&rules.exactly, &rules.lower_bounds, &rules.upper_bounds];
+            cues.iter().any(|cues| cues.find_in(&source.words).any(|cue| cue.end == stated.words.start))
+        };
+        let is_setup = self.citing(index).any(Line::declares);
+        // It matters where the lines do translate numbers, or where the sentence makes a point of it.
+        let matters = |stated: &&Stated| {
+            let is_a_size = !stated.is_ordinal && scale.sizes.contains(&stated.value);
+            let is_plain = stated.in_digits || stated.is_ordinal || self.is_thing_at((index, stated.words.end));
+            let is_pointed = is_bounded(stated) && stated.value > 1;
+            let is_given = is_plain && has(&[Slot::Value]) && (stated.in_digits || stated.value > 1);
+            (is_pointed || is_given)
+                && !(is_a_size && (is_setup || lines().all(|line| line.mentions.numbers.is_empty())))
+        };
+        let weight = if left_out.iter().any(matters) { Weight::Likely } else { Weight::Faint };
+        let shown = left_out.iter().filter(|stated| matters(stated) || stated.in_digits && !is_setup);
+        let omitted: IndexSet<String> = shown.map(|stated| source.quote(stated.words.clone())).collect();
+        let listed = quoted(omitted.iter().map(String::as_str), "and");
+        let message = format!("{} has {listed}, but its lines do not: \"{}\"", source.label, source.text);
+        (!omitted.is_empty()).then(|| weight.finding(Code::NumberNotInGraph, message, lines().map(|line| line.number)))
+    }
+
+    /// `1..6` where the text speaks of five, and nothing is six.
+    fn wrong_range(&self, line: &Line<'a>) -> Option<Finding> {
+        let &(1, high) = line.mentions.ranges.first()? else { return None };
+        let is_given = self.sources[..self.question.end].iter().any(|source| source.states(high))
+            || self.groups.iter().any(|group| group.len() as i64 == high);
+        let mut stated = line.cites.iter().flat_map(|&index| &self.sources[index].numbers);
+        stated.find(|stated| high > 2 && !is_given && stated.value.abs_diff(high) == 1)?;
+        let message = format!("{} does not have the number {high}", self.cited(line));
+        Some(line.suspect(Code::NumberNotInSentence, message))
     }
 }

@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::line::{IS_A, Line};
+use super::line::Line;
 use super::source::Source;
-use super::spelling::{Place, Speller, Spelling};
+use super::spelling::{Part, Place, Spellings};
+use super::standing::BACKGROUND;
 use super::vocabulary::Vocabulary;
 use crate::english::Words;
-use crate::syntax::ast::{Expr, ExprKind, Statement, StatementKind};
-
-/// How far names that the graph made up are followed back to names of the text.
-const LONGEST_CHAIN: usize = 12;
-/// A sentence that introduces this many things is taken for a list of them.
-pub(super) const SHORTEST_LIST: usize = 3;
+use crate::syntax::ast::{Expr, Statement, StatementKind};
+use crate::syntax::office::{Office, choosing, offices, typing};
 
 pub(super) struct Pairing<'a> {
     pub english: &'a Words,
@@ -22,20 +20,20 @@ pub(super) struct Pairing<'a> {
     /// The sentences, then the options.
     pub sources: &'a [Source<'a>],
     pub sentence_count: usize,
-    /// The question's sentences. The last of them asks; whatever follows is only instructions.
+    /// The question's sentences. The last of them asks; whatever follows is a claim to judge, or instructions.
     pub question: Range<usize>,
     pub lines: Vec<Line<'a>>,
-    /// The things of the graph, in order of appearance.
-    pub things: Vec<&'a str>,
-    spellings: FxHashMap<&'a str, Spelling>,
-    named: FxHashSet<&'a str>,
-    thing_places: FxHashSet<Place>,
-    /// For each source, whether some line translates it.
-    translated: Vec<bool>,
+    pub spellings: Spellings<'a>,
+    /// The things that the text itself names, and the types that formulas test.
+    pub named: IndexSet<&'a str>,
+    /// Things that could stand in each other's place: each declared list, and last, all that nothing declares.
+    pub groups: Vec<IndexSet<&'a str>>,
+    /// For each source, the named things that it surely has.
+    pub mentioned: Vec<Vec<&'a str>>,
+    groups_of: FxHashMap<&'a str, Vec<usize>>,
+    thing_parts: FxHashSet<Part>,
     /// For each source, the indexes of the lines that cite it.
     citers: Vec<Vec<usize>>,
-    /// For a name that the text lacks, the edge that introduces it: its line's index, its subject and its relation.
-    pub aliases: FxHashMap<&'a str, (usize, &'a Expr, &'a str)>,
 }
 
 impl<'a> Pairing<'a> {
@@ -47,16 +45,37 @@ impl<'a> Pairing<'a> {
         vocabulary: &'a Vocabulary,
         english: &'a Words,
     ) -> Self {
-        let speller = Speller::new(sources, english);
-        let lines: Vec<Line<'a>> = statements.iter().map(Line::new).collect();
-        let names = lines
-            .iter()
-            .flat_map(|line| line.mentions.things.iter().chain(&line.mentions.terms).copied().chain(line.defines()));
-        let spellings = names.collect::<FxHashSet<_>>().into_iter().map(|name| (name, speller.spell(name))).collect();
-        let things =
-            lines.iter().flat_map(|line| line.mentions.things.iter().copied()).collect::<indexmap::IndexSet<_>>();
-        let (things, thing_places, aliases) =
-            (things.into_iter().collect(), FxHashSet::default(), FxHashMap::default());
+        let offices = offices(statements, |name| vocabulary.defines(name));
+        let mut lines: Vec<Line<'a>> =
+            statements.iter().zip(offices).map(|(at, office)| Line::new(at, office)).collect();
+        // A type that a formula tests says as much as a value does.
+        let tests = lines.iter().filter(|line| matches!(line.office, Office::States | Office::Other));
+        let tested: FxHashSet<&str> = tests.flat_map(|line| line.mentions.types.iter().copied()).collect();
+        for mentions in lines.iter_mut().filter(|line| !line.declares()).map(|line| &mut line.mentions) {
+            mentions
+                .things
+                .extend(mentions.types.iter().filter(|name| tested.contains(*name) && !vocabulary.defines(name)));
+        }
+        let things: IndexSet<&str> = lines.iter().flat_map(|line| line.mentions.things.iter().copied()).collect();
+        let terms: IndexSet<&str> = lines.iter().flat_map(|line| line.mentions.terms.iter().copied()).collect();
+        let spellings =
+            Spellings::new(&Vec::from_iter(things.iter().copied()), &Vec::from_iter(terms), sources, english);
+
+        // "You" and "yes" stand for something else in every sentence.
+        let is_loose_word = |word: String| {
+            english.names.pronouns.contains(&word) && word.len() > 1
+                || english.names.series.iter().any(|all| all.len() == 2 && all.contains(&word))
+        };
+        let is_named = |thing: &&str| {
+            spellings.is_known(thing) && !vocabulary.is_role(thing) && !is_loose_word(thing.to_lowercase())
+        };
+        let named: IndexSet<&str> = things.iter().copied().filter(is_named).collect();
+        let groups = groups(&lines, &named);
+        let mut groups_of: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, group) in groups.iter().enumerate() {
+            group.iter().for_each(|thing| groups_of.entry(thing).or_default().push(index));
+        }
+        let in_source = |source| named.iter().copied().filter(|thing| spellings.is_surely_in(thing, source)).collect();
         let mut pairing = Self {
             english,
             vocabulary,
@@ -64,21 +83,15 @@ impl<'a> Pairing<'a> {
             sentence_count,
             question,
             lines,
-            things,
+            mentioned: (0..sources.len()).map(in_source).collect(),
+            thing_parts: named.iter().flat_map(|thing| spellings.parts(thing)).copied().collect(),
             spellings,
-            named: FxHashSet::default(),
-            thing_places,
-            translated: Vec::new(),
+            named,
+            groups,
+            groups_of,
             citers: vec![Vec::new(); sources.len()],
-            aliases,
         };
         pairing.resolve_labels();
-        pairing.named = pairing.find_named();
-        pairing.aliases = pairing.find_aliases();
-        pairing.thing_places = pairing.named.iter().flat_map(|thing| pairing.spelling(thing).places()).collect();
-        pairing.translated = (0..sources.len())
-            .map(|source| pairing.citing(source).any(|line| pairing.may_translate(line, source)))
-            .collect();
         pairing
     }
 
@@ -93,162 +106,112 @@ impl<'a> Pairing<'a> {
                         options.iter().position(|option| option.label.eq_ignore_ascii_case(&format!("option {label}")));
                     line.cites = own.map(|index| sentences.len() + index).into_iter().collect();
                 }
-                StatementKind::Assume(_) | StatementKind::Ask(_)
-                    if line.cites.iter().all(|cited| self.question.contains(cited)) =>
-                {
-                    line.cites = self.question.clone().collect();
+                // It is never taken for the text's, so there is nothing to compare it with.
+                _ if line.statement.is_premise() && line.statement.has_label(BACKGROUND) => line.cites.clear(),
+                StatementKind::Assume(_) if line.cites.is_empty() => line.cites = self.question.clone().collect(),
+                StatementKind::Ask(_) => {
+                    line.cites.retain(|cited| !self.question.contains(cited));
+                    line.cites.extend(self.question.clone());
                 }
-                StatementKind::Ask(_) => line.cites = self.question.clone().collect(),
-                StatementKind::Claim(_) if line.cites.is_empty() && !line.declares => {
-                    line.is_loose = true;
-                    line.cites = (0..sentences.len()).collect();
-                }
+                StatementKind::Claim(_) => line.is_loose = line.cites.is_empty() && !line.declares(),
                 _ => {}
             }
             line.cites.iter().for_each(|&source| self.citers[source].push(place));
         }
     }
 
-    /// In `(Kit, mother, Mum)`, `Mum` is the graph's own name for "Kit's mother".
-    fn find_aliases(&self) -> FxHashMap<&'a str, (usize, &'a Expr, &'a str)> {
-        let mut aliases = FxHashMap::default();
-        for (index, line) in self.lines.iter().enumerate() {
-            for part in line.claim().map(Expr::conjuncts).unwrap_or_default() {
-                if let ExprKind::Triple(subject, relation, object) = &part.kind
-                    && let Some(name) = object.as_name()
-                    && relation.text != IS_A
-                    && self.vocabulary.concept(&relation.text).is_some()
-                    && !self.is_named(name)
-                {
-                    aliases.entry(name).or_insert((index, &**subject, relation.text.as_str()));
-                }
-            }
-        }
-        aliases
-    }
-
-    pub fn spelling(&self, name: &str) -> &Spelling {
-        static NOWHERE: Spelling =
-            Spelling { parts: Vec::new(), absent: Vec::new(), numbers: Vec::new(), sources: Vec::new() };
-        self.spellings.get(name).unwrap_or(&NOWHERE)
-    }
-
-    fn find_named(&self) -> FxHashSet<&'a str> {
-        let is_a_type =
-            |thing: &str| self.vocabulary.concept(thing).is_some() && self.vocabulary.relation(thing).is_none();
-        let is_named = |thing: &&str| {
-            !self.spelling(thing).parts.is_empty() && (is_a_type(thing) || !self.vocabulary.is_role(thing))
-        };
-        self.things.iter().copied().filter(is_named).collect()
-    }
-
-    /// Whether the text itself names this thing, rather than the graph calling it by its role.
-    pub fn is_named(&self, thing: &str) -> bool {
-        self.named.contains(thing)
-    }
-
-    fn may_translate(&self, line: &Line<'_>, source: usize) -> bool {
-        let mut named = line.mentions.things.iter().filter(|thing| self.is_named(thing));
-        !line.is_loose
-            || self.sources[source].has_pronoun
-            || named.all(|thing| self.is_in(thing, source) || self.is_sole_subject(thing))
-    }
-
-    pub fn is_translated(&self, source: usize) -> bool {
-        self.translated[source]
-    }
-
     /// Whether this word of the text is part of some thing's name.
     pub fn is_thing_at(&self, place: Place) -> bool {
-        self.thing_places.contains(&place)
+        self.spellings.parts_at(place).iter().any(|part| self.thing_parts.contains(part))
     }
 
-    /// Whether these words of a source have some part of the name.
-    pub fn is_within(&self, name: &str, source: usize, mut words: Range<usize>) -> bool {
-        let spelling = self.spelling(name);
-        let states = |number: &i64| {
-            self.sources[source]
-                .numbers
-                .iter()
-                .any(|stated| stated.value == *number && words.contains(&stated.words.start))
-        };
-        if spelling.numbers.is_empty() {
-            words.any(|at| spelling.is_at((source, at)))
-        } else {
-            spelling.numbers.iter().all(states)
-        }
+    /// Where a source has a name.
+    pub fn places(&self, name: &str, source: usize) -> impl Iterator<Item = usize> {
+        (0..self.sources[source].words.len()).filter(move |&at| self.spellings.is_at(name, (source, at)))
     }
 
     pub fn is_in(&self, name: &str, source: usize) -> bool {
-        let spelling = self.spelling(name);
-        if spelling.numbers.is_empty() {
-            spelling.sources.binary_search(&source).is_ok()
-        } else {
-            spelling.numbers.iter().all(|&number| self.sources[source].states(number))
-        }
+        self.spellings.may_be_in(name, source, self.question.start..self.sentence_count)
+    }
+
+    pub fn groups_of(&self, thing: &str) -> impl Iterator<Item = &IndexSet<&'a str>> {
+        self.groups_of.get(thing).into_iter().flatten().map(|&index| &self.groups[index])
+    }
+
+    /// The `team` of `(team, member, any of player)` has nothing to be taken for, and is understood in every rule.
+    pub fn is_understood(&self, thing: &str) -> bool {
+        self.groups_of(thing).all(|group| group.len() < 2)
     }
 
     pub fn citing(&self, source: usize) -> impl Iterator<Item = &Line<'a>> + Clone {
         self.citers[source].iter().map(|&index| &self.lines[index])
     }
 
-    /// The lines that cite a source, with the definitions that they use. Options may also translate the question.
+    /// The lines that cite a source, with the definitions that they use. The question and its options go together.
     pub fn translating(&self, source: usize) -> Vec<&Line<'a>> {
-        let is_option = |line: &&Line<'_>| matches!(line.statement.kind, StatementKind::Option { .. });
-        let is_ask = |line: &&Line<'_>| matches!(line.statement.kind, StatementKind::Ask(_));
         let mut lines: Vec<&Line<'a>> = self.citing(source).collect();
-        if self.question.contains(&source) {
-            lines.extend(self.lines.iter().filter(is_option));
-        } else if source >= self.sentence_count {
-            lines.extend(self.lines.iter().filter(is_ask));
+        if source >= self.question.start {
+            let goes_with =
+                |line: &&Line<'_>| line.statement.is_question() && !(line.is_option() && self.is_option(source));
+            lines.extend(self.lines.iter().filter(goes_with));
         }
-        lines.extend(
-            self.lines.iter().filter(|line| line.declares && line.cites.is_empty() && self.sets_the_scene(source)),
-        );
         let used: FxHashSet<&str> = lines.iter().flat_map(|line| line.mentions.terms.iter().copied()).collect();
         lines.extend(self.lines.iter().filter(|line| line.defines().is_some_and(|name| used.contains(name))));
         lines
     }
 
-    /// Whether a sentence names no things, or introduces a list of them: declarations with no label may come from it.
-    pub fn sets_the_scene(&self, source: usize) -> bool {
-        let things: Vec<&str> = self.named.iter().copied().filter(|thing| self.is_in(thing, source)).collect();
-        let new = things.iter().filter(|thing| self.spelling(thing).sources.first() == Some(&source)).count();
-        source < self.question.start && (things.is_empty() || new >= SHORTEST_LIST)
+    pub fn is_option(&self, source: usize) -> bool {
+        source >= self.sentence_count
     }
 
     /// The sources that a line may take its words from.
     pub fn context(&self, line: &Line<'_>) -> Vec<usize> {
-        let is_option = matches!(line.statement.kind, StatementKind::Option { .. });
-        line.cites.iter().copied().chain(self.question.clone().filter(|_| is_option)).collect()
+        let mut context = line.cites.clone();
+        if line.statement.is_question() || context.iter().any(|cited| self.question.contains(cited)) {
+            context.extend(self.question.start..self.sentence_count);
+        }
+        if line.is_option() {
+            let asks = self.lines.iter().filter(|other| matches!(other.statement.kind, StatementKind::Ask(_)));
+            context.extend(asks.flat_map(|ask| &ask.cites));
+        }
+        context
     }
 
-    /// The sentences that may state rules, and the options.
-    pub fn substantive(&self) -> impl Iterator<Item = usize> {
-        (0..self.question.end).chain(self.sentence_count..self.sources.len())
+    /// The lines that say something of their own, and cite a source for it.
+    pub fn compared(&self) -> impl Iterator<Item = &Line<'a>> {
+        self.lines.iter().filter(|line| !line.declares() && !line.cites.is_empty())
+    }
+
+    /// The sources that such lines translate. A question about a rule quotes it, and its lines name it by label.
+    pub fn translated(&self) -> impl Iterator<Item = usize> {
+        let is_quoting = self.is_about_a_rule();
+        (0..self.sources.len()).filter(move |&source| {
+            self.citing(source).any(|line| !line.declares()) && !(is_quoting && self.question.contains(&source))
+        })
     }
 
     /// How to call a line's sentences in a message.
     pub fn cited(&self, line: &Line<'_>) -> String {
         let labels: Vec<&str> = line.cites.iter().map(|&index| self.sources[index].label.as_str()).collect();
-        if line.is_loose { "the text".to_owned() } else { crate::text::join_words(&labels, "or") }
+        crate::text::join_words(&labels, "or")
     }
+}
 
-    /// A term as the thing that it starts from and the relations that lead on from there, with aliases undone.
-    pub fn route(&self, term: &'a Expr) -> Option<(&'a str, Vec<&'a str>)> {
-        let (mut term, mut steps) = (term, Vec::new());
-        while steps.len() < LONGEST_CHAIN {
-            let (inner, step) = match &term.kind {
-                ExprKind::Path(inner, step) => (&**inner, step.text.as_str()),
-                ExprKind::Name(name) => match self.aliases.get(name.as_str()) {
-                    Some(&(_, subject, relation)) => (subject, relation),
-                    None => return Some((name, steps)),
-                },
-                _ => return None,
-            };
-            steps.insert(0, step);
-            term = inner;
+fn groups<'a>(lines: &[Line<'a>], named: &IndexSet<&'a str>) -> Vec<IndexSet<&'a str>> {
+    let mut groups: IndexMap<(bool, &str), IndexSet<&str>> = IndexMap::new();
+    let mut choosers = FxHashSet::default();
+    for line in lines.iter().filter(|line| line.declares()) {
+        for part in line.claim().map(Expr::conjuncts).unwrap_or_default() {
+            if let Some((members, of_type)) = typing(part) {
+                groups.entry((true, of_type)).or_default().extend(line.mentions_in(members).things);
+            } else if let Some((subject, relation, _, values)) = choosing(part) {
+                choosers.extend(subject.as_name());
+                let listed = line.mentions_in(values).things.into_iter().filter(|_| values.as_name().is_none());
+                groups.entry((false, relation)).or_default().extend(listed);
+            }
         }
-        None
     }
+    choosers.extend(groups.values().flatten());
+    let undeclared = named.iter().copied().filter(|thing| !choosers.contains(thing)).collect();
+    groups.into_values().chain([undeclared]).collect()
 }

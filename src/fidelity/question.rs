@@ -1,17 +1,17 @@
 //! The graph's question against the text's: options, supposition and `ask`.
 
+use super::finding::{Finding, Weight};
 use super::line::{Line, contains};
 use super::pairing::Pairing;
 use super::source::Source;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::syntax::ast::{Ask, Expr, ExprKind, Function, Modality, StatementKind};
 use crate::text::join_words;
 
 impl<'a> Pairing<'a> {
     fn ask(&self) -> Option<(&Line<'a>, &'a Ask)> {
-        self.lines
-            .iter()
-            .find_map(|line| if let StatementKind::Ask(ask) = &line.statement.kind { Some((line, ask)) } else { None })
+        let line = self.lines.iter().find(|line| line.statement.is_question() && !line.is_option())?;
+        if let StatementKind::Ask(ask) = &line.statement.kind { Some((line, ask)) } else { None }
     }
 
     fn asking(&self) -> Option<&Source<'a>> {
@@ -32,173 +32,163 @@ impl<'a> Pairing<'a> {
             .any(|line| matches!(line.statement.kind, StatementKind::Drop(_) | StatementKind::Ask(Ask::Replaces(_))))
     }
 
-    pub fn mismatched_options(&self) -> Vec<Diagnostic> {
+    pub fn mismatched_options(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         let absent = (self.sentence_count..self.sources.len()).filter(|&index| self.citing(index).next().is_none());
         let absent: Vec<&str> = absent.map(|index| self.sources[index].label.as_str()).collect();
         if !absent.is_empty() {
             let message = format!("the graph has no line for {}", join_words(&absent, "or"));
-            findings.push(
-                Diagnostic::new(Code::MissingOption, message).with_fix("write every option, as in `option A: …`"),
-            );
+            let fix = "write every option, as in `option A: …`";
+            findings.push(Weight::Certain.finding(Code::MissingOption, message, []).with_fix(fix));
         }
         for (line, label, _) in self.options().filter(|(line, ..)| line.cites.is_empty()) {
-            let fix = if self.sentence_count == self.sources.len() {
-                "the problem has no options; ask for the value itself"
-            } else {
-                "remove it"
-            };
-            let warning = Diagnostic::new(Code::InventedOption, format!("the problem has no option {label}"));
-            findings.push(warning.on_lines([line.number]).with_fix(fix));
+            let fix = if self.sentence_count == self.sources.len() { "ask for the value itself" } else { "remove it" };
+            let message = format!("the problem has no option {label}");
+            findings.push(Weight::Certain.finding(Code::InventedOption, message, [line.number]).with_fix(fix));
         }
         findings
     }
 
-    pub fn missing_supposition(&self) -> Option<Diagnostic> {
+    pub fn missing_supposition(&self) -> Option<Finding> {
         let cues = &self.english.question;
-        let supposes = |&index: &usize| {
+        let is_left_out = |&index: &usize| {
             let source = &self.sources[index];
-            let is_stated = self.citing(index).any(|line| match line.statement.kind {
-                StatementKind::Assume(_) | StatementKind::Drop(_) => true,
-                StatementKind::Claim(_) => !line.is_loose || self.question.start == 0,
-                _ => false,
-            });
-            let is_about_options = cues.replaces.occur_in(&source.words)
-                || cues.determines.occur_in(&source.words) && !source.after_pause.contains(&true);
-            cues.suppositions.find_in(&source.words).next().is_some_and(|cue| cue.start == 0)
+            let end = if index + 1 == self.question.end { source.supposition_end() } else { source.words.len() };
+            // "If the above is true" supposes nothing. What the `ask` or every option has needs no line of its own.
+            let number_at =
+                |at: usize| source.numbers.iter().find(|stated| stated.words.start == at && stated.value > 1);
+            let has = |line: &Line<'_>, at: usize| {
+                line.mentions.things.iter().any(|thing| self.spellings.is_at(thing, (index, at)))
+                    || number_at(at).is_some_and(|stated| line.mentions.values().any(|number| stated.may_be(number)))
+            };
+            let is_asked = |at: usize| {
+                self.ask().is_some_and(|(ask, _)| has(ask, at))
+                    || self.options().next().is_some() && self.options().all(|(option, ..)| has(option, at))
+            };
+            let is_stated = self.citing(index).any(|line| line.claim().is_some())
+                || self.lines.iter().any(|line| line.is_loose && (0..end).any(|at| has(line, at)));
+            source.opens_with(&cues.suppositions)
+                && (0..end).any(|at| (self.is_thing_at((index, at)) || number_at(at).is_some()) && !is_asked(at))
                 && !is_stated
-                && !is_about_options
+                && !self.is_about_a_rule()
         };
-        let source = &self.sources[self.question.clone().find(supposes)?];
-        let warning = Diagnostic::new(
-            Code::MissingAssume,
-            format!("{} supposes something, but the graph has no `assume`: \"{}\"", source.label, source.text),
-        );
-        Some(
-            warning
-                .on_lines(self.ask().map(|(line, _)| line.number))
-                .with_fix("state the supposition in a line `assume …`"),
-        )
+        let source = &self.sources[self.question.clone().find(is_left_out)?];
+        let message =
+            format!("{} supposes something, but the graph has no `assume`: \"{}\"", source.label, source.text);
+        let finding = Weight::Certain.finding(Code::MissingAssume, message, self.ask().map(|(line, _)| line.number));
+        Some(finding.with_fix("state the supposition in a line `assume …`"))
     }
 
-    pub fn mismatched_ask(&self) -> Option<Diagnostic> {
+    pub fn mismatched_ask(&self) -> Option<Finding> {
         let source = self.asking()?;
         let Some((line, ask)) = self.ask() else {
             let message = format!("{} asks a question, but the graph has no `ask`", source.label);
-            return Some(Diagnostic::new(Code::MissingAsk, message));
+            return Some(Weight::Certain.finding(Code::MissingAsk, message, []));
         };
         // A supposition may have a "must" or a "cannot" of its own.
-        let supposes =
-            self.english.question.suppositions.find_in(&source.words).next().is_some_and(|cue| cue.start == 0);
+        let supposes = source.opens_with(&self.english.question.suppositions);
         let turn =
             source.words.iter().position(|word| word == "then").or(source.after_pause.iter().position(|&pause| pause));
         let words = &source.words[turn.filter(|_| supposes).unwrap_or(0)..];
-        let fix = match ask {
-            Ask::Value(term) => self.wanted_function(term, words).or_else(|| self.wanted_nouns(term)),
-            _ => self.wanted_form(ask, words),
-        }?;
-        let message = format!("this `ask` seems not to be what {} asks: \"{}\"", source.label, source.text);
-        Some(Diagnostic::new(Code::AskMismatch, message).on_lines([line.number]).with_fix(fix))
+        let (weight, doubt) = match ask {
+            Ask::Value(term) => {
+                (Weight::Likely, self.wanted_function(term, words).or_else(|| self.wanted_nouns(term))?)
+            }
+            _ => self.wanted_form(ask, words)?,
+        };
+        let message = format!("this `ask` seems not to be what {} asks, {doubt}: \"{}\"", source.label, source.text);
+        Some(weight.finding(Code::AskMismatch, message, [line.number]))
     }
 
     fn modality_of(&self, words: &[String]) -> Option<Modality> {
         let cues = &self.english.question;
         let (truth, except) = (!cues.falsity.occur_in(words), cues.except.occur_in(words));
+        // In "not necessarily" and "could not be", the negation turns the question round.
+        if !cues.cannot.occur_in(words) && self.english.rules.negations.occur_in(words) {
+            return None;
+        }
         match (cues.cannot.occur_in(words), cues.must.occur_in(words), cues.could.occur_in(words)) {
             (true, ..) => Some(Modality { must: true, truth: !truth, except }),
             (false, must, could) => (must != could).then_some(Modality { must, truth, except }),
         }
     }
 
-    fn wanted_form(&self, ask: &Ask, words: &[String]) -> Option<String> {
+    fn wanted_form(&self, ask: &Ask, words: &[String]) -> Option<(Weight, String)> {
         let cues = &self.english.question;
+        let reads_like = |weight, form: &str| Some((weight, format!("which reads like `ask {form}`")));
         if cues.replaces.occur_in(words) {
-            return (!matches!(ask, Ask::Replaces(_))).then(|| "`ask replaces`, with the label of the rule".to_owned());
+            return reads_like(Weight::Likely, "replaces").filter(|_| !matches!(ask, Ask::Replaces(_)));
         }
         if cues.determines.occur_in(words) {
-            return matches!(ask, Ask::Modal(_) | Ask::Replaces(_)).then(|| "`ask determines`".to_owned());
+            return reads_like(Weight::Likely, "determines")
+                .filter(|_| matches!(ask, Ask::Modal(_) | Ask::Replaces(_)));
         }
         let wanted = self.modality_of(words)?;
-        // "Could be true except" picks the option that must be false.
-        let meaning = |form: Modality| (form.must != form.except, form.truth != form.except);
-        let is_right = match ask {
-            Ask::Modal(form) => {
-                let negates_options = self.options().all(|(_, _, body)| matches!(body.kind, ExprKind::Not(_)));
-                meaning(*form) == meaning(wanted)
-                    || (negates_options && meaning(Modality { truth: !form.truth, ..*form }) == meaning(wanted))
-            }
-            Ask::Which => true,
-            _ => false,
-        };
         let (verb, except) = (if wanted.must { "must" } else { "could" }, if wanted.except { " except" } else { "" });
-        (!is_right).then(|| format!("`ask {verb} be {}{except}`", wanted.truth))
+        let weight = match ask {
+            Ask::Which => return None,
+            Ask::Modal(form) => {
+                // "Could be true except" picks the option that must be false.
+                let meaning = |form: &Modality| (form.must != form.except, form.truth != form.except);
+                let negates_options = self.options().all(|(_, _, body)| matches!(body.kind, ExprKind::Not(_)));
+                let ((must, truth), (wanted_must, wanted_truth)) = (meaning(form), meaning(&wanted));
+                match (must == wanted_must, truth == wanted_truth || negates_options) {
+                    (true, true) => return None,
+                    // What must be so also could be, so where one option answers, both forms pick it.
+                    (false, true) => Weight::Gap,
+                    (_, false) => Weight::Likely,
+                }
+            }
+            _ => Weight::Likely,
+        };
+        reads_like(weight, &format!("{verb} be {}{except}", wanted.truth))
     }
 
     fn wanted_function(&self, term: &Expr, words: &[String]) -> Option<String> {
         let cues = &self.english.question;
-        let calls = |wanted: Function| {
-            contains(term, |kind| matches!(kind, ExprKind::Call(function, _) if *function == wanted))
-        };
+        let calls = |wanted| contains(term, |kind| matches!(kind, ExprKind::Call(function, _) if *function == wanted));
         let extreme = match (cues.least.occur_in(words), cues.greatest.occur_in(words)) {
-            (true, false) if calls(Function::Max) && !calls(Function::Min) => Some(Function::Min),
-            (false, true) if calls(Function::Min) && !calls(Function::Max) => Some(Function::Max),
+            (true, false) => Some((Function::Min, calls(Function::Max))),
+            (false, true) => Some((Function::Max, calls(Function::Min))),
             _ => None,
         };
-        let modal = self
-            .modality_of(words)
-            .filter(|form| !form.except && !contains(term, |kind| matches!(kind, ExprKind::Not(_))))
-            .and_then(|form| match (form.must, form.truth) {
-                (true, true) => Some(Function::Must),
-                (true, false) => Some(Function::Cannot),
-                (false, truth) => truth.then_some(Function::Could),
+        // Only where the question picks things out. In "could we say that …", the word is its manner.
+        let picks =
+            matches!(term.kind, ExprKind::Quantified(..)) && !contains(term, |kind| matches!(kind, ExprKind::Not(_)));
+        let has_modal = picks && [Function::Could, Function::Must, Function::Cannot].into_iter().any(calls);
+        let modal =
+            self.modality_of(words).filter(|form| !form.except).and_then(|form| match (form.must, form.truth) {
+                (true, truth) => Some((if truth { Function::Must } else { Function::Cannot }, has_modal)),
+                (false, truth) => truth.then_some((Function::Could, has_modal)),
             });
-        let modal = modal.filter(|&wanted| {
-            !calls(wanted) && [Function::Could, Function::Must, Function::Cannot].into_iter().any(calls)
-        });
-        extreme.or(modal).map(|function| format!("use `{}(…)`", function.name()))
+        let (wanted, _) = extreme.into_iter().chain(modal).find(|&(wanted, has_other)| has_other && !calls(wanted))?;
+        Some(format!("which reads like `{}(…)`", wanted.name()))
     }
 
-    /// For a question in a pack's words: the same nouns, with the right one counted.
+    /// For a question in a pack's words: the noun after "how many" is counted, and any later ones say whose.
     fn wanted_nouns(&self, term: &'a Expr) -> Option<String> {
-        let source = self.asking()?;
+        let (index, source) = (self.question.end - 1, self.asking()?);
         let ExprKind::Triple(subject, _, object) = &term.kind else { return None };
-        let ExprKind::Quantity { nouns, .. } = &object.kind else { return None };
         let cue = self.english.splitting.counting.find_in(&source.words).last()?;
-        let said: Vec<_> =
-            self.vocabulary.find_in(source).into_iter().filter(|noun| noun.words.start >= cue.end).collect();
-        // The nouns straight after "how many" are counted; any later ones say whose.
-        let is_link = |at: usize| ["and", "or", "other", "total", "more"].contains(&source.words[at].as_str());
-        let mut end = cue.end;
-        let counted = said
-            .iter()
-            .take_while(|noun| (std::mem::replace(&mut end, noun.words.end)..noun.words.start).all(is_link))
-            .count();
-        let (counted, whose) = said.split_at(counted);
-
-        let has_owner =
-            !whose.is_empty() || (0..source.words.len()).any(|at| self.is_thing_at((self.question.end - 1, at)));
-        let written: Vec<&str> =
-            nouns.iter().flatten().filter_map(|noun| self.vocabulary.concept(&noun.text)).collect();
-        let is_same = counted.iter().all(|noun| written.contains(&noun.concept))
-            && written.iter().all(|&concept| counted.iter().any(|noun| noun.concept == concept));
-        let relations = counted.iter().filter(|noun| self.vocabulary.relation(noun.concept).is_some()).count();
+        let (line, _) = self.ask()?;
+        let nouns_of = |part| {
+            Vec::from_iter(line.mentions_in(part).terms.into_iter().filter_map(|term| self.vocabulary.relation(term)))
+        };
+        let (written, steps) = (nouns_of(object), nouns_of(subject));
+        let said =
+            self.vocabulary.find_in(source).into_iter().filter(|noun| noun.is_relation && noun.words.start >= cue.end);
+        let owner =
+            self.mentioned[index].iter().flat_map(|thing| self.places(thing, index)).find(|&at| at >= cue.end)?;
+        let (counted, whose): (Vec<_>, Vec<_>) =
+            said.partition(|noun| noun.words.start < owner && !source.is_word(noun.words.end, "of"));
         // "Brothers and sisters" may be asked as "siblings".
-        if has_owner && relations == 1 && !is_same && !written.is_empty() {
-            return Some(format!(
-                "count \"{}\"",
-                source.quote(counted[0].words.start..counted[counted.len() - 1].words.end)
-            ));
+        let [counted] = counted.as_slice() else { return None };
+        if written != [counted.concept] && !written.is_empty() {
+            return Some(format!("which counts \"{}\"", source.quote(counted.words.clone())));
         }
-        let (root, steps) = self.route(subject)?;
-        let steps: Vec<&str> = steps.iter().filter_map(|step| self.vocabulary.relation(step)).collect();
-        let whose: Vec<&str> = whose.iter().filter_map(|noun| self.vocabulary.relation(noun.concept)).collect();
-        let is_same = whose.iter().all(|noun| steps.contains(noun)) && steps.iter().all(|step| whose.contains(step));
-        let is_stated_owner =
-            steps.is_empty() && (!self.is_named(root) || whose.iter().all(|&role| self.holds_role(root, role)));
-        (relations > 0
-            && !is_same
-            && !is_stated_owner
-            && (!whose.is_empty() || self.is_in(root, self.question.end - 1)))
-        .then(|| "ask about the one whom the question asks about".to_owned())
+        let is_stated =
+            |name: &str| !self.named.contains(name) || whose.iter().all(|noun| self.holds_role(name, noun.concept));
+        let is_same = whose.len() == steps.len() && whose.iter().all(|noun| steps.contains(&noun.concept));
+        (!is_same && !subject.as_name().is_some_and(is_stated)).then(|| "which is about someone else".to_owned())
     }
 }

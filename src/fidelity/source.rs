@@ -2,18 +2,7 @@
 
 use std::ops::Range;
 
-use crate::english::{Words, clause_break, stem, tokens};
-
-/// A number that the text states.
-#[derive(Clone, Debug)]
-pub(super) struct Stated {
-    pub value: i64,
-    pub words: Range<usize>,
-    pub is_ordinal: bool,
-    pub in_digits: bool,
-    /// As in "two other": the whole may be larger.
-    pub is_additional: bool,
-}
+use crate::english::{Phrases, Stated, Words, clause_break, name_parts, stated_numbers, stem, tokens};
 
 #[derive(Debug)]
 pub(super) struct Source<'a> {
@@ -28,6 +17,7 @@ pub(super) struct Source<'a> {
     pub after_pause: Vec<bool>,
     pub numbers: Vec<Stated>,
     pub has_pronoun: bool,
+    pub is_negated: bool,
 }
 
 impl<'a> Source<'a> {
@@ -44,13 +34,25 @@ impl<'a> Source<'a> {
         }
         let words: Vec<String> = written.iter().map(|word| word.to_lowercase()).collect();
         let stems = words.iter().map(|word| stem(word)).collect();
-        let numbers = stated_numbers(&words, &after_pause, english);
+        let mut numbers = stated_numbers(&words, &after_pause, english);
+        // In "Clue 3: …" the number only names the sentence.
+        let heading = text.split_once([':', ')']).filter(|(_, rest)| rest.starts_with(' ') && !rest.contains(':'));
+        if heading
+            .is_some_and(|(heading, _)| heading.split_whitespace().count() <= 2 && heading.ends_with(char::is_numeric))
+        {
+            numbers.iter_mut().take(1).for_each(|stated| (stated.in_digits, stated.is_heading) = (false, true));
+        }
         let has_pronoun = english.names.pronouns.occur_in(&words);
-        Self { label, text, written, words, stems, after_pause, numbers, has_pronoun }
+        let source = Self { label, text, written, words, stems, after_pause, numbers, has_pronoun, is_negated: false };
+        Self { is_negated: source.negates(0..source.words.len(), english), ..source }
     }
 
-    pub fn is_capitalised(&self, at: usize) -> bool {
-        self.written[at].starts_with(char::is_uppercase)
+    pub fn opens_with(&self, phrases: &Phrases) -> bool {
+        phrases.find_in(&self.words).next().is_some_and(|found| found.start == 0)
+    }
+
+    pub fn is_word(&self, at: usize, word: &str) -> bool {
+        self.words.get(at).is_some_and(|found| found == word)
     }
 
     pub fn states(&self, number: i64) -> bool {
@@ -72,32 +74,51 @@ impl<'a> Source<'a> {
         self.after_pause[at] || clause_break(word).is_some() || english.rules.clause_breaks.contains(word)
     }
 
-    /// Whether these words hold a negation, other than in a bound such as "no more than".
-    pub fn negates(&self, places: Range<usize>, english: &Words) -> bool {
-        let words = &self.words[places];
-        let bounds = || english.rules.lower_bounds.find_in(words).chain(english.rules.upper_bounds.find_in(words));
-        let is_a_name = |at: usize| words[at].len() == 1 && (at == 0 || !words[at - 1].ends_with('n'));
-        let mut negations = english.rules.negations.find_in(words);
-        negations.any(|found| !is_a_name(found.start) && bounds().all(|bound| bound.start != found.start))
+    /// Whether it has a number in any form: in a word such as "1990s", or as a month.
+    pub fn has_number(&self, number: i64, english: &Words) -> bool {
+        let place = |word: &String| english.names.series.iter().find_map(|all| all.iter().position(|one| one == word));
+        let is_in = |word: &String| name_parts(word).iter().any(|part| part.parse() == Ok(number));
+        self.states(number)
+            || self.words.iter().any(|word| is_in(word) || place(word).is_some_and(|at| at as i64 + 1 == number))
     }
-}
 
-fn stated_numbers(words: &[String], after_pause: &[bool], english: &Words) -> Vec<Stated> {
-    let mut numbers = Vec::new();
-    let mut at = 0;
-    while let Some(word) = words.get(at) {
-        let in_digits = word.starts_with(|letter: char| letter.is_ascii_digit());
-        let end = (at + 1..words.len().min(at + 12)).find(|&next| after_pause[next]).unwrap_or(words.len());
-        let number = english.any_number_at(&words[at..end]).map(|found| (found.value, found.length, found.is_ordinal));
-        // "9am" counts as its digits.
-        let found = number.or_else(|| Some((word.trim_end_matches(char::is_alphabetic).parse().ok()?, 1, true)));
-        // The minutes of "9:00" say nothing.
-        if let Some((value, taken, is_ordinal)) = found.filter(|_| word != "00") {
-            let neighbours = at.checked_sub(1).into_iter().chain([at + taken]).filter_map(|place| words.get(place));
-            let is_additional = neighbours.into_iter().any(|word| english.rules.additions.contains(word));
-            numbers.push(Stated { value, words: at..at + taken, is_ordinal, in_digits, is_additional });
-        }
-        at += found.map_or(1, |(_, taken, _)| taken);
+    /// Whether it has a superlative, or another word for an end of a row.
+    pub fn names_an_end(&self, english: &Words) -> bool {
+        let is_superlative = |at: usize| {
+            let word = &self.words[at];
+            (word.len() > 4 && word.ends_with("est") || word.ends_with("most") || word == "least")
+                && (at == 0 || self.words[at - 1] != "at")
+        };
+        (0..self.words.len()).any(is_superlative) || english.rules.ends.occur_in(&self.words)
     }
-    numbers
+
+    /// Whether it gives a place by description: "the last", "in the middle", "third", "after Monday".
+    pub fn gives_a_place(&self, english: &Words) -> bool {
+        let in_series =
+            english.names.series.iter().filter(|all| all.len() > 2).flatten().any(|one| self.words.contains(one));
+        let has_ordinal = self.numbers.iter().any(|stated| stated.is_ordinal);
+        in_series || has_ordinal || self.names_an_end(english) || english.rules.arithmetic.occur_in(&self.words)
+    }
+
+    /// Where the "If …" that opens a question ends.
+    pub fn supposition_end(&self) -> usize {
+        let then = self.words.iter().position(|word| word == "then");
+        then.or(self.after_pause.iter().rposition(|&pause| pause)).unwrap_or(self.words.len())
+    }
+
+    /// The negations among these words, other than in a bound such as "no more than" or a name such as "No. 9".
+    pub fn negations(&self, places: Range<usize>, english: &Words) -> impl Iterator<Item = usize> {
+        let (start, words) = (places.start, &self.words[places]);
+        let bounds = || english.rules.lower_bounds.find_in(words).chain(english.rules.upper_bounds.find_in(words));
+        let is_a_name = move |at: usize| match words[at].len() {
+            1 => at == 0 || !words[at - 1].ends_with('n'),
+            _ => start + at > 0 && !self.after_pause[start + at] && self.written[start + at] == "No",
+        };
+        let found = english.rules.negations.find_in(words).map(|found| found.start);
+        found.filter(move |&at| !is_a_name(at) && bounds().all(|bound| bound.start != at)).map(move |at| start + at)
+    }
+
+    pub fn negates(&self, places: Range<usize>, english: &Words) -> bool {
+        self.negations(places, english).next().is_some()
+    }
 }

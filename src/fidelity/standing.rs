@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::stating::{Office, offices, typing};
+use super::line::contains;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::english::{lower_words, stem};
 use crate::graph::Graph;
 use crate::problem::Sentence;
-use crate::syntax::ast::{Ask, Expr, ExprKind, Function, Statement, StatementKind};
+use crate::syntax::ast::{Ask, Expr, ExprKind, Statement, StatementKind};
+use crate::syntax::office::{Office, offices, typing};
+use crate::verdict::absence::{answering, rests_on_absence, says_it_is_open};
 use crate::verdict::{Doubt, DoubtKind, Trials, Verdict};
 
 /// The label of common knowledge, which the text does not state.
@@ -107,23 +109,18 @@ fn is_classified_by_text(statement: &Statement, sentences: &[Sentence]) -> bool 
 fn begs_the_question(statement: &Statement, cited: &[&Sentence], graph: &Graph, sentences: &[Sentence]) -> bool {
     let Some(asking) = sentences.iter().rposition(|sentence| sentence.text.contains('?')) else { return false };
     let Some(stated) = statement.expr() else { return false };
-    let is_asked = |asked: &Expr| match &asked.kind {
-        ExprKind::Call(_, arguments) => arguments.contains(stated),
-        _ => asked == stated,
-    };
-    cited.iter().all(|&sentence| sentences[asking..].contains(sentence))
-        && graph.statements.iter().filter(|other| other.is_question()).filter_map(Statement::expr).any(is_asked)
-}
-
-/// The `ask`, and the option that answers it.
-fn answering<'a>(graph: &'a Graph, verdict: &Verdict) -> Vec<&'a Statement> {
-    let answers = |statement: &&Statement| match &statement.kind {
-        StatementKind::Option { label, .. } => {
-            verdict.answer.as_ref().is_some_and(|answer| answer.eq_ignore_ascii_case(label))
+    let options = || graph.statements.iter().filter(|other| matches!(other.kind, StatementKind::Option { .. }));
+    let is_asked = |part: &Expr| {
+        let mut core = part;
+        while let ExprKind::Not(inner) = &core.kind {
+            core = inner;
         }
-        kind => matches!(kind, StatementKind::Ask(_)),
+        let has_it = |other: &Statement| other.expr().is_some_and(|asked| contains(asked, |kind| *kind == core.kind));
+        graph.statements.iter().any(|other| matches!(other.kind, StatementKind::Ask(_)) && has_it(other))
+            || (options().next().is_some() && options().all(has_it))
+            || options().any(|option| option.expr() == Some(stated))
     };
-    graph.statements.iter().filter(answers).collect()
+    cited.iter().any(|&sentence| sentences[asking..].contains(sentence)) && stated.conjuncts().into_iter().any(is_asked)
 }
 
 /// Whether a warning is about a line of the question that decides the answer.
@@ -140,57 +137,6 @@ fn is_decisive(line: usize, answering: &[&Statement], graph: &Graph, warning: &D
 /// Such a warning is no sign that the graph lacks something that the text says.
 fn is_about_form(warning: &Diagnostic) -> bool {
     [Code::EquivalentOptions, Code::VacuousOption].into_iter().any(|code| warning.is(code))
-}
-
-/// Whether one more line could change the answer, so that it rests on the graph leaving nothing out.
-pub(super) fn rests_on_absence(graph: &Graph, verdict: &Verdict) -> bool {
-    let is_closed = !graph.reads_documents()
-        && graph.facts.iter().any(|fact| fact.declares && !graph.spec(fact.edge.relation).is_type());
-    is_closed || verdict.pack_defaults().next().is_some() || is_open_ended(&answering(graph, verdict), verdict)
-}
-
-/// Whether the answer says that some world is possible, rather than that all worlds agree.
-fn is_open_ended(answering: &[&Statement], verdict: &Verdict) -> bool {
-    let words = answering.iter().filter_map(|statement| statement.expr()?.as_name()).chain(verdict.answer.as_deref());
-    let is_one_of = |said: [&str; 2]| words.clone().any(|word| said.contains(&word.to_lowercase().as_str()));
-    answering.iter().any(|statement| match &statement.kind {
-        StatementKind::Ask(Ask::Determines(_) | Ask::Replaces(_)) => true,
-        StatementKind::Ask(Ask::Value(asked)) if is_one_of(["yes", "true"]) && !is_truth(asked) => needs_a_world(asked),
-        StatementKind::Ask(Ask::Value(asked)) if is_truth(asked) => {
-            !is_one_of(["yes", "true"]) && !is_one_of(["no", "false"])
-        }
-        StatementKind::Ask(Ask::Value(asked)) => modals_in(asked) > 0,
-        StatementKind::Option { body, .. } => needs_a_world(body),
-        _ => false,
-    })
-}
-
-fn is_truth(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Call(Function::Truth, _))
-}
-
-/// Whether a claim that is true may be so because some world is possible.
-fn needs_a_world(claim: &Expr) -> bool {
-    match &claim.kind {
-        ExprKind::Call(Function::Must | Function::Cannot | Function::Known, _) => false,
-        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().any(needs_a_world),
-        _ => modals_in(claim) > 0,
-    }
-}
-
-fn modals_in(expr: &Expr) -> usize {
-    let mut count = 0;
-    expr.walk(&mut |part| {
-        count += usize::from(match &part.kind {
-            ExprKind::Call(Function::Min | Function::Max, arguments) => arguments.len() == 1,
-            ExprKind::Call(
-                Function::Could | Function::Must | Function::Cannot | Function::Known | Function::Ways,
-                _,
-            ) => true,
-            _ => is_truth(part),
-        });
-    });
-    count
 }
 
 /// Whether the answer is the same with nothing of the text in force.
@@ -221,18 +167,6 @@ fn needs_no_rule(
     );
     let unbound: Vec<usize> = cited_declarations().map(|line| line.0.line()).collect();
     trials.answers_without(&rules, &unbound)
-}
-
-/// Whether the answer is that a matter is not settled: "unknown", "it does not follow", "it may or may not be so".
-fn says_it_is_open(answering: &[&Statement], trials: &Trials<'_>) -> bool {
-    let answer = trials.answer().to_lowercase();
-    answering.iter().any(|statement| match &statement.kind {
-        StatementKind::Ask(Ask::Value(asked)) => modals_in(asked) > 0 && (answer != "yes" || needs_a_world(asked)),
-        StatementKind::Option { body, .. } => {
-            needs_a_world(body) && !matches!(body.kind, ExprKind::Call(Function::Could, _))
-        }
-        _ => false,
-    })
 }
 
 /// The things, types and relations that statements mention, in lower case.

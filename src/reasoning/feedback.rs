@@ -39,7 +39,9 @@ impl Seen {
     /// Whether the model has yet to hear of something in this verdict.
     pub fn has_news(&self, graph: &str, verdict: &Verdict) -> bool {
         let graph = &Document::parse(graph);
-        (verdict.pack_defaults().next().is_some() && !self.defaults)
+        // The comparison warns where the text could bear on a default. Without it, only the model can tell.
+        let is_uncompared = verdict.diagnostics.iter().any(|finding| finding.is(Code::NotCompared));
+        (is_uncompared && verdict.pack_defaults().next().is_some() && !self.defaults)
             || verdict.diagnostics.iter().any(|finding| self.is_new(graph, finding))
     }
 

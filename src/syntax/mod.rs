@@ -5,6 +5,8 @@ mod builder;
 mod document;
 mod lexer;
 mod numerals;
+#[cfg(feature = "reasoning")]
+pub(crate) mod office;
 mod opening;
 mod phrases;
 mod print;

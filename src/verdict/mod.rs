@@ -2,6 +2,8 @@
 //!
 //! The types here are the JSON that users store and parse, so fields are only ever added.
 
+#[cfg(feature = "reasoning")]
+pub(crate) mod absence;
 pub(crate) mod board;
 mod check;
 mod decide;

@@ -40,7 +40,10 @@ impl Declarer<'_, '_> {
         let by_plural = singulars(&bare).into_iter().find(|form| self.graph.relation_names.get(form).is_some());
         let is_numbered = bare.ends_with(|last: char| last.is_ascii_digit());
         let is_close = |nearest: &&str| {
-            !is_numbered && (!self.graph.reads_documents() || strsim::osa_distance(nearest, &bare) == 1)
+            // A slip seldom changes the first letter, and `weight` is no slip for `height`.
+            !is_numbered
+                && nearest.chars().next() == bare.chars().next()
+                && (!self.graph.reads_documents() || strsim::osa_distance(nearest, &bare) == 1)
         };
         let nearest = by_plural
             .or_else(|| self.reporter.suggest(&self.graph.relation_names, &bare).filter(is_close).map(str::to_owned));

@@ -2,6 +2,7 @@
 
 mod asked;
 mod standing;
+mod warnings;
 
 use serde_json::{Value, json};
 

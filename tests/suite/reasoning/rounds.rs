@@ -73,14 +73,16 @@ fn a_proof_survives_a_broken_revision_but_not_an_open_one() {
 }
 
 #[test]
-fn defaults_go_back_once() {
+fn a_default_goes_back_only_if_the_text_could_bear_on_it() {
     let text = "Uma's mother has one sister, who has two sons. Uma's mother has no brothers. Uma's father has no siblings. How many cousins does Uma have?";
     let graph = "use kinship\ns1: (Uma.mother, has, 1 sister)\ns1: (Uma.mother.sister, has, 2 sons)\n\
                  s2: (Uma.mother, has, 0 brothers)\ns3: (Uma.father, has, 0 siblings)\nask (Uma, has, ? cousins)";
-    let server = replying_with_graphs(&[graph, &graph.replace("1 sister", "1 sisters")]);
-    assert_eq!(outcome(&solve(&server, &[text, "--json"]).exits(0).json()), (Some("2"), "assumed"));
-    assert_eq!(server.request_count(), 2);
-    assert!(server.requests()[1].last_message().contains("daughters"));
+    for (text, calls) in [(text.to_owned(), 1), (text.replace("two sons", "two sons and twin daughters"), 2)] {
+        let server = replying_with_graphs(&[graph, &graph.replace("1 sister", "1 sisters")]);
+        assert_eq!(outcome(&solve(&server, &[&text, "--json"]).exits(0).json()), (Some("2"), "assumed"));
+        assert_eq!(server.request_count(), calls);
+        assert!(server.requests()[1..].iter().all(|request| request.last_message().contains("daughters")));
+    }
 }
 
 #[test]

@@ -5,13 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::syntax::ast::{Choice, Expr, ExprKind, Statement, StatementKind};
+use super::ast::{Choice, Expr, ExprKind, Statement, StatementKind};
 
-pub(super) const IS_A: &str = "is_a";
+pub(crate) const IS_A: &str = "is_a";
 
 /// What a statement does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Office {
+pub(crate) enum Office {
     /// It brings in things, the values that they may take, or a name for a formula.
     Declares,
     /// It only gives things a type, but one that tells them from others.
@@ -33,7 +33,7 @@ struct Declared {
 }
 
 /// The office of each statement.
-pub(super) fn offices(statements: &[Statement], is_packs_type: impl Fn(&str) -> bool) -> Vec<Office> {
+pub(crate) fn offices(statements: &[Statement], is_packs_type: impl Fn(&str) -> bool) -> Vec<Office> {
     let mut declared = Declared::default();
     let claims = || statements.iter().filter_map(claim).flat_map(Expr::conjuncts);
     for (subject, of_type) in claims().filter_map(typing) {
@@ -132,13 +132,13 @@ fn is_spelt_out(expr: &Expr) -> bool {
 }
 
 /// The subject and the type of `(subject, is_a, type)`.
-pub(super) fn typing(expr: &Expr) -> Option<(&Expr, &str)> {
+pub(crate) fn typing(expr: &Expr) -> Option<(&Expr, &str)> {
     let ExprKind::Triple(subject, relation, object) = &expr.kind else { return None };
     object.as_name().filter(|_| relation.text == IS_A && is_spelt_out(subject)).map(|name| (&**subject, name))
 }
 
 /// The parts of `(subject, relation, one of set)` and its like.
-fn choosing(expr: &Expr) -> Option<(&Expr, &str, Choice, &Expr)> {
+pub(crate) fn choosing(expr: &Expr) -> Option<(&Expr, &str, Choice, &Expr)> {
     let ExprKind::Triple(subject, relation, object) = &expr.kind else { return None };
     let ExprKind::Choice(choice @ (Choice::One | Choice::AtMostOne | Choice::Any), set) = &object.kind else {
         return None;
@@ -159,7 +159,7 @@ fn tested_type(expr: &Expr) -> Option<&str> {
     }
 }
 
-pub(super) fn is_distinctness(expr: &Expr) -> bool {
+pub(crate) fn is_distinctness(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Triple(_, relation, object) if relation.text == "is" && object.as_name() == Some("distinct"))
 }
 
