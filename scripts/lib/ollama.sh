@@ -90,66 +90,42 @@ model_name() {
 
 is_imported() { ollama show "$(model_name "$1")" &>/dev/null; }
 
-# Calls curl for one file of a Hugging Face repository. A token goes in on standard input, where `ps` cannot show it.
-hub() {
-    local repository=$1 file=$2
-    shift 2
-    curl --retry 3 --connect-timeout 30 --config - "$@" "${HF_ENDPOINT:-https://huggingface.co}/$repository/resolve/main/$file" \
-        <<<"${HF_TOKEN:+header = \"Authorization: Bearer $HF_TOKEN\"}"
-}
-
-sha256() { if has sha256sum; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1; }
-
-# Downloads one file, resuming an earlier attempt. Returns 1 only if the hub refuses it or lacks it.
-fetch() {
-    local repository=$1 file=$2 path=$downloads/$1/$2 headers status digest progress=--silent
-    [[ ! -f $path ]] || return 0
-    headers=$(hub "$repository" "$file" --silent --show-error --head | tr -d '\r"') ||
-        fail "cannot reach Hugging Face; check the network, or name a folder with --weights"
-    status=$(awk '/^HTTP/ { status = $2 } END { print status }' <<<"$headers")
-    case $status in
-        401 | 403 | 404) return 1 ;;
-        2?? | 3??) ;;
-        *) fail "Hugging Face answered $status for $repository/$file; try again later" ;;
-    esac
-    # A large file's entity tag is its SHA-256. Sorting puts x-linked-etag after etag.
-    digest=$(grep -iE '^(x-linked-)?etag: [0-9a-f]{64}$' <<<"$headers" | sort -f | tail -n 1 | cut -d ' ' -f 2)
-    if [[ $file == *.safetensors || $file == *.gguf ]]; then
-        say "Downloading $repository/$file"
-        progress=--progress-bar
-    fi
-    mkdir -p "$(dirname "$path")"
-    hub "$repository" "$file" "$progress" --show-error --fail --location --continue-at - --output "$path.part" ||
-        fail "the download of $file broke off; run this again to resume it"
-    if [[ -n $digest && $(sha256 <"$path.part") != "$digest" ]]; then
-        rm "$path.part"
-        fail "$file arrived damaged; run this again"
-    fi
-    mv "$path.part" "$path" || exit
-}
-
 # Downloads OWNER/NAME (safetensors) or OWNER/NAME/FILE.gguf into $downloads. Returns 1 if the hub refuses.
 download_weights() {
-    local repository file index=model.safetensors.index.json
+    local repository folder files=() pattern
     repository=$(cut -d / -f 1,2 <<<"$1")
+    folder=$downloads/$repository
     if [[ $1 == *.gguf ]]; then
-        fetch "$repository" "${1#"$repository"/}"
-        return
+        files=("${1#"$repository"/}")
+    else
+        for pattern in '*.json' 'model*.safetensors' tokenizer.model chat_template.jinja; do files+=(--include "$pattern"); done
     fi
-    fetch "$repository" config.json || return 1
-    for file in {tokenizer,tokenizer_config,special_tokens_map,added_tokens,generation_config}.json tokenizer.model; do
-        fetch "$repository" "$file" || true
-    done
-    fetch "$repository" model.safetensors && return
-    fetch "$repository" "$index" || return 1
-    while read -r file; do
-        fetch "$repository" "$file" || return 1
-    done < <(grep -oE '"[[:alnum:]._-]+\.safetensors"' "$downloads/$repository/$index" | tr -d '"' | sort -u)
+    use_python_packages "$data/hub-client" "${root:?}/scripts/hub-requirements.txt"
+    export HF_HUB_DISABLE_UPDATE_CHECK=1
+    say "Downloading $1"
+    hf download "$repository" "${files[@]}" --local-dir "$folder" >&2 || return 1
+    [[ -f $downloads/$1 ]] || compgen -G "$folder/*.safetensors" >/dev/null || return 1
+    hf cache verify "$repository" --local-dir "$folder" >&2 ||
+        fail "the files in $folder could not be verified; run this again, and remove that folder if they are damaged"
+}
+
+# Prints the Modelfile lines for a chat template that Ollama may not recognise, and would skip without a word.
+# Models such as OLMo-2 have these marks in their vocabulary only, so what counts is how a reply is made to begin.
+chat_template() {
+    local files=("$1") after_role=$'\n' after_turn=$'\n'
+    [[ ! -d $1 ]] || files=("$1/tokenizer_config.json" "$1/chat_template.jinja")
+    if LC_ALL=C grep -qsaF '<|im_start|>assistant<|im_sep|>' "${files[@]}"; then
+        after_role='<|im_sep|>' after_turn=''
+    elif ! LC_ALL=C grep -qsaE '<\|im_start\|>assistant(\\+n|$)' "${files[@]}"; then
+        return 0
+    fi
+    printf 'TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}%s{{ .Content }}<|im_end|>%s{{ end }}' "$after_role" "$after_turn"
+    printf '<|im_start|>assistant%s"""\nPARAMETER stop <|im_end|>\n' "$after_role"
 }
 
 # Imports weights from a folder, a GGUF file or the hub, unless Ollama has them. Returns 1 if the hub refuses.
 import_model() {
-    local weights=$1 path=$1 modelfile metadata options=()
+    local weights=$1 path=$1 modelfile options=()
     is_imported "$weights" && return
     if [[ ! -e $weights ]]; then
         [[ $weights =~ ^[[:alnum:]][[:alnum:]._-]*/[[:alnum:]] && $weights != *..* ]] ||
@@ -157,26 +133,15 @@ import_model() {
         download_weights "$weights" || return 1
         path=$downloads/$weights
     fi
-    metadata=$path
     if [[ -d $path ]]; then
         compgen -G "$path/*.safetensors" >/dev/null || fail "$path holds no .safetensors file"
-        metadata=$path/tokenizer_config.json
         options=(--quantize q8_0)
     fi
 
     say "Importing $weights into Ollama, which can take a few minutes"
     modelfile=$(mktemp) || exit
     printf 'FROM "%s"\n' "$path" >"$modelfile"
-    # Ollama skips a chat template that it does not recognise, and says nothing.
-    if grep -qaF '<|im_start|>' "$metadata" 2>/dev/null; then
-        cat >>"$modelfile" <<'CHATML'
-TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop <|im_end|>
-CHATML
-    fi
+    chat_template "$path" >>"$modelfile"
     create_model "$(model_name "$weights")" --file "$modelfile" ${options[@]+"${options[@]}"} ||
         fail "Ollama could not import $weights"
     rm "$modelfile"

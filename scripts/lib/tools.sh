@@ -83,12 +83,16 @@ need_build_tools() {
 }
 
 # Puts the Python linters and the official MCP client on the PATH.
-need_python_tools() {
-    local venv=$target/venv requirements=$root/scripts/requirements.txt
+need_python_tools() { use_python_packages "$target/venv" "$root/scripts/requirements.txt"; }
+
+# Puts a virtual environment with the packages of a requirements file on the PATH.
+use_python_packages() {
+    local venv=$1 requirements=$2
     if ! cmp -s "$requirements" "$venv/requirements.txt"; then
         python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv python3 python python
         python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+        "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2 ||
+            fail "cannot install the packages of $requirements"
         cp "$requirements" "$venv/requirements.txt"
     fi
     PATH=$venv/bin:$PATH
