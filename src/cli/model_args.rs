@@ -30,13 +30,13 @@ pub(super) struct ModelArgs {
     #[arg(long, value_name = "URL", help_heading = HEADING)]
     #[serde(alias = "base-url")]
     base_url: Option<String>,
-    /// The sampling temperature [default: 0, and 0.7 for repeated samples]
+    /// The sampling temperature [default: 0, and 0.7 for repeated samples; a thinking model's own]
     #[arg(long, value_name = "T", help_heading = HEADING)]
     temperature: Option<f64>,
     /// The seed for everything random [default: 0]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     seed: Option<u32>,
-    /// The most tokens in one reply, thinking included
+    /// The most tokens in one reply, thinking included [default: 8192, and 32000 for a thinking model]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     #[serde(alias = "max-tokens")]
     max_tokens: Option<NonZeroU32>,
@@ -50,7 +50,11 @@ pub(super) struct ModelArgs {
     #[arg(long = "request-field", value_name = "NAME=JSON", value_parser = request_field, help_heading = HEADING)]
     #[serde(alias = "request-fields", deserialize_with = "request_fields")]
     request_fields: Vec<(String, Value)>,
-    /// How long to wait for one reply [default: 600]
+    /// A further HTTP header, such as 'api-key: $AZURE_KEY'. A value of $NAME is read from the environment. May be
+    /// repeated
+    #[arg(long = "header", value_name = "NAME: VALUE", help_heading = HEADING)]
+    headers: Vec<String>,
+    /// How long to wait for a reply, or for the next part of a streamed one [default: 600]
     #[arg(long, value_name = "SECONDS", help_heading = HEADING)]
     timeout: Option<f64>,
     /// How often to try a failed request again [default: 4]
@@ -116,6 +120,7 @@ impl ModelArgs {
             ensure!(THINK_LEVELS.contains(&level.as_str()), "think must be one of {}", THINK_LEVELS.join(", "));
         }
         settings.base_url = args.base_url;
+        settings.headers = args.headers.iter().map(|text| header(text)).collect::<Result<_, _>>()?;
         settings.temperature = args.temperature;
         settings.seed = args.seed.unwrap_or(settings.seed);
         settings.max_tokens = args.max_tokens.map(NonZeroU32::get);
@@ -143,7 +148,7 @@ impl ModelArgs {
     fn or(self, mut file: Self) -> Self {
         // One provider's key must not go to the address that the file gives for another.
         if self.model.is_some() && file.model.is_some() && self.provider() != file.provider() {
-            file = Self { base_url: None, think: None, request_fields: Vec::new(), ..file };
+            file = Self { base_url: None, think: None, request_fields: Vec::new(), headers: Vec::new(), ..file };
         }
         Self {
             model: self.model.or(file.model),
@@ -154,6 +159,7 @@ impl ModelArgs {
             context: self.context.or(file.context),
             think: self.think.or(file.think),
             request_fields: [file.request_fields, self.request_fields].concat(),
+            headers: [file.headers, self.headers].concat(),
             timeout: self.timeout.or(file.timeout),
             retries: self.retries.or(file.retries),
             concurrency: self.concurrency.or(file.concurrency),
@@ -183,6 +189,7 @@ impl ModelArgs {
             None | Some(toml::Value::Integer(CONFIG_VERSION)) => {}
             Some(version) => bail!("it has version {version}, and this triplecheck reads {CONFIG_VERSION}; upgrade"),
         }
+        ensure!(table.get("headers").is_none_or(toml::Value::is_array), "headers must be a list of \"NAME: VALUE\"");
         table.try_into().map_err(|error| anyhow::anyhow!("{}", error.to_string().trim().replace('\n', " ")))
     }
 }
@@ -200,6 +207,19 @@ pub(super) fn user_file(variable: &str, under_home: &str, name: &str) -> Option<
 
 fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// Errors never quote the text, which may hold a key.
+fn header(text: &str) -> anyhow::Result<(String, String)> {
+    let (name, value) = text.split_once([':', '=']).context("write a header as NAME: VALUE")?;
+    let expand = |word: &str| match word.strip_prefix('$').map(|variable| variable.trim_matches(['{', '}'])) {
+        Some(variable) => {
+            std::env::var(variable).ok().context("a header names an environment variable that is not set")
+        }
+        None => Ok(word.to_owned()),
+    };
+    let words = value.trim().split(' ').map(expand).collect::<anyhow::Result<Vec<_>>>()?;
+    Ok((name.trim().to_owned(), words.join(" ")))
 }
 
 /// A dotted name reaches into objects. A value that is not JSON is taken as a string.

@@ -3,22 +3,38 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Prices, Spend};
-use crate::model::{Model, ModelError, Reply, Request};
+use crate::model::{Model, ModelError, Reply, Request, Usage};
 use crate::reasoning::Call;
 
 impl Spend {
     pub(super) fn of<'a>(replies: impl IntoIterator<Item = &'a Reply>, prices: Option<Prices>) -> Self {
         let mut total = Self::default();
         for Reply { usage, .. } in replies {
-            let (input_tokens, output_tokens) = (usage.input_tokens, usage.output_tokens);
-            total.add(&Self { calls: 1, input_tokens, output_tokens, ..Self::default() });
+            let Usage { input_tokens, output_tokens, cached_input_tokens, cache_write_tokens } = *usage;
+            let calls = 1;
+            total.add(&Self {
+                calls,
+                input_tokens,
+                output_tokens,
+                cached_input_tokens,
+                cache_write_tokens,
+                ..Self::default()
+            });
         }
         total.priced(prices)
     }
 
     pub(super) fn priced(self, prices: Option<Prices>) -> Self {
         let cost = |prices: Prices| {
-            (self.input_tokens as f64 * prices.input + self.output_tokens as f64 * prices.output) / 1e6
+            let fresh =
+                self.input_tokens.saturating_sub(self.cached_input_tokens).saturating_sub(self.cache_write_tokens);
+            let parts = [
+                (fresh, prices.input),
+                (self.cached_input_tokens, prices.cached_input.unwrap_or(prices.input)),
+                (self.cache_write_tokens, prices.cache_write.unwrap_or(prices.input)),
+                (self.output_tokens, prices.output),
+            ];
+            parts.into_iter().map(|(tokens, price)| tokens as f64 * price).sum::<f64>() / 1e6
         };
         Self { cost: prices.map(cost), ..self }
     }

@@ -20,7 +20,8 @@ pub(crate) struct Recording {
 impl Model for Recording {
     async fn complete(&self, request: &Request) -> Result<Reply, ModelError> {
         let mut calls = locked(&self.calls);
-        let Some(index) = calls.iter().position(|call| call.request == *request) else {
+        let place = |request: &Request| calls.iter().position(|call| call.request == *request);
+        let Some(index) = place(request).or_else(|| place(&request.as_first_released())) else {
             return Err(ModelError::Failed("the run holds no reply to this request".to_owned()));
         };
         // Moved to the back, so that a request that was made twice gets its replies in turn.

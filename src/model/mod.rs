@@ -83,6 +83,14 @@ pub struct Request {
     pub sample: u32,
 }
 
+#[cfg(feature = "http")]
+impl Request {
+    /// The request as the caches and runs of release 0.1.0 hold it, where samples are numbered in thousands.
+    pub(crate) fn as_first_released(&self) -> Self {
+        Self { sample: self.sample.wrapping_mul(1000), ..self.clone() }
+    }
+}
+
 /// What a model answered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -94,6 +102,12 @@ pub struct Reply {
     pub thinking: Option<String>,
     /// Whether the reply stopped before the model had finished.
     pub cut_off: bool,
+    /// Why it stopped, in the server's own word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finish_reason: Option<String>,
+    /// The settings that the server was sent, such as the temperature and the limit, under its own names for them.
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub sent: serde_json::Map<String, serde_json::Value>,
     /// The tokens spent.
     pub usage: Usage,
     /// The reply's tokens, where log probabilities were asked for and given.
@@ -119,6 +133,16 @@ pub struct Usage {
     pub input_tokens: u64,
     /// Tokens written, reasoning included.
     pub output_tokens: u64,
+    /// How many of the input tokens came from the provider's prompt cache.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cached_input_tokens: u64,
+    /// How many of the input tokens the provider charged for putting into its prompt cache.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cache_write_tokens: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// One token of a reply, with the likeliest alternatives.

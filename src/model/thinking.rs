@@ -37,3 +37,10 @@ pub(crate) fn without_thinking(text: &str) -> String {
     visible.push_str(from.map_or("", |start| &text[start..]));
     CONTROL_TOKEN.replace_all(&visible, "").into_owned()
 }
+
+/// Whether a reply has a thinking block with words in it. Some models write an empty one when told not to think.
+#[cfg(feature = "http")]
+pub(super) fn holds_thinking(text: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).count();
+    letters(&CONTROL_TOKEN.replace_all(&THINKING_MARK.replace_all(text, ""), "")) > letters(&without_thinking(text))
+}

@@ -15,8 +15,6 @@ pub(crate) struct Caller<'a> {
 
 impl<'a> Caller<'a> {
     const SAMPLING_TEMPERATURE: f64 = 0.7;
-    /// Leaves each attempt room to number repeated requests of its own.
-    const SAMPLE_STRIDE: u32 = 1000;
 
     pub fn new(model: &'a dyn Model) -> Self {
         Self { model, round: 0, sample: 0, calls: Vec::new() }
@@ -24,7 +22,7 @@ impl<'a> Caller<'a> {
 
     pub async fn ask(&mut self, purpose: &str, mut request: Request) -> Result<Reply, ModelError> {
         if self.sample > 0 {
-            request.sample = request.sample.wrapping_add(self.sample.wrapping_mul(Self::SAMPLE_STRIDE));
+            request.sample = self.sample;
             request.temperature = request.temperature.filter(|&set| set > 0.0).or(Some(Self::SAMPLING_TEMPERATURE));
         }
         let reply = self.model.complete(&request).await?;

@@ -69,11 +69,18 @@ pub(super) struct PriceArgs {
     /// The price of a million output tokens
     #[arg(long, value_name = "AMOUNT", value_parser = amount, requires = "input_price", help_heading = "Cost")]
     output_price: Option<f64>,
+    /// The price of a million input tokens read from the provider's prompt cache [default: --input-price]
+    #[arg(long, value_name = "AMOUNT", value_parser = amount, requires = "input_price", help_heading = "Cost")]
+    cached_input_price: Option<f64>,
+    /// The price of a million input tokens written to that cache [default: --input-price]
+    #[arg(long, value_name = "AMOUNT", value_parser = amount, requires = "input_price", help_heading = "Cost")]
+    cache_write_price: Option<f64>,
 }
 
 impl PriceArgs {
     pub fn prices(&self) -> Option<Prices> {
-        self.input_price.zip(self.output_price).map(|(input, output)| Prices { input, output })
+        let (cached_input, cache_write) = (self.cached_input_price, self.cache_write_price);
+        Some(Prices { input: self.input_price?, output: self.output_price?, cached_input, cache_write })
     }
 }
 

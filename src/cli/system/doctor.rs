@@ -58,10 +58,10 @@ fn try_packs(args: &CheckerArgs) -> anyhow::Result<String> {
 
 /// Only a real request shows a wrong key, a spent quota or a model too large to load.
 async fn try_model(mut settings: Settings) -> anyhow::Result<String> {
-    (settings.cache, settings.offline, settings.retries, settings.max_tokens) = (None, false, 0, Some(64));
+    (settings.cache, settings.offline, settings.retries) = (None, false, 0);
     let client = Client::connect(settings).await?;
     let messages = vec![Message::new(Role::User, "Say OK.")];
-    client.complete(&Request { messages, ..Request::default() }).await?;
+    client.complete(&Request { messages, max_tokens: Some(64), ..Request::default() }).await?;
     let description = client.description();
     let guided = if client.is_small().await { "; it is small, so solve will guide it" } else { "" };
     Ok(format!("{} answers at {}{guided}", description.model(), description.base_url))

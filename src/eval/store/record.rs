@@ -10,6 +10,11 @@ use crate::reasoning::{AnswerStatus, Call, Round, Solution};
 pub(crate) struct Prices {
     pub input: f64,
     pub output: f64,
+    /// For input that was read from the provider's prompt cache, and written to it. Otherwise `input` applies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cached_input: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache_write: Option<f64>,
 }
 
 /// An item, and all that happened to it.
@@ -95,6 +100,9 @@ pub(crate) struct Spend {
     pub calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// Parts of `input_tokens`.
+    pub cached_input_tokens: u64,
+    pub cache_write_tokens: u64,
     /// None unless prices were given.
     pub cost: Option<f64>,
     pub seconds: f64,
@@ -109,6 +117,8 @@ impl Spend {
         self.calls = self.calls.saturating_add(other.calls);
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.cached_input_tokens = self.cached_input_tokens.saturating_add(other.cached_input_tokens);
+        self.cache_write_tokens = self.cache_write_tokens.saturating_add(other.cache_write_tokens);
         self.cost = other.cost.map(|cost| cost + self.cost.unwrap_or(0.0)).or(self.cost);
         self.seconds += other.seconds;
     }

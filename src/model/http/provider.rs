@@ -70,6 +70,10 @@ impl Provider {
         }
     }
 
+    pub(super) fn accepts_grammar(self) -> bool {
+        matches!(self, Self::Vllm | Self::LlamaServer)
+    }
+
     fn url_variable(self) -> Option<&'static str> {
         match self {
             Self::Ollama => Some("OLLAMA_HOST"),

@@ -24,6 +24,8 @@ pub struct Settings {
     pub base_url: Option<String>,
     /// The API key. It starts as the value of the provider's environment variable.
     pub key: Option<String>,
+    /// Further headers for every request, as names and values. Like the key, they are never stored.
+    pub headers: Vec<(String, String)>,
     /// A temperature for every request.
     pub temperature: Option<f64>,
     /// The seed of sample 0. Sample n uses this plus n.
@@ -34,7 +36,7 @@ pub struct Settings {
     pub context: Option<u32>,
     /// How hard a reasoning model thinks: `off`, `on`, or a level such as `low`.
     pub think: Option<String>,
-    /// How long one attempt may take.
+    /// How long a reply may take, or a streamed one stay silent.
     pub timeout: Duration,
     /// How often a failed request is tried again.
     pub retries: u32,
@@ -57,6 +59,7 @@ impl Settings {
             name: name.to_owned(),
             base_url: None,
             key: std::env::var(provider.key_variable()).ok(),
+            headers: Vec::new(),
             temperature: None,
             seed: 0,
             max_tokens: None,

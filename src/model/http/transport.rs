@@ -1,23 +1,26 @@
 //! HTTP with time-outs, a cap on the reply, and visible retries. Keys stay inside this file.
 
-use std::error::Error;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{RequestBuilder, Url};
 use serde_json::{Map, Value};
+use tokio::time::{Instant, timeout_at};
 
-use super::failure::{Cause, Failure, Rejection, one_line};
+use super::failure::{Cause, Failure, REPLY_MEGABYTES, Rejection, error_in, root_cause};
+use super::protocol::Protocol;
 use super::provider::{Provider, is_loopback, shown};
 use super::settings::Settings;
+use super::stream;
 use super::throttle::Throttle;
 use crate::model::ModelError;
 
-const REPLY_MEGABYTES: usize = 32;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(15);
+/// A longer one could overflow the clock.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 const LONGEST_REQUESTED_WAIT: Duration = Duration::from_secs(120);
@@ -27,6 +30,8 @@ const TIMEOUT_RETRIES: u32 = 2;
 const RATE_LIMIT_PATIENCE: u32 = 3;
 /// Shorter keys are placeholders such as `EMPTY`, which a model may well write by itself.
 const SHORTEST_REAL_KEY: usize = 12;
+/// A header whose name has one of these holds a key. Others hold plain words, which a reply may contain too.
+const SECRET_HEADERS: [&str; 5] = ["key", "auth", "token", "secret", "cookie"];
 
 pub(super) struct Transport {
     http: reqwest::Client,
@@ -42,7 +47,7 @@ impl Transport {
         let mut settings = settings.clone();
         settings.key = settings.key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let provider = settings.provider;
-        if settings.key.is_none() && provider.is_hosted_at(&shown(&url)) {
+        if settings.key.is_none() && settings.headers.is_empty() && provider.is_hosted_at(&shown(&url)) {
             let variable = provider.key_variable();
             return Err(ModelError::Fatal(format!("set {variable}, or name your own server with --base-url")));
         }
@@ -67,14 +72,16 @@ impl Transport {
     }
 
     /// One quick attempt.
-    pub async fn get(&self, path: &str) -> Result<Value, Failure> {
-        self.attempt(self.http.get(self.endpoint(path)).timeout(LOOKUP_TIMEOUT.min(self.settings.timeout))).await
+    pub async fn look_up(&self, path: &str, body: Option<Value>) -> Result<Value, Failure> {
+        let url = self.endpoint(path);
+        let request = if let Some(body) = body { self.http.post(url).json(&body) } else { self.http.get(url) };
+        self.attempt(request, LOOKUP_TIMEOUT.min(self.settings.timeout), None).await
     }
 
     /// Posts until `read` accepts a reply, or trying again is pointless.
     pub async fn post<T>(
         &self,
-        path: &str,
+        protocol: &dyn Protocol,
         body: &Map<String, Value>,
         read: impl Fn(&Value) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
@@ -83,14 +90,16 @@ impl Transport {
         let (mut faults, mut timeouts, mut rate_limits) = (0, 0, 0);
         loop {
             let slot = self.throttle.enter().await;
-            let request = self.http.post(self.endpoint(path)).timeout(self.settings.timeout).json(body);
-            let failure = match self.attempt(request).await.and_then(|reply| read(&reply)) {
-                Ok(value) => {
-                    self.throttle.succeeded();
-                    return Ok(value);
-                }
-                Err(failure) => failure,
-            };
+            let request = self.http.post(self.endpoint(protocol.path())).json(body);
+            let streamed = (body.get("stream") == Some(&Value::Bool(true))).then_some(protocol);
+            let failure =
+                match self.attempt(request, self.settings.timeout, streamed).await.and_then(|reply| read(&reply)) {
+                    Ok(value) => {
+                        self.throttle.succeeded();
+                        return Ok(value);
+                    }
+                    Err(failure) => failure,
+                };
 
             let retries = self.settings.retries;
             let (cause, requested) = match &failure {
@@ -122,35 +131,42 @@ impl Transport {
         }
     }
 
-    async fn attempt(&self, request: RequestBuilder) -> Result<Value, Failure> {
-        let mut response = request.send().await.map_err(network_failure)?;
+    async fn attempt(
+        &self,
+        request: RequestBuilder,
+        patience: Duration,
+        streamed: Option<&dyn Protocol>,
+    ) -> Result<Value, Failure> {
+        let patience = patience.min(LONGEST_TIMEOUT);
+        let deadline = Instant::now() + patience;
+        let mut response = timeout_at(deadline, request.send()).await??;
         self.has_answered.store(true, Ordering::Relaxed);
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(network_failure)? {
-            if bytes.len() + chunk.len() > REPLY_MEGABYTES << 20 {
-                return Err(Failure::TooLarge);
-            }
-            bytes.extend_from_slice(&chunk);
-        }
+        let mut text = stream::receive(&mut response, deadline, patience).await?;
         let succeeded = response.status().is_success();
-        let mut text = String::from_utf8_lossy(&bytes);
-        for secret in [self.settings.key.as_deref(), self.url.password()].into_iter().flatten() {
-            let is_real = secret.len() >= SHORTEST_REAL_KEY;
-            if (is_real || (!succeeded && secret.len() > 4)) && text.contains(secret) {
-                text = text.replace(secret, "[key]").into();
+        if let Some(protocol) = streamed.filter(|_| succeeded) {
+            text = stream::whole(text, protocol)?;
+        }
+        for secret in self.secrets() {
+            if secret.len() >= SHORTEST_REAL_KEY || (!succeeded && secret.len() > 4) {
+                text = text.replace(secret, "[key]");
             }
         }
         let rejected = |status| Failure::Rejected(Rejection::read(status, response.headers(), &text));
         if !succeeded {
             return Err(rejected(response.status().as_u16()));
         }
-        let reply: Value =
-            serde_json::from_str(&text).map_err(|error| Failure::Garbled(format!("not JSON: {error}")))?;
-        if reply["error"].is_null() {
-            return Ok(reply);
+        let reply: Value = serde_json::from_str(&text)?;
+        match error_in(&reply) {
+            Some(error) => Err(rejected(error["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500))),
+            None => Ok(reply),
         }
-        // Ollama and some gateways report a late error under status 200.
-        Err(rejected(reply["error"]["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(500)))
+    }
+
+    fn secrets(&self) -> impl Iterator<Item = &str> {
+        let is_secret = |name: &str| SECRET_HEADERS.iter().any(|part| name.to_lowercase().contains(part));
+        let headers = self.settings.headers.iter().filter(move |(name, _)| is_secret(name));
+        let headers = headers.filter_map(|(_, value)| value.split_whitespace().next_back());
+        [self.settings.key.as_deref(), self.url.password()].into_iter().flatten().chain(headers)
     }
 
     fn what_happened(&self, failure: &Failure) -> String {
@@ -187,7 +203,16 @@ impl Transport {
                 (Cause::Overflow, _) => {
                     (Overflow, "the prompt does not fit the context: shorten the problem, or use another model".into())
                 }
-                (Cause::Quota, _) => (Fatal, "the quota is spent: add credit or raise the limit, and run again".into()),
+                (Cause::Quota, _) => (
+                    Fatal,
+                    "the quota is spent: add credit, raise the limit or wait for its renewal, and run again".into(),
+                ),
+                (Cause::Moderation, _) => {
+                    (Failed, "a filter stopped this prompt; reword it, or use another model".into())
+                }
+                (Cause::Key, _) if !self.settings.headers.is_empty() => {
+                    (Fatal, format!("check --header and {variable}"))
+                }
                 (Cause::Key, _) if key.is_none() => (Fatal, format!("set {variable}")),
                 (Cause::Key, _) => (Fatal, format!("check the key in {variable}")),
                 (Cause::NotFound, _) if is_ollama => {
@@ -227,24 +252,13 @@ fn headers(settings: &Settings) -> Result<HeaderMap, ModelError> {
         value.set_sensitive(true);
         headers.insert(name, value);
     }
+    for (name, value) in &settings.headers {
+        // Neither is quoted, since a key may stand in the wrong place.
+        let wrong =
+            |part| ModelError::Fatal(format!("the {part} of a header has a character that HTTP does not allow"));
+        let mut value = HeaderValue::from_str(value.trim()).map_err(|_| wrong("value"))?;
+        value.set_sensitive(true);
+        headers.insert(HeaderName::from_bytes(name.trim().as_bytes()).map_err(|_| wrong("name"))?, value);
+    }
     Ok(headers)
-}
-
-fn network_failure(error: reqwest::Error) -> Failure {
-    if error.is_connect() {
-        Failure::Unreachable(root_cause(error))
-    } else if error.is_timeout() {
-        Failure::TimedOut
-    } else {
-        Failure::Garbled(root_cause(error))
-    }
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(source) = cause.source() {
-        cause = source;
-    }
-    one_line(&cause.to_string())
 }

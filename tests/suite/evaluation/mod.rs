@@ -6,6 +6,7 @@ mod generated;
 mod methods;
 mod own_files;
 mod proofs;
+mod providers;
 mod replies;
 mod reports;
 mod runs;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
 use triplecheck::model::{Client, Model, ModelError, Settings};
 
 use super::client::{ask, request, settings};
@@ -67,4 +68,39 @@ async fn a_damaged_entry_is_replaced_and_a_newer_one_refused() {
     std::fs::write(&entry, "{\"version\": 2}").unwrap();
     let outcome = ask(settings, &request("Go.")).await;
     assert!(matches!(outcome, Err(ModelError::Fatal(message)) if message.contains("format 2")));
+}
+
+#[tokio::test]
+async fn only_a_known_end_is_complete_and_no_accident_is_kept() {
+    let choice =
+        |text: &str, reason: Value| json!({"choices": [{"message": {"content": text}, "finish_reason": reason}]});
+    for (provider, body, is_complete, is_kept) in [
+        ("vllm", choice("Answer: 4", json!("stop")), true, true),
+        ("vllm", choice("Answer: 4", json!("length")), false, true),
+        ("vllm", choice("Answer: 4", json!("abort")), false, false),
+        ("vllm", choice("Answer: 4", json!("repetition")), false, false),
+        ("openai", choice("Answer: 4", json!("model_length")), false, false),
+        ("openai", choice("Answer: 4", Value::Null), false, false),
+        ("gemini", choice("Answer: 4", json!("content_filter: RECITATION")), false, false),
+        ("openai", choice(" ", json!("stop")), true, false),
+        ("ollama", json!({"message": {"content": "4 4 4"}, "done": false}), false, false),
+        ("anthropic", json!({"content": [{"type": "text", "text": "4"}], "stop_reason": "pause_turn"}), false, false),
+    ] {
+        let (server, folder) = (Server::replying([Response::json(200, body.clone())]), tempfile::tempdir().unwrap());
+        let client = Client::connect(cached(provider, &server, folder.path())).await.unwrap();
+        assert_eq!(client.complete(&request("Go.")).await.unwrap().cut_off, !is_complete, "{body}");
+        assert_eq!(client.complete(&request("Go.")).await.unwrap().cached, is_kept, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn samples_that_the_first_release_numbered_in_thousands_are_found() {
+    let (server, folder) = (counting(), tempfile::tempdir().unwrap());
+    let settings = cached("openai", &server, folder.path());
+    let mut request = request("Go.");
+    request.sample = 2000;
+    ask(settings.clone(), &request).await.unwrap();
+    std::fs::write(only_entry(folder.path()), r#"{"version": 1, "value": {"text": "stored"}}"#).unwrap();
+    request.sample = 2;
+    assert_eq!(ask(settings, &request).await.unwrap().text, "stored");
 }

@@ -78,3 +78,30 @@ fn completions_know_the_commands_and_flags() {
         assert!(script.contains("doctor") && script.contains("base-url"), "{shell}");
     }
 }
+
+#[test]
+fn doctor_gives_a_reasoning_model_room() {
+    let server = Server::start(|request| match request.body["max_tokens"].as_u64() {
+        Some(..1000) => Response::error(400, "Could not finish: max_tokens or model output limit was reached."),
+        _ => "OK".into(),
+    });
+    doctor(&[], &server.args("openai")).exits(0);
+}
+
+#[test]
+fn a_header_is_sent_but_never_shown() {
+    let server = Server::start(|request| Response::error(401, &format!("{} is wrong", request.headers["api-key"])));
+    let mut command = triplecheck();
+    command.env("MADE_UP_KEY", "made-up-azure-key").arg("doctor").args(server.args("openai"));
+    let said =
+        finish(command.args(["--header", "api-key: $MADE_UP_KEY", "--header", "X-Title=a:b"]), "").exits(1).stdout;
+    assert!(said.contains("[key] is wrong") && said.contains("--header"), "{said}");
+    let sent = &server.requests()[0].headers;
+    assert_eq!([&sent["api-key"], &sent["x-title"]], ["made-up-azure-key", "a:b"]);
+
+    for config in ["headers = [\"made-up-secret\"]", "headers = \"made-up-secret\"", "headers = [\"a secret: b\"]"] {
+        let said = doctor(&[("config.toml", config)], &server.args("openai")).exits(1).stdout;
+        assert!(said.contains("header") && !said.contains("secret"), "{said}");
+    }
+    assert_eq!(server.request_count(), 1);
+}

@@ -28,6 +28,45 @@ fn error(status: u16, error: Value) -> Response {
     Response::json(status, json!({"error": error}))
 }
 
+fn gemini_quota(id: &str) -> Response {
+    let details = json!([{"violations": [{"quotaId": id}]}, {"retryDelay": "0.1s"}]);
+    Response::json(429, json!([{"error": {"code": 429, "message": "You exceeded your quota.", "details": details}}]))
+}
+
+#[tokio::test]
+async fn geminis_quota_for_a_minute_is_waited_out() {
+    let server = Server::replying([gemini_quota("GenerateRequestsPerMinutePerProjectPerModel"), "at last".into()]);
+    let (settings, notices) = with_notices(settings("gemini", &server));
+    assert_eq!(ask(settings, &request("Go.")).await.unwrap().text, "at last");
+    assert!(notices.lock().unwrap()[0].ends_with("in 0.1 s"));
+}
+
+#[tokio::test]
+async fn a_moderated_prompt_fails_alone() {
+    for response in [
+        error(
+            403,
+            json!({"code": 403, "message": "No.", "metadata": {"reasons": ["violence"], "flagged_input": "Go"}}),
+        ),
+        error(400, json!({"code": "content_filter", "message": "No.", "param": "prompt"})),
+    ] {
+        let error = error_for("openai", response).await;
+        assert!(matches!(&error, ModelError::Failed(message) if message.contains("a filter")), "{error:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_gateway_passes_on_the_real_reason() {
+    let inner = json!({"error": {"message": "Roles must alternate."}});
+    for raw in [json!("Roles must alternate."), json!(inner.to_string()), inner] {
+        let outer = json!({"code": 400, "message": "Provider returned error", "metadata": {"raw": raw}});
+        for response in [error(400, outer.clone()), Response::json(200, json!({"choices": [{"error": outer}]}))] {
+            let error = error_for("openai", response).await.to_string();
+            assert!(error.contains("(Provider returned error: Roles must alternate.)"), "{error}");
+        }
+    }
+}
+
 #[tokio::test]
 async fn hopeless_errors_stop_at_once_and_say_what_to_do() {
     let spend_limit = json!({"type": "rate_limit_error", "details": {"error_code": "enforced_spend_limit_reached"}});
@@ -43,6 +82,9 @@ async fn hopeless_errors_stop_at_once_and_say_what_to_do() {
         ("openai", error(404, json!({"code": "model_not_found"})), "model name"),
         ("openai", error(429, json!({"code": "insufficient_quota"})), "quota"),
         ("anthropic", error(429, spend_limit), "quota"),
+        ("anthropic", error(400, json!({"message": "You have reached your specified API usage limits."})), "quota"),
+        ("anthropic", error(429, json!({"message": "You have reached your workspace API usage limits."})), "quota"),
+        ("gemini", gemini_quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "quota"),
         ("openai", Response::raw(429, "").with_header("retry-after", "3600"), "3600 s"),
         ("openai", Response::raw(503, "").with_header("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"), "a wait of"),
         ("anthropic", Response::raw(307, "").with_header("location", "/elsewhere"), "final address"),
@@ -57,7 +99,7 @@ async fn each_servers_overflow_is_recognised() {
     for (provider, response) in [
         ("ollama", error(400, json!("the input length exceeds the context length"))),
         ("openai", error(400, json!({"code": "context_length_exceeded", "param": "messages"}))),
-        ("vllm", Response::json(400, json!({"message": "'max_tokens' is too large: maximum context length is 8"}))),
+        ("vllm", Response::json(400, json!({"message": "maximum context length is 8, and you sent 9"}))),
         ("llama-server", error(500, json!({"code": 500, "type": "exceed_context_size_error", "n_ctx": 8}))),
         ("anthropic", error(400, json!({"message": "prompt is too long: 9 tokens > 8 maximum"}))),
     ] {

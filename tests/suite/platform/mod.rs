@@ -9,6 +9,8 @@ mod installed;
 mod protocols;
 mod real_ollama;
 #[cfg(target_os = "linux")]
+mod streams;
+mod thinking;
 mod workers;
 
 const TWO_SLOTS: &str = "([Ines, Omar], is_a, speaker)\n(each speaker, slot, one of 1..2)\n(slot, is, distinct)\n";

@@ -112,20 +112,6 @@ async fn a_reasoning_model_is_learnt_once() {
 }
 
 #[tokio::test]
-async fn a_short_limit_is_lifted_for_a_model_that_thinks() {
-    let server = Server::start(|request| match request.body.get("max_tokens") {
-        Some(_) => Response::CutOff(String::new()),
-        None => Response::text("{\"answer\": \"yes\"}"),
-    });
-    let reply = ask(settings("openai", &server), &constrained()).await.unwrap();
-    assert_eq!((reply.cut_off, reply.usage.output_tokens), (false, 10));
-
-    let mut capped = settings("openai", &server);
-    capped.max_tokens = Some(30);
-    assert!(ask(capped, &constrained()).await.unwrap().cut_off);
-}
-
-#[tokio::test]
 async fn openai_gets_a_named_schema_that_is_strict_where_it_can_be() {
     let server = Server::replying(["{}"]);
     let mut loose = constrained();

@@ -36,6 +36,16 @@ async fn a_schema_binds_the_reply_and_usage_and_logprobs_come_back() {
 
 #[tokio::test]
 #[ignore = "needs a real Ollama"]
+async fn a_streamed_reply_comes_back_whole() {
+    let mut request = request("What is the capital of France?");
+    (request.schema, request.max_tokens) = (Some(json!({"enum": ["zebra quilt"]})), Some(20_000));
+    let reply = ask(settings(), &request).await.unwrap();
+    assert_eq!((reply.text.trim(), reply.cut_off, &reply.sent["stream"]), ("\"zebra quilt\"", false, &json!(true)));
+    assert!(reply.usage.input_tokens > 10 && reply.usage.output_tokens > 1, "{reply:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs a real Ollama"]
 async fn the_token_limit_cuts_a_reply_off() {
     let mut request = request("Tell a long story about a lighthouse.");
     request.max_tokens = Some(4);

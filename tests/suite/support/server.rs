@@ -32,7 +32,11 @@ impl Received {
     /// Every message's text, the system prompt included.
     pub fn prompt(&self) -> String {
         let messages = self.body["messages"].as_array().into_iter().flatten().map(|message| &message["content"]);
-        std::iter::once(&self.body["system"]).chain(messages).filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
+        std::iter::once(&self.body["system"][0]["text"])
+            .chain(messages)
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn last_message(&self) -> &str {
@@ -60,6 +64,8 @@ pub enum Response {
         headers: Vec<(String, String)>,
         body: Vec<u8>,
     },
+    /// These pieces of a body, with this pause before each.
+    Trickle(Vec<String>, std::time::Duration),
     /// Says nothing until the client gives up.
     Hang,
     /// Closes the connection without a word.
@@ -108,10 +114,11 @@ struct Shared {
     requests: Mutex<Vec<Received>>,
     count: AtomicUsize,
     parameter_size: Mutex<String>,
+    thinks: AtomicBool,
     stopped: AtomicBool,
 }
 
-/// Stops when dropped. It answers Ollama's `/api/tags` itself, listing the model `scripted`; the script gets the rest.
+/// Stops when dropped. It answers Ollama's look-ups of the model `scripted` itself; the script gets the rest.
 pub struct Server {
     address: SocketAddr,
     shared: Arc<Shared>,
@@ -127,6 +134,7 @@ impl Server {
             requests: Mutex::default(),
             count: AtomicUsize::new(0),
             parameter_size: Mutex::new("70B".to_owned()),
+            thinks: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
         });
         let accepting = Arc::clone(&shared);
@@ -148,6 +156,12 @@ impl Server {
     /// The size that Ollama reports for the model, such as `1.7B`. The default is a large model's.
     pub fn with_parameter_size(self, size: &str) -> Self {
         size.clone_into(&mut self.shared.parameter_size.lock().unwrap());
+        self
+    }
+
+    /// Makes Ollama report that the model can think.
+    pub fn with_thinking(self) -> Self {
+        self.shared.thinks.store(true, Ordering::SeqCst);
         self
     }
 
@@ -188,6 +202,14 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
             Response::Text(text) => (200, Vec::new(), chat_reply(&request.path, &text, false)),
             Response::CutOff(text) => (200, Vec::new(), chat_reply(&request.path, &text, true)),
             Response::Raw { status, headers, body } => (status, headers, body),
+            Response::Trickle(pieces, pause) => {
+                write!(stream, "HTTP/1.1 200 Scripted\r\ncontent-length: {}\r\n\r\n", pieces.concat().len())?;
+                for piece in pieces {
+                    std::thread::sleep(pause);
+                    stream.write_all(piece.as_bytes())?;
+                }
+                continue;
+            }
             Response::Hang => return io::copy(&mut reader, &mut io::sink()).map(drop),
             Response::Disconnect => break,
         };
@@ -208,6 +230,10 @@ impl Shared {
             let details = json!({"parameter_size": *self.parameter_size.lock().unwrap()});
             let model = json!({"name": "scripted:latest", "digest": "5c21".repeat(16), "details": details});
             return Response::json(200, json!({"models": [model]}));
+        }
+        if request.path == "/api/show" {
+            let further = if self.thinks.load(Ordering::SeqCst) { "thinking" } else { "tools" };
+            return Response::json(200, json!({"capabilities": ["completion", further]}));
         }
         let mut requests = self.requests.lock().unwrap();
         request.index = self.count.fetch_add(1, Ordering::SeqCst);

@@ -1,12 +1,12 @@
 //! The three wire formats. Each is a pure mapping to and from JSON.
 
 mod anthropic;
-pub(super) mod ollama;
+mod ollama;
 mod openai;
 
 use serde_json::{Map, Value, json};
 
-use super::failure::{Cause, Failure, Rejection};
+use super::failure::Failure;
 use super::provider::Provider;
 use super::settings::Settings;
 use crate::model::{Message, Reply, Role, Token};
@@ -14,7 +14,13 @@ use crate::model::{Message, Reply, Role, Token};
 pub(super) trait Protocol: Sync {
     fn path(&self) -> &'static str;
     fn body(&self, wire: &Wire) -> Map<String, Value>;
+    /// Joins the events of a stream into the reply that would have come whole.
+    fn join(&self, events: &[Value]) -> Result<Value, Failure>;
     fn read(&self, reply: &Value, wire: &Wire) -> Result<Reply, Failure>;
+    /// Whether the model thought without showing it.
+    fn hides_thinking(&self, _reply: &Value) -> bool {
+        false
+    }
 }
 
 pub(super) fn of(provider: Provider) -> &'static dyn Protocol {
@@ -39,7 +45,11 @@ pub(super) struct Wire<'a> {
     pub limit_field: &'static str,
     pub seed: Option<u64>,
     pub top_logprobs: Option<u8>,
-    pub small: bool,
+    pub think: Option<&'a str>,
+    /// Whether it was we who turned the thinking off.
+    pub is_hushed: bool,
+    pub adaptive_thinking: bool,
+    pub stream: bool,
 }
 
 impl Wire<'_> {
@@ -66,64 +76,6 @@ impl Wire<'_> {
     }
 }
 
-/// Something that not every server or model supports, and that a request can do without.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Feature {
-    Temperature,
-    Seed,
-    Logprobs,
-    Schema,
-    MaxTokensField,
-    /// A stop sequence, which some servers refuse and others apply to the thinking too.
-    Stop,
-    /// An output limit that the caller sized for the answer alone, with no room for thinking.
-    ShortLimit,
-}
-
-impl Feature {
-    /// What is known to be refused without trying.
-    pub fn unsupported_by(provider: Provider, shown_url: &str) -> &'static [Self] {
-        match provider {
-            Provider::Anthropic => &[Self::Temperature],
-            Provider::OpenAi if provider.is_hosted_at(shown_url) => &[Self::MaxTokensField],
-            _ => &[],
-        }
-    }
-
-    /// The feature of `body` that the server objects to. Many servers name it only in their message.
-    pub fn blamed_by(rejection: &Rejection, body: &Map<String, Value>) -> Option<Self> {
-        let said = format!("{} {}", rejection.field.as_deref().unwrap_or_default(), rejection.message).to_lowercase();
-        let suspects: [(Self, &str, &[&str]); 9] = [
-            (Self::MaxTokensField, "max_tokens", &["max_completion_tokens", "unsupported parameter: 'max_tokens'"]),
-            (Self::Temperature, "temperature", &["temperature"]),
-            (Self::Stop, "stop", &["stop"]),
-            (Self::Stop, "stop_sequences", &["stop_sequences"]),
-            (Self::Seed, "seed", &["seed"]),
-            (Self::Logprobs, "logprobs", &["logprobs"]),
-            (Self::Schema, "response_format", &["response_format", "schema", "grammar"]),
-            (Self::Schema, "output_config", &["output_config", "output format", "schema"]),
-            (Self::Schema, "format", &["format", "schema", "grammar"]),
-        ];
-        let blamed = |&(_, field, words): &(Self, &str, &[&str])| {
-            let named = rejection.field.as_deref() == Some(field) || words.iter().any(|word| said.contains(word));
-            named && body.contains_key(field) && rejection.cause == Cause::BadRequest
-        };
-        suspects.into_iter().find(blamed).map(|(feature, ..)| feature)
-    }
-
-    pub fn consequence(self) -> &'static str {
-        match self {
-            Self::Temperature => "takes no temperature, so it samples at its own",
-            Self::Seed => "takes no seed, so its replies may differ between runs",
-            Self::Logprobs => "gives no log probabilities",
-            Self::Schema => "refused a reply's schema, which goes into the prompt instead",
-            Self::MaxTokensField => "refused max_tokens, so it gets max_completion_tokens",
-            Self::Stop => "cannot be given a stop sequence, so its replies run to their end",
-            Self::ShortLimit => "spent a short reply's tokens on thinking, so it gets the full limit",
-        }
-    }
-}
-
 /// The fields of a JSON object that have a value.
 fn without_nulls(object: Value) -> Map<String, Value> {
     let Value::Object(mut fields) = object else { return Map::new() };
@@ -136,7 +88,25 @@ fn join_blocks(blocks: &[Value], kind: &str) -> String {
     blocks.iter().filter(|block| block["type"] == kind).filter_map(|block| block[kind].as_str()).collect()
 }
 
-fn nonempty(text: &Value) -> Option<String> {
+/// The pieces of text that a stream's events have at this place, in one.
+fn joined(events: &[Value], pointer: &str) -> String {
+    events.iter().filter_map(|event| event.pointer(pointer)?.as_str()).collect()
+}
+
+/// The members of the lists that a stream's events have at this place.
+fn gathered(events: &[Value], pointer: &str) -> Vec<Value> {
+    events.iter().filter_map(|event| event.pointer(pointer)?.as_array()).flatten().cloned().collect()
+}
+
+fn latest<'a>(events: &'a [Value], pointer: &str) -> Option<&'a Value> {
+    events.iter().filter_map(|event| event.pointer(pointer)).rfind(|value| !value.is_null())
+}
+
+fn ended_early() -> Failure {
+    Failure::Garbled("its stream ended early".to_owned())
+}
+
+pub(super) fn nonempty(text: &Value) -> Option<String> {
     text.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
