@@ -141,7 +141,24 @@ impl ModelArgs {
         self.seed.unwrap_or_default()
     }
 
-    fn provider(&self) -> Option<Provider> {
+    /// These flags for one run of a grid. A model may bring its server's address, as `PROVIDER/NAME@URL`.
+    pub fn in_grid(&self, model: Option<&str>, seed: Option<u32>) -> Self {
+        let at = model.and_then(|model| model.find("@http"));
+        let (model, url) = model.zip(at).map_or((model, None), |(text, at)| (Some(&text[..at]), Some(&text[at + 1..])));
+        Self {
+            model: model.map(str::to_owned).or(self.model.clone()),
+            base_url: url.map(str::to_owned).or(self.base_url.clone()),
+            seed: seed.or(self.seed),
+            ..self.clone()
+        }
+    }
+
+    /// Whether an address or a header is given, which may go with one provider's key only.
+    pub fn names_server(&self) -> bool {
+        self.base_url.is_some() || !self.headers.is_empty()
+    }
+
+    pub fn provider(&self) -> Option<Provider> {
         Provider::split(self.model.as_deref()?).ok().map(|(provider, _)| provider)
     }
 

@@ -2,10 +2,12 @@
 
 mod baselines;
 mod datasets;
+mod export;
 mod generate;
 mod item;
 mod meter;
 mod method;
+mod official;
 mod progress;
 mod replay;
 mod runner;
@@ -15,11 +17,12 @@ mod upkeep;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use datasets::{Dataset, Downloads, Errata, Row, Selection};
+pub(crate) use datasets::{Aliases, Dataset, Downloads, Errata, Mapping, Reading, Row, Selection};
 pub(crate) use generate::{Puzzle, generate};
 pub(crate) use item::{Erratum, Item, Key, Scoring};
 pub(crate) use meter::Budget;
 pub(crate) use method::{Method, Parameters, Procedure};
+pub(crate) use official::official_score;
 pub(crate) use progress::Progress;
 pub(crate) use replay::{Recording, replay_batches};
 pub(crate) use runner::{Batch, Ending, Runner, Shard, passages};

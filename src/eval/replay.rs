@@ -68,10 +68,7 @@ pub(crate) fn replay_batches<'a>(
 /// Makes a call that several questions shared whole again.
 fn add_call(calls: &mut Vec<Call>, call: &Call) {
     match calls.iter_mut().rfind(|first| call.is_copy && first.request == call.request) {
-        Some(Call { reply: Reply { usage, .. }, .. }) => {
-            usage.input_tokens = usage.input_tokens.saturating_add(call.reply.usage.input_tokens);
-            usage.output_tokens = usage.output_tokens.saturating_add(call.reply.usage.output_tokens);
-        }
+        Some(Call { reply, .. }) => reply.usage = reply.usage.plus(call.reply.usage),
         None => calls.push(call.clone()),
     }
 }

@@ -67,7 +67,7 @@ fn read(solution: &Solution, item: &Item, words: &Words) -> Option<String> {
     }
 }
 
-fn accepted(key: &Key) -> impl Iterator<Item = &String> {
+pub(super) fn accepted(key: &Key) -> impl Iterator<Item = &String> {
     std::iter::once(&key.answer).chain(&key.aliases)
 }
 
@@ -78,9 +78,9 @@ fn matches(answer: &str, key: &Key, words: &Words) -> bool {
         let number = words.number_at(&spelled).filter(|&(_, length)| length == spelled.len());
         key.scoring == Scoring::Text && number.is_some_and(|(number, _)| number.to_string() == answer)
     };
-    // A graph's names have no hyphens, so "upper-left" is proved as `upper_left`.
+    // A graph's names have no hyphens, so "upper-left" is proved as `upper_left`. A list may be set tight.
     let is_same = |accepted: &str| {
-        let spaced = |text: &str| comparable(&text.replace('-', " "), Scoring::Text);
+        let spaced = |text: &str| comparable(&text.replace(['-', ','], " "), Scoring::Text);
         comparable(accepted, key.scoring) == comparable(answer, key.scoring)
             || key.scoring == Scoring::Text && spaced(accepted) == spaced(answer)
     };
@@ -92,7 +92,11 @@ fn comparable(answer: &str, scoring: Scoring) -> String {
         Scoring::Option => Some(answer.to_uppercase()),
         Scoring::Number => parse_number(answer).map(|number| number.to_string()),
         Scoring::Relation => RELATIONS.read(answer),
-        Scoring::Text => Some(tokens(answer).join(" ")).filter(|text| !text.is_empty()),
+        Scoring::Text => {
+            // The letter of "(A)" is no article.
+            let bare = answer.trim_matches(|letter: char| !letter.is_alphanumeric()).to_lowercase();
+            [tokens(answer).join(" "), bare].into_iter().find(|text| !text.is_empty())
+        }
     }
     .unwrap_or_else(|| answer.to_lowercase())
 }
@@ -110,17 +114,20 @@ pub(super) fn parse_number(text: &str) -> Option<f64> {
 }
 
 /// The normalisation of SQuAD and HotpotQA: lower case, no ASCII punctuation, no articles.
-fn tokens(text: &str) -> Vec<String> {
+pub(super) fn tokens(text: &str) -> Vec<String> {
+    static ARTICLE: LazyLock<regex::Regex> = LazyLock::new(|| crate::text::pattern(r"\b(?:a|an|the)\b"));
     let plain = text.to_lowercase().replace(|letter: char| letter.is_ascii_punctuation(), "");
-    plain.split_whitespace().filter(|word| !matches!(*word, "a" | "an" | "the")).map(str::to_owned).collect()
+    ARTICLE.replace_all(&plain, " ").split_whitespace().map(str::to_owned).collect()
 }
 
-fn token_f1(answer: &str, key: &str) -> f64 {
-    let (answer, mut key) = (tokens(answer), tokens(key));
+/// Yes and no get no partial credit.
+pub(super) fn token_f1(answer: &str, key: &str) -> f64 {
+    let (answer, key) = (tokens(answer), tokens(key));
     let is_closed = |tokens: &[String]| matches!(tokens, [only] if matches!(only.as_str(), "yes" | "no" | "noanswer"));
-    if answer != key && (is_closed(&answer) || is_closed(&key)) {
-        return 0.0;
-    }
+    if answer != key && (is_closed(&answer) || is_closed(&key)) { 0.0 } else { overlap(&answer, key) }
+}
+
+pub(super) fn overlap(answer: &[String], mut key: Vec<String>) -> f64 {
     let lengths = answer.len() + key.len();
     let mut take = |token: &String| key.iter().position(|other| other == token).map(|at| key.swap_remove(at)).is_some();
     let shared = answer.iter().filter(|token| take(token)).count();

@@ -141,6 +141,27 @@ pub struct Usage {
     pub cache_write_tokens: u64,
 }
 
+impl Usage {
+    pub(crate) fn map(self, change: impl Fn(u64) -> u64) -> Self {
+        Self {
+            input_tokens: change(self.input_tokens),
+            output_tokens: change(self.output_tokens),
+            cached_input_tokens: change(self.cached_input_tokens),
+            cache_write_tokens: change(self.cache_write_tokens),
+        }
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            cached_input_tokens: self.cached_input_tokens.saturating_add(other.cached_input_tokens),
+            cache_write_tokens: self.cache_write_tokens.saturating_add(other.cache_write_tokens),
+        }
+    }
+}
+
 fn is_zero(count: &u64) -> bool {
     *count == 0
 }

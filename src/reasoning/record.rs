@@ -66,8 +66,7 @@ impl Call {
     pub(super) fn share(&self, place: usize, count: usize) -> Self {
         let part = |total: u64| total / count as u64 + u64::from((place as u64) < total % count as u64);
         let mut share = Self { shared_by: (count > 1).then_some(count), is_copy: place > 0, ..self.clone() };
-        let usage = &mut share.reply.usage;
-        (usage.input_tokens, usage.output_tokens) = (part(usage.input_tokens), part(usage.output_tokens));
+        share.reply.usage = self.reply.usage.map(part);
         share
     }
 }

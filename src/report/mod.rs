@@ -1,6 +1,7 @@
 //! Figures and tables from run folders.
 
 mod audit;
+mod average;
 mod comparison;
 mod statistics;
 mod summary;
@@ -9,6 +10,7 @@ mod tables;
 mod trust;
 
 pub(crate) use audit::Dispute;
+pub(crate) use average::{Average, average_table};
 pub(crate) use comparison::Comparison;
 pub(crate) use statistics::Rate;
 pub(crate) use summary::{Slice, Summary};

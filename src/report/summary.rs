@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::statistics::{Rate, Tally};
 use super::trust::{Level, TrustTally};
 use crate::diagnostic::Severity;
-use crate::eval::{Outcome, Record, Run, Spend};
+use crate::eval::{Dataset, Method, Outcome, Record, Run, Spend, official_score};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {
@@ -34,6 +34,8 @@ pub(crate) struct Summary {
     pub corrected: Option<Rate>,
     /// Mean token F1, for text answers.
     pub f1: Option<f64>,
+    /// By the publisher's own scoring, which is stricter than ours.
+    pub official: Option<Official>,
     /// The share of items that ended `proved`.
     pub proved: Rate,
     /// The share of `proved` answers that match the published key.
@@ -52,6 +54,14 @@ pub(crate) struct Summary {
     pub codes_by_round: Vec<CodeCount>,
     /// Totals. `seconds` adds up the items' times, which overlap.
     pub spend: Spend,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Official {
+    pub exact_match: Rate,
+    pub f1: f64,
+    /// Whether the run lacks aliases that the publisher's scorer accepts, so that its figures may be higher.
+    pub lacks_aliases: bool,
 }
 
 /// Accuracy over the items that have something in common.
@@ -73,11 +83,15 @@ pub(crate) struct CodeCount {
 
 impl Summary {
     pub fn of(run: &Run) -> anyhow::Result<Self> {
-        let mut tallies = Tallies::default();
+        let mut tallies = Tallies { dataset: Dataset::named(&run.manifest.settings.dataset), ..Tallies::default() };
         for record in run.records() {
             tallies.add(&record?);
         }
         Ok(tallies.finish(run))
+    }
+
+    pub fn has_checker(&self) -> bool {
+        Method::named(&self.method).and_then(Method::baseline).is_none()
     }
 
     /// The headline figure as a [`Rate`].
@@ -108,6 +122,7 @@ impl Clusters {
 
 #[derive(Default)]
 struct Tallies {
+    dataset: Option<Dataset>,
     clusters: Clusters,
     outcomes: BTreeMap<Outcome, usize>,
     all: Tally,
@@ -116,6 +131,8 @@ struct Tallies {
     corrected: Tally,
     f1_sum: f64,
     f1_items: usize,
+    official_match: Tally,
+    official_f1_sum: f64,
     trust: TrustTally,
     by_rounds: BTreeMap<usize, Tally>,
     by_hops: BTreeMap<u32, Tally>,
@@ -142,6 +159,10 @@ impl Tallies {
         if let Some(f1) = record.f1 {
             self.f1_sum += f1;
             self.f1_items += 1;
+        }
+        if let Some((is_match, f1)) = self.dataset.and_then(|dataset| official_score(dataset, record)) {
+            self.official_match.add(cluster, is_match);
+            self.official_f1_sum += f1;
         }
         if let Some(hops) = record.item.hops {
             self.by_hops.entry(hops).or_default().add(cluster, right);
@@ -177,11 +198,17 @@ impl Tallies {
         }
         let settings = &run.manifest.settings;
         let all = self.all.rate();
+        let exact_match = self.official_match.rate();
+        let official = (exact_match.of > 0).then(|| Official {
+            exact_match,
+            f1: self.official_f1_sum / exact_match.of as f64,
+            lacks_aliases: self.dataset == Some(Dataset::TwoWiki) && !settings.hashes.contains_key("aliases"),
+        });
         let by_trust = self.trust.levels(self.has_errata);
         let [proved, assumed, unverified] = by_trust.each_ref().map(|level| level.alone);
         Summary {
             run: run.folder.display().to_string(),
-            dataset: settings.dataset.clone(),
+            dataset: run.manifest.data_name().to_owned(),
             method: settings.method.clone(),
             model: settings.model.clone(),
             samples: settings.samples,
@@ -195,6 +222,7 @@ impl Tallies {
             without_failed: self.without_failed.rate(),
             corrected: self.has_errata.then(|| self.corrected.rate()),
             f1: (self.f1_items > 0).then(|| self.f1_sum / self.f1_items as f64),
+            official,
             proved: proved.coverage,
             proof_precision: proved.precision,
             corrected_proof_precision: proved.corrected_precision,

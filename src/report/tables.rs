@@ -4,7 +4,7 @@ use super::comparison::{Comparison, Difference, Side};
 use super::summary::method_label;
 use super::trust::Answers;
 use super::{Cell, Format, Rate, Slice, Summary, Table};
-use crate::eval::{Method, Outcome, Record, Spend};
+use crate::eval::{Outcome, Record, Spend};
 use crate::text::counted;
 
 const MOST_FLIPS_SHOWN: usize = 20;
@@ -30,18 +30,18 @@ fn row<const N: usize>(labels: &[&str], cells: [Cell; N]) -> Vec<Cell> {
     labels.iter().copied().map(Cell::text).chain(cells).collect()
 }
 
-fn has_checker(summary: &Summary) -> bool {
-    Method::named(&summary.method).and_then(Method::baseline).is_none()
-}
-
 fn present<'a>(rates: impl IntoIterator<Item = (&'a str, Option<Rate>)>) -> Vec<Slice> {
     rates.into_iter().filter_map(|(label, rate)| Some(Slice { label: label.to_owned(), accuracy: rate? })).collect()
 }
 
 /// The accuracies that say something about this run.
 fn headline(summary: &Summary) -> Vec<Slice> {
+    let official = summary.official.as_ref();
+    let lacks_aliases = official.is_some_and(|official| official.lacks_aliases);
+    let official_label = if lacks_aliases { "official exact match, without aliases" } else { "official exact match" };
     present([
         ("accuracy", Some(summary.rate())),
+        (official_label, official.map(|official| official.exact_match)),
         ("accuracy by the corrected key", summary.corrected),
         ("accuracy without failed items", Some(summary.without_failed).filter(|rate| rate.of < summary.items)),
     ])
@@ -68,7 +68,7 @@ fn trust_table(summary: &Summary) -> Table {
         cells.extend(corrected_precision.map(|corrected| Cell::Percent(corrected.rate)));
         cells
     });
-    Table::new("By trust", &header, rows.into_iter().filter(|_| has_checker(summary)))
+    Table::new("By trust", &header, rows.into_iter().filter(|_| summary.has_checker()))
 }
 
 /// The table of trust as rows of the one CSV table, whose labels programs rely on.
@@ -100,10 +100,12 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
         ("diagnostic code", &summary.by_code),
     ];
     let f1_cells = |f1| [Cell::Number(None, 0), count(summary.items), Cell::Percent(Some(f1)), Cell::Interval(None)];
+    let f1_scores = [("token F1", summary.f1), ("official F1", summary.official.as_ref().map(|official| official.f1))];
+    let f1_scores = f1_scores.into_iter().filter_map(|(label, f1)| Some((label, f1_cells(f1?))));
     let outcomes = summary.outcomes.iter().map(|(outcome, &items)| (outcome.as_str(), items));
     if format == Format::Csv {
         let trust = trust_sections(summary);
-        let trust = trust.iter().filter(|_| has_checker(summary)).map(|(name, slices)| (*name, slices.as_slice()));
+        let trust = trust.iter().filter(|_| summary.has_checker()).map(|(name, slices)| (*name, slices.as_slice()));
         let sections = [("overall", headline.as_slice())].into_iter().chain(trust).chain(breakdowns);
         let rates = sections.flat_map(|(section, slices)| {
             slices.iter().map(move |slice| row(&[section, &slice.label], rate_cells(&slice.accuracy)))
@@ -111,7 +113,7 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
         let plain = |section, label, value| {
             row(&[section, label], [value, count(summary.items), Cell::Percent(None), Cell::Interval(None)])
         };
-        let rows = (rates.chain(summary.f1.map(|f1| row(&["overall", "token F1"], f1_cells(f1)))))
+        let rows = (rates.chain(f1_scores.map(|(label, cells)| row(&["overall", label], cells))))
             .chain(outcomes.map(|(label, items)| plain("outcome", label, count(items))))
             .chain(
                 SPEND_HEADER
@@ -125,7 +127,7 @@ pub(crate) fn summary_tables(summary: &Summary, format: Format) -> Vec<Table> {
     let rows = |slices: &[Slice]| {
         slices.iter().map(|slice| row(&[&slice.label], rate_cells(&slice.accuracy))).collect::<Vec<_>>()
     };
-    let overall = rows(&headline).into_iter().chain(summary.f1.map(|f1| row(&["token F1"], f1_cells(f1))));
+    let overall = rows(&headline).into_iter().chain(f1_scores.map(|(label, cells)| row(&[label], cells)));
     let outcomes = outcomes.filter(|&(_, items)| items > 0).map(|(label, items)| row(&[label], [count(items)]));
     let spend = [
         row(&["total"], spend_cells(&summary.spend, 1)),

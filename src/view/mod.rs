@@ -2,6 +2,7 @@
 
 mod board;
 mod changes;
+mod chart;
 mod drawing;
 mod escape;
 pub(crate) mod export;
@@ -14,6 +15,7 @@ mod terminal;
 
 use crate::diagnostic::{Code, Diagnostic, Status};
 use crate::verdict::Verdict;
+pub(crate) use chart::accuracy_chart;
 pub(crate) use illustrator::Illustrator;
 pub(crate) use listing::{Filter, Row};
 pub(crate) use page::{graph_page, runs_page, solution_page, validation_page};

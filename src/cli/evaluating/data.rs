@@ -8,7 +8,9 @@ use clap::ValueEnum;
 
 use super::note;
 use crate::cli::block_on;
-use crate::eval::{Dataset, Downloads, Errata, Item, Puzzle, Row, Scoring, Selection, generate};
+use crate::eval::{
+    Aliases, Dataset, Downloads, Errata, Item, Mapping, Puzzle, Reading, Row, Scoring, Selection, generate,
+};
 use crate::report::{Cell, Format, Table};
 
 #[derive(clap::Subcommand)]
@@ -26,7 +28,7 @@ pub(in crate::cli) enum Command {
         downloads: Downloads,
     },
     /// Print the items that `eval` would run, as JSON Lines
-    Show(DataArgs),
+    Show(Box<DataArgs>),
     /// Make fresh problems with known answers, as JSON Lines for `eval`
     Generate {
         #[arg(value_name = "KIND", ignore_case = true)]
@@ -43,12 +45,12 @@ pub(in crate::cli) enum Command {
     },
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(in crate::cli) struct DataArgs {
-    /// aiw, aiw+, ar-lsat, logiqa, clutrr, hotpotqa, musique, 2wiki, or a JSON Lines or CSV file of your own
+    /// A name from `data list`, such as ar-lsat, or a JSON, JSON Lines, CSV or Parquet file of your own
     #[arg(value_name = "DATASET")]
     dataset: String,
-    /// The data set's file, in its publisher's format [default: download it]
+    /// The data set's file, in its publisher's format or Hugging Face's [default: download it]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// The split to download: dev, test or train [default: the first that `data list` shows]
@@ -57,6 +59,12 @@ pub(in crate::cli) struct DataArgs {
     /// How to score a file of your own [default: by each item's options and answer]
     #[arg(long)]
     pub(super) scoring: Option<Scoring>,
+    /// Read a column of your file under one of our names, such as question=query. May be repeated
+    #[arg(long = "field", value_name = "NAME=COLUMN")]
+    pub(super) fields: Vec<Mapping>,
+    /// 2wiki's id_aliases.json, whose names for an answer count as right
+    #[arg(long, value_name = "FILE")]
+    aliases: Option<PathBuf>,
     #[command(flatten)]
     pub(super) selection: Selection,
     #[command(flatten)]
@@ -66,7 +74,10 @@ pub(in crate::cli) struct DataArgs {
 pub(super) struct Chosen {
     pub dataset: Dataset,
     pub items: Vec<Item>,
-    pub file_hash: String,
+    /// Of the data, and of any aliases.
+    pub hashes: Vec<(String, String)>,
+    /// What reports call it, if the data set's name does not tell.
+    pub label: Option<String>,
 }
 
 impl DataArgs {
@@ -81,9 +92,32 @@ impl DataArgs {
                 bail!("{:?} is {what}; the data sets are {}", self.dataset, crate::text::join_words(&names, "and"))
             }
         };
-        ensure!(self.scoring.is_none() || dataset == Dataset::Custom, "--scoring applies only to a file of your own");
-        let (items, file_hash) = dataset.load(&path, self.scoring, &Errata::load(dataset, None)?)?;
-        Ok(Chosen { dataset, items: self.selection.apply(dataset, items)?, file_hash })
+        ensure!(self.aliases.is_none() || dataset == Dataset::TwoWiki, "--aliases applies only to 2wiki");
+        let (aliases, aliases_hash) = self.aliases.as_deref().map(Aliases::load).transpose()?.unzip();
+        if aliases.is_none() && dataset == Dataset::TwoWiki {
+            note(format!(
+                "note: the official scorer of 2wiki also accepts the names in {}; pass it with --aliases",
+                Aliases::FILE
+            ));
+        }
+        let reading = Reading { scoring: self.scoring, fields: &self.fields, aliases: aliases.unwrap_or_default() };
+        let (items, data_hash) = dataset.load(&path, &reading, &Errata::load(dataset, None)?)?;
+        let hashes = [("data", Some(data_hash)), ("aliases", aliases_hash)];
+        let hashes = hashes.into_iter().filter_map(|(name, hash)| Some((name.to_owned(), hash?))).collect();
+        Ok(Chosen { dataset, items: self.selection.apply(dataset, items)?, hashes, label: label(dataset, &path) })
+    }
+}
+
+fn label(dataset: Dataset, path: &Path) -> Option<String> {
+    let file = path.file_name()?.to_string_lossy();
+    // BBEH calls each task's file the same, and Hugging Face each split's.
+    let is_generic = file == "task.json" || file.contains("00000-of-") || file == "0000.parquet";
+    let folder = path.parent().and_then(Path::file_name).filter(|_| is_generic);
+    let file = folder.map_or_else(|| file.to_string(), |folder| format!("{}/{file}", folder.to_string_lossy()));
+    if dataset.has_tasks() {
+        Some(format!("{} {file}", dataset.name()))
+    } else {
+        (dataset == Dataset::Custom).then_some(file)
     }
 }
 

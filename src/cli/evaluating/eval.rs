@@ -1,6 +1,6 @@
 //! The `eval` command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -21,38 +21,38 @@ use crate::model::Model;
 use crate::reasoning::Mode;
 use crate::worker::CheckRunner;
 
-const UNFINISHED: u8 = 1;
-const INTERRUPTED: u8 = 130;
+pub(super) const UNFINISHED: u8 = 1;
+pub(super) const INTERRUPTED: u8 = 130;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(in crate::cli) struct EvalArgs {
     /// How to solve each item
     #[arg(long, value_enum, default_value = "triplecheck", ignore_case = true)]
-    method: Method,
+    pub(super) method: Method,
     /// The run folder [default: one under runs/, named after the settings]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
     /// Run only part I of N, counted from 1; `merge` joins the parts
     #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
+    pub(super) shard: Option<Shard>,
     /// Run only the items that failed, and none that has not been tried
     #[arg(long)]
     retry_failed: bool,
     #[command(flatten)]
-    format: FormatArgs,
+    pub(super) format: FormatArgs,
     #[command(flatten)]
-    data: DataArgs,
+    pub(super) data: DataArgs,
     /// The relations that rwg-relation allows [default: the data set's]
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "Method")]
-    relations: Vec<String>,
+    pub(super) relations: Vec<String>,
     #[command(flatten, next_help_heading = "Method")]
     solving: LoopArgs,
     #[command(flatten, next_help_heading = "Checker")]
     checker: CheckerArgs,
     #[command(flatten)]
-    model: ModelArgs,
+    pub(super) model: ModelArgs,
     #[command(flatten)]
-    prices: PriceArgs,
+    pub(super) prices: PriceArgs,
     /// Start no further item once the run has used this many tokens
     #[arg(long, value_name = "N", help_heading = "Cost")]
     max_total_tokens: Option<u64>,
@@ -61,7 +61,7 @@ pub(in crate::cli) struct EvalArgs {
     max_cost: Option<f64>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(super) struct PriceArgs {
     /// The price of a million input tokens
     #[arg(long, value_name = "AMOUNT", value_parser = amount, requires = "output_price", help_heading = "Cost")]
@@ -90,8 +90,13 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
-    let chosen = args.data.load().await?;
-    let mut procedure = args.procedure(&chosen)?;
+    let (run, ending) = sit(&args, &args.data.load().await?, Path::new("runs")).await?;
+    conclude(&run, ending, &args.format)
+}
+
+/// Begins or resumes a run, in `--out` or else in a folder under `parent`.
+pub(super) async fn sit(args: &EvalArgs, chosen: &Chosen, parent: &Path) -> anyhow::Result<(Run, Ending)> {
+    let mut procedure = args.procedure(chosen)?;
     let progress = Progress::new();
     let setup = match procedure.method {
         Method::RandomChoice => None,
@@ -108,11 +113,13 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
         parameters.settings.share_passage &= mode == Mode::Whole || (mode == Mode::Auto && !parameters.small_model);
     }
 
-    let mut batches = args.batches(&chosen, procedure.parameters.settings.share_passage);
+    let mut batches = args.batches(chosen, procedure.parameters.settings.share_passage);
     let server = setup.as_ref().map(|setup| setup.description.base_url.clone());
-    let manifest =
-        Manifest::new(args.settings(&chosen, &procedure, setup.as_ref()), batches.iter().map(Vec::len).sum(), server);
-    let mut writer = Writer::open(&args.out.clone().unwrap_or_else(|| default_folder(&manifest.settings)), &manifest)?;
+    let mut manifest =
+        Manifest::new(args.settings(chosen, &procedure, setup.as_ref()), batches.iter().map(Vec::len).sum(), server);
+    manifest.data_label.clone_from(&chosen.label);
+    let folder = args.out.clone().unwrap_or_else(|| parent.join(folder_name(&manifest.settings)));
+    let mut writer = Writer::open(&folder, &manifest)?;
     if let (Some(before), Some(now)) = (&writer.run.manifest.server, &manifest.server)
         && before != now
     {
@@ -135,8 +142,7 @@ pub(super) async fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
     let runner =
         Runner { procedure: &procedure, concurrency: setup.map_or(1, |setup| setup.concurrency), budget, progress };
     let ending = runner.run(&mut writer, batches, pending).await?;
-    drop(chosen);
-    conclude(&writer.close()?, ending, &args.format)
+    Ok((writer.close()?, ending))
 }
 
 impl EvalArgs {
@@ -179,6 +185,9 @@ impl EvalArgs {
         }
         let mut selection = json!(self.data.selection);
         selection["scoring"] = json!(self.data.scoring);
+        if !self.data.fields.is_empty() {
+            selection["fields"] = json!(self.data.fields);
+        }
         let loop_settings = &procedure.parameters.settings;
         Settings {
             dataset: chosen.dataset.name(),
@@ -192,15 +201,15 @@ impl EvalArgs {
             model_parameters,
             prices: self.prices.prices(),
             replay_of: None,
-            hashes: procedure.hashes().into_iter().chain([("data".to_owned(), chosen.file_hash.clone())]).collect(),
+            hashes: procedure.hashes().into_iter().chain(chosen.hashes.clone()).collect(),
         }
     }
 }
 
-fn default_folder(settings: &Settings) -> PathBuf {
+fn folder_name(settings: &Settings) -> String {
     // Prices change no result, so they must not start the run again in another folder.
     let hash = sha256([json!(Settings { prices: None, ..settings.clone() }).to_string()]);
-    PathBuf::from("runs").join(format!("{}-{}-{}", settings.dataset, settings.method, &hash[..8]))
+    format!("{}-{}-{}", settings.dataset, settings.method, &hash[..8])
 }
 
 /// Prints the report, and says what is left to do.

@@ -2,6 +2,8 @@
 
 mod data;
 mod eval;
+mod export;
+mod grid;
 mod reports;
 mod upkeep;
 
@@ -11,6 +13,10 @@ use std::process::ExitCode;
 pub(super) enum Command {
     /// Run a method on a data set. The same command again resumes
     Eval(Box<eval::EvalArgs>),
+    /// Run each of several methods with each model and seed. The same command again resumes
+    Grid(Box<grid::GridArgs>),
+    /// Print runs' accuracy averaged over seeds, and draw it
+    Table(grid::TableArgs),
     /// Print a run's accuracy, with intervals and breakdowns
     Report(reports::ReportArgs),
     /// Pair runs on the same items, and test their differences
@@ -21,6 +27,8 @@ pub(super) enum Command {
     Rescore(upkeep::RescoreArgs),
     /// Run a method again on a run's stored replies, without a model
     Replay(Box<upkeep::ReplayArgs>),
+    /// Print a run's proved and right graphs with their problems, as chat JSON Lines for fine-tuning
+    Export(Box<export::ExportArgs>),
     /// Join the shards of a run
     Merge(upkeep::MergeArgs),
     /// List, download, print and generate data sets
@@ -32,6 +40,9 @@ pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Eval(args) => return super::block_on(eval::run(*args)),
         Command::Replay(args) => return super::block_on(upkeep::replay(*args)),
+        Command::Grid(args) => return super::block_on(grid::grid(*args)),
+        Command::Table(args) => grid::table(&args),
+        Command::Export(args) => super::block_on(export::export(*args)),
         Command::Report(args) => reports::report(&args),
         Command::Compare(args) => reports::compare(&args),
         Command::Audit(args) => reports::audit(&args),

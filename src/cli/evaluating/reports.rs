@@ -13,7 +13,7 @@ use crate::report::{
     Comparison, Dispute, Format, Summary, Table, comparison_tables, item_table, overview_table, summary_tables,
 };
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub(super) struct FormatArgs {
     /// How to print the tables
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -28,7 +28,7 @@ impl FormatArgs {
         if self.json { Format::Json } else { self.format }
     }
 
-    fn print(&self, value: &impl Serialize, tables: impl FnOnce(Format) -> Vec<Table>) -> anyhow::Result<()> {
+    pub fn print(&self, value: &impl Serialize, tables: impl FnOnce(Format) -> Vec<Table>) -> anyhow::Result<()> {
         let mut out = BufWriter::new(std::io::stdout().lock());
         match self.format() {
             Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(value)?)?,

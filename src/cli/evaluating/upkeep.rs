@@ -49,24 +49,38 @@ pub(in crate::cli) struct ReplayArgs {
     /// The folder for the new run
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    rerun: RerunArgs,
+}
+
+/// What a run needs besides its folder to be run again.
+#[derive(clap::Args)]
+pub(super) struct RerunArgs {
     /// The folder of prompts that the run used, if any
     #[arg(long, value_name = "FOLDER")]
     prompts: Option<PathBuf>,
     #[command(flatten)]
-    format: FormatArgs,
-    #[command(flatten)]
     checker: CheckerArgs,
+}
+
+impl RerunArgs {
+    pub fn procedure(&self, run: &Run) -> anyhow::Result<Procedure> {
+        let settings = &run.manifest.settings;
+        let method =
+            Method::named(&settings.method).with_context(|| format!("unknown method {:?}", settings.method))?;
+        let parameters: Parameters = serde_json::from_value(settings.method_parameters.clone())
+            .context("the run's method_parameters are damaged")?;
+        let prompts = load_prompts(self.prompts.as_ref())?;
+        Ok(Procedure { method, parameters, prompts, runner: CheckRunner::isolated(self.checker.build(None)?.checker) })
+    }
 }
 
 pub(super) async fn replay(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     let source = Run::open(&args.run)?;
     let mut settings = source.manifest.settings.clone();
-    let method = Method::named(&settings.method).with_context(|| format!("unknown method {:?}", settings.method))?;
-    let parameters: Parameters = serde_json::from_value(settings.method_parameters.clone())
-        .context("the run's method_parameters are damaged")?;
-    let (prompts, runner) =
-        (load_prompts(args.prompts.as_ref())?, CheckRunner::isolated(args.checker.build(None)?.checker));
-    let procedure = Procedure { method, parameters, prompts, runner };
+    let procedure = args.rerun.procedure(&source)?;
     for (name, hash) in procedure.hashes() {
         if settings.hashes.insert(name.clone(), hash.clone()) != Some(hash) {
             note(format!(
@@ -76,7 +90,9 @@ pub(super) async fn replay(args: ReplayArgs) -> anyhow::Result<ExitCode> {
     }
     settings.replay_of = Some(source.manifest.started.clone());
 
-    let mut writer = Writer::open(&args.out, &Manifest::new(settings, source.manifest.planned, None))?;
+    let mut manifest = Manifest::new(settings, source.manifest.planned, None);
+    manifest.data_label.clone_from(&source.manifest.data_label);
+    let mut writer = Writer::open(&args.out, &manifest)?;
     let batches = eval::replay_batches(&source, &procedure.parameters, &writer)?;
     let pending = source.len().saturating_sub(writer.run.finished().count());
     let concurrency = std::thread::available_parallelism().map_or(1, usize::from);

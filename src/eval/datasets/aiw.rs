@@ -48,7 +48,7 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Vec<Item>> {
             single => single.as_str().into_iter().collect(),
         };
         let first_turn = turns.first().with_context(|| format!("prompt {id} has no text"))?;
-        let key = scalar(&right_answer).filter(|key| key.parse::<f64>().is_ok());
+        let key = scalar(&right_answer).and_then(|key| Some(key.parse::<f64>().ok()?.to_string()));
         let Some(key) = key.filter(|_| !first_turn.contains(&rules.withdrawn)) else { continue };
 
         let stated = bare_problem(first_turn, &rules.wrappers);

@@ -5,26 +5,28 @@ mod catalog;
 mod clutrr;
 mod custom;
 mod errata;
+mod files;
+mod layouts;
 mod logic;
+mod mapping;
 mod multihop;
 mod selection;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
-use serde::de::DeserializeOwned;
 
+use self::files::{MOST_BYTES, first_record, for_each_json, json_records, listed, read};
 use super::{Item, Scoring};
 pub(crate) use aiw::Variant;
 pub(crate) use catalog::Downloads;
 pub(crate) use custom::Row;
 pub(crate) use errata::Errata;
+pub(crate) use mapping::Mapping;
+pub(crate) use multihop::Aliases;
 pub(crate) use selection::Selection;
-
-/// Larger than the largest training split of the sets below.
-const MOST_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Dataset {
@@ -40,6 +42,12 @@ pub(crate) enum Dataset {
     Musique,
     #[value(name = "2wiki", aliases = ["2wikimultihopqa", "2wikimultihop"])]
     TwoWiki,
+    Folio,
+    Proofwriter,
+    #[value(alias = "big-bench-hard")]
+    Bbh,
+    Bbeh,
+    Agieval,
     #[value(aliases = ["jsonl", "csv"])]
     Custom,
 }
@@ -55,7 +63,7 @@ impl Dataset {
 
     /// Whether its groups are different questions on one passage, rather than repeats of one problem.
     pub fn has_passages(self) -> bool {
-        matches!(self, Self::ArLsat | Self::Logiqa | Self::Custom)
+        matches!(self, Self::ArLsat | Self::Logiqa | Self::Folio | Self::Proofwriter | Self::Custom) || self.has_tasks()
     }
 
     /// The type of item that the set's name stands for, where its file holds others too.
@@ -67,31 +75,52 @@ impl Dataset {
         }
     }
 
-    /// Every usable item of a file, and the file's SHA-256. `scoring` applies to a user's own file.
-    pub fn load(self, path: &Path, scoring: Option<Scoring>, errata: &Errata) -> anyhow::Result<(Vec<Item>, String)> {
+    /// Whether each of its tasks is a file of its own, so that only the file tells what was run.
+    pub fn has_tasks(self) -> bool {
+        matches!(self, Self::Bbh | Self::Bbeh | Self::Agieval)
+    }
+
+    /// Every usable item of a file, and the file's SHA-256.
+    pub fn load(self, path: &Path, reading: &Reading, errata: &Errata) -> anyhow::Result<(Vec<Item>, String)> {
         let (text, hash) = read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut items = self.parse(&text, scoring).with_context(|| match self {
-            Self::Custom => format!("cannot read {}", path.display()),
-            _ => format!(
-                "cannot read {} in the format of {} (for a file of your own, give its path in place of the data set's name)",
-                path.display(),
+        let mut items = self.parse(&text, reading).with_context(|| {
+            let path = path.display();
+            if self == Self::Custom {
+                return format!("cannot read {path}");
+            }
+            let fields = first_record(&text).map(|record| format!(", whose fields are {},", listed(record.keys())));
+            format!(
+                "cannot read {path}{} in the format of {} (for a file of your own, give its path in place of the data set's name)",
+                fields.unwrap_or_default(),
                 self.name()
-            ),
+            )
         })?;
         items.iter_mut().for_each(|item| errata.mark(item));
         Ok((items, hash))
     }
 
-    fn parse(self, text: &str, scoring: Option<Scoring>) -> anyhow::Result<Vec<Item>> {
+    fn parse(self, text: &str, reading: &Reading) -> anyhow::Result<Vec<Item>> {
+        let first = first_record(text).unwrap_or_default();
+        // What `data generate` and `data show` write may stand in for a publisher's file, as may a row for each question.
+        let has_rows = match self {
+            _ if first.contains_key("scoring") => true,
+            Self::ArLsat => !first.contains_key("questions"),
+            Self::Logiqa => !first.is_empty(),
+            Self::Aiw | Self::AiwPlus | Self::Clutrr | Self::Hotpotqa | Self::Musique | Self::TwoWiki => false,
+            Self::Folio | Self::Proofwriter | Self::Bbh | Self::Bbeh | Self::Agieval | Self::Custom => true,
+        };
+        ensure!(
+            has_rows || reading.scoring.is_none() && reading.fields.is_empty(),
+            "--scoring and --field apply only to a file of your own"
+        );
         let items = match self {
-            _ if custom::is_written_by_us(text) => custom::parse(text, scoring),
-            Self::Aiw | Self::AiwPlus => aiw::parse(text),
-            Self::ArLsat => logic::parse_ar_lsat(text),
-            Self::Logiqa => logic::parse_logiqa(text),
-            Self::Clutrr => clutrr::parse(text),
-            Self::Hotpotqa | Self::TwoWiki => multihop::parse_wiki(text),
-            Self::Musique => multihop::parse_musique(text),
-            Self::Custom => custom::parse(text, scoring),
+            Self::Aiw | Self::AiwPlus if !has_rows => aiw::parse(text),
+            Self::ArLsat if !has_rows => logic::parse_ar_lsat(text),
+            Self::Logiqa if !has_rows => logic::parse_logiqa(text),
+            Self::Clutrr if !has_rows => clutrr::parse(text),
+            Self::Hotpotqa | Self::TwoWiki if !has_rows => multihop::parse_wiki(text, &reading.aliases),
+            Self::Musique if !has_rows => multihop::parse_musique(text),
+            _ => custom::parse(text, reading),
         }?;
         if items.is_empty() {
             bail!("it holds no items");
@@ -104,55 +133,11 @@ impl Dataset {
     }
 }
 
-fn read(path: &Path) -> anyhow::Result<(String, String)> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path)?;
-    if file.metadata()?.len() > MOST_BYTES
-        || std::io::Read::read_to_end(&mut std::io::Read::take(file, MOST_BYTES + 1), &mut bytes)? as u64 > MOST_BYTES
-    {
-        bail!("it is larger than the limit of 1 GiB");
-    }
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PAR1") || bytes.starts_with(&[0x1f, 0x8b]) {
-        bail!("it is a spreadsheet, an archive or Parquet; save it as CSV or JSON Lines");
-    }
-    let mut text = crate::text::decode(&bytes).map_err(anyhow::Error::msg)?;
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
-    }
-    Ok((text, super::sha256([bytes])))
-}
-
-/// Visits the members of a JSON array, or a sequence of JSON values such as JSON Lines.
-fn for_each_json<T: DeserializeOwned>(
-    text: &str,
-    mut visit: impl FnMut(T) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    let mut visit_at = |record, place: String| visit(record).context(place);
-    if text.trim_start().starts_with('[') {
-        let records: Vec<T> = serde_json::from_str(text)?;
-        return records
-            .into_iter()
-            .zip(1..)
-            .try_for_each(|(record, number)| visit_at(record, format!("record {number}")));
-    }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-    let (mut line, mut counted) = (1, 0);
-    while let Some(record) = stream.next() {
-        let record = record?;
-        line += text[counted..stream.byte_offset()].matches('\n').count();
-        counted = stream.byte_offset();
-        visit_at(record, format!("line {line}"))?;
-    }
-    Ok(())
-}
-
-fn json_records<T: DeserializeOwned>(text: &str) -> anyhow::Result<Vec<T>> {
-    let mut records = Vec::new();
-    for_each_json(text, |record| {
-        records.push(record);
-        Ok(())
-    })?;
-    Ok(records)
+/// What the user says about a file.
+pub(crate) struct Reading<'a> {
+    pub scoring: Option<Scoring>,
+    pub fields: &'a [Mapping],
+    pub aliases: Aliases,
 }
 
 /// A JSON string, number or Boolean as text. A whole number loses its `.0`.

@@ -25,6 +25,9 @@ pub(crate) struct Manifest {
     /// The model server's address when the run began. It may change, as it does between a cluster's jobs.
     #[serde(default)]
     pub server: Option<String>,
+    /// What reports call the data, if the data set's name does not tell. The file may be renamed between sittings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data_label: Option<String>,
     pub settings: Settings,
 }
 
@@ -61,8 +64,13 @@ impl Manifest {
             versions: versions.map(|(name, version)| (name.to_owned(), version.to_owned())).into(),
             planned,
             server,
+            data_label: None,
             settings,
         }
+    }
+
+    pub fn data_name(&self) -> &str {
+        self.data_label.as_ref().unwrap_or(&self.settings.dataset)
     }
 
     /// How `other` differs in anything that can change a result.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde::Deserialize;
 
-use super::{ITEMS_FILE, Manifest, Outcome, Record, Spend};
+use super::{ITEMS_FILE, MANIFEST_FILE, Manifest, Outcome, Record, Spend};
 
 /// An open run folder. It keeps only an index in memory.
 pub(crate) struct Run {
@@ -60,6 +60,22 @@ impl Run {
         }
         .with_context(|| format!("cannot read {}", path.display()))?;
         Ok(run)
+    }
+
+    /// The runs that these folders are, or else hold, in the order in which each folder's began.
+    pub fn open_within(folders: &[PathBuf]) -> anyhow::Result<Vec<Self>> {
+        let mut runs = Vec::new();
+        for folder in folders {
+            let inside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+            let inside = inside.filter(|path| path.join(MANIFEST_FILE).exists()).map(|path| Self::open(&path));
+            let mut inside = inside.collect::<anyhow::Result<Vec<_>>>()?;
+            inside.sort_by_cached_key(|run| (run.manifest.started.clone(), run.folder.clone()));
+            if inside.is_empty() || folder.join(MANIFEST_FILE).exists() {
+                inside = vec![Self::open(folder)?];
+            }
+            runs.extend(inside);
+        }
+        Ok(runs)
     }
 
     fn build_index(&mut self, file: File) -> anyhow::Result<()> {

@@ -106,7 +106,7 @@ impl Client {
             let read = |reply: &_| Ok((self.protocol.read(reply, &wire)?, self.protocol.hides_thinking(reply)));
             match transport.post(self.protocol, &body, read).await {
                 Ok((reply, hides_thinking)) => {
-                    spent = sum(spent, reply.usage);
+                    spent = spent.plus(reply.usage);
                     if !self.asks_again(&mut plan, &wire, &reply, hides_thinking) {
                         return Ok(Reply { usage: spent, sent: settings_in(body), ..reply });
                     }
@@ -224,13 +224,4 @@ fn settings_in(mut body: Map<String, Value>) -> Map<String, Value> {
         config.remove("format");
     }
     body
-}
-
-fn sum(first: Usage, second: Usage) -> Usage {
-    Usage {
-        input_tokens: first.input_tokens.saturating_add(second.input_tokens),
-        output_tokens: first.output_tokens.saturating_add(second.output_tokens),
-        cached_input_tokens: first.cached_input_tokens.saturating_add(second.cached_input_tokens),
-        cache_write_tokens: first.cache_write_tokens.saturating_add(second.cache_write_tokens),
-    }
 }

@@ -30,7 +30,7 @@ pub fn desk_with_every_set() -> Desk {
         {"id": 5, "prompt": format!("DO NOT USE! {siblings}"), "right_answer": "2"},
         {"id": 6, "prompt": COUSINS, "right_answer": "4"},
         {"id": 7, "prompt": "Mona has 2 friends. How many friends has Mona?", "right_answer": "2"},
-        {"id": 772, "prompt": "Mona has 9 sisters and 1 brother. How many sisters has he?", "right_answer": 9.0},
+        {"id": 772, "prompt": "Mona has 9 sisters and 1 brother. How many sisters has he?", "right_answer": "9.0"},
     ]);
     let question = |id: &str, tag: &str| json!({"id": id, "question": "Who is first?", "tags": ["", tag, "", ""], "options": ["Ann", "Bo"], "answer": "B"});
     let questions = [question("g_1", "“if” clause/must be true"), question("g_2", "acceptability")];

@@ -3,6 +3,8 @@
 mod datasets;
 mod downloads;
 mod generated;
+mod grid;
+mod layouts;
 mod methods;
 mod own_files;
 mod proofs;
@@ -11,6 +13,7 @@ mod replies;
 mod reports;
 mod runs;
 mod statistics;
+mod targets;
 mod texts;
 
 use std::path::PathBuf;
