@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::finding::{Finding, Weight};
-use super::line::{Line, number_of};
+use super::line::Line;
 use super::pairing::Pairing;
 use crate::diagnostic::Code;
 use crate::english::Stated;
 use crate::syntax::ast::{Comparison, Expr, ExprKind};
-use crate::syntax::office::typing;
+use crate::syntax::office::{number_of, typing};
 
 /// How many words may stand between a number and its noun, as in "3 younger half sisters".
 const MOST_ADJECTIVES: usize = 2;
@@ -90,7 +90,8 @@ impl<'a> Pairing<'a> {
                 |word: &String| english.names.fillers.contains(word) || english.names.pronouns.contains(word);
             let around = &source.words[start.saturating_sub(1)..source.words.len().min(noun.words.end + 1)];
             let is_additional = english.rules.additions.occur_in(around);
-            if is_additional || !source.words[start + 1..at].iter().any(is_determiner) {
+            if (is_additional && amount > 0) || !is_additional && !source.words[start + 1..at].iter().any(is_determiner)
+            {
                 said.push(Said { amount, noun: noun.concept, words: start..noun.words.end, is_additional });
             }
         }

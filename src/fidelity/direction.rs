@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use super::finding::Finding;
-use super::line::{Line, contains, is_denial, number_of};
+use super::line::Line;
 use super::pairing::Pairing;
 use crate::diagnostic::Code;
 use crate::english::{Phrases, lower_words};
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Function};
+use crate::syntax::office::{contains, is_denial, number_of};
 
 impl<'a> Pairing<'a> {
     pub fn reversed_rule(&self, line: &Line<'a>) -> Option<Finding> {
         let (&[index], Some(claim)) = (line.cites.as_slice(), line.statement.expr()) else { return None };
-        if line.claim().is_none() && !(line.is_option() && self.sources[index].words.len() > 2) {
+        if line.claim().is_none() && !self.is_worded_option(line) {
             return None;
         }
         let crossing = self.crossed_clauses(line, claim, index);
@@ -188,6 +189,9 @@ impl<'a> Pairing<'a> {
         let straight = affinity(condition, &first) + affinity(consequence, &second);
         let crossed = affinity(condition, &second) + affinity(consequence, &first);
         let keeps_sign = |part, words| contains(part, is_denial) == self.sources[index].negates(words, self.english);
-        (crossed > straight).then(|| keeps_sign(condition, second) && keeps_sign(consequence, first))
+        let things = |part| std::collections::BTreeSet::from_iter(line.mentions_in(part).things);
+        (crossed > straight).then(|| {
+            things(condition) != things(consequence) && keeps_sign(condition, second) && keeps_sign(consequence, first)
+        })
     }
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::finding::{Finding, Weight};
 use crate::diagnostic::Code;
-use crate::syntax::ast::{Arithmetic, Choice, Comparison, Expr, ExprKind, Function, Statement, StatementKind};
-use crate::syntax::office::{IS_A, Office, is_distinctness};
+use crate::syntax::ast::{Arithmetic, Expr, ExprKind, Statement, StatementKind};
+use crate::syntax::office::{IS_A, Office, contains, is_distinctness, number_of};
 
 /// Where a number stands, which decides how far it may stray from the text.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -188,27 +188,4 @@ impl<'a> Line<'a> {
 
 fn is_computed(term: &Expr) -> bool {
     matches!(term.kind, ExprKind::Arithmetic(..) | ExprKind::Call(..) | ExprKind::Quantified(..))
-}
-
-pub(super) fn number_of(expr: &Expr) -> Option<i64> {
-    if let ExprKind::Number(number) = expr.kind { Some(number) } else { None }
-}
-
-pub(super) fn contains(expr: &Expr, is_wanted: impl Fn(&ExprKind) -> bool) -> bool {
-    let mut found = false;
-    expr.walk(&mut |part| found |= is_wanted(&part.kind));
-    found
-}
-
-/// Whether this denies something outright.
-pub(super) fn is_denial(kind: &ExprKind) -> bool {
-    matches!(
-        kind,
-        ExprKind::Not(_)
-            | ExprKind::Number(0)
-            | ExprKind::Compare(Comparison::NotEqual, ..)
-            | ExprKind::Choice(Choice::None, _)
-            | ExprKind::Quantified(Function::None, ..)
-            | ExprKind::Call(Function::None, _)
-    )
 }

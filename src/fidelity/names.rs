@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::finding::{Finding, Weight};
-use super::line::{Line, is_denial};
+use super::line::Line;
 use super::pairing::Pairing;
 use super::spelling::Part;
 use crate::diagnostic::Code;
 use crate::english::plain;
 use crate::syntax::ast::{Expr, ExprKind};
-use crate::syntax::office::Office;
+use crate::syntax::office::{Office, is_denial};
 use crate::text::join_words;
 
 pub(super) const ONLY_WHAT_IT_SAYS: &str =
@@ -52,10 +52,8 @@ impl<'a> Pairing<'a> {
             let is_proper = thing.starts_with(char::is_uppercase)
                 && self.groups_of(thing).all(|group| group.iter().any(|other| self.named.contains(other)));
             let is_chooser = self.groups_of(thing).next().is_none() && lines().any(Line::declares);
-            let is_suspect = |line: &&Line<'_>| match line.cites.first().filter(|_| line.is_option()) {
-                Some(&option) => self.sources[option].words.len() > 2,
-                None => is_proper && line.office == Office::States,
-            };
+            let is_suspect =
+                |line: &&Line<'_>| self.is_worded_option(line) || (is_proper && line.office == Office::States);
             let suspects: Vec<usize> = lines().filter(is_suspect).map(|line| line.number).collect();
             let message = format!("the text has no \"{thing}\"");
             (!suspects.is_empty() && !is_chooser)
@@ -128,7 +126,7 @@ impl<'a> Pairing<'a> {
             let is_vantage = || context.iter().all(|&source| self.mentioned[source].is_empty());
             context.iter().any(|source| refers_back(source) || is_worked_out(source))
                 || (lists && added.iter().filter(|other| self.are_fellows(thing, other)).count() > 1)
-                || (line.statement.is_question() && is_vantage())
+                || (line.statement.is_question() && !self.is_worded_option(line) && is_vantage())
         };
         if let Some((thing, rival)) = added.iter().find_map(|thing| Some((thing, rival(thing)?))) {
             let message = format!("this line has \"{thing}\", where {} has \"{rival}\"", self.cited(line));
@@ -148,8 +146,7 @@ impl<'a> Pairing<'a> {
                 || line.mentions.values().any(|value| words.numbers.iter().any(|stated| stated.may_be(value)))
                 || !self.vocabulary.find_in(words).is_empty()
         };
-        let is_worded =
-            line.is_option() && self.sources[line.cites[0]].words.len() > 2 && !line.mentions.things.is_empty();
+        let is_worded = self.is_worded_option(line) && !line.mentions.things.is_empty();
         let is_checked = line.statement.is_premise()
             || is_worded && line.mentions.things.iter().all(|thing| !self.named.contains(thing));
         let message = format!("this line has no word of {}", self.cited(line));

@@ -1,12 +1,12 @@
 //! Lines that deny what their sentence affirms, affirm what it denies, or state outright what it only supposes.
 
 use super::finding::Finding;
-use super::line::{Line, contains};
+use super::line::{Line, Slot};
 use super::pairing::Pairing;
 use crate::diagnostic::Code;
 use crate::english::lower_words;
 use crate::syntax::ast::{Choice, Comparison, Expr, ExprKind, Function};
-use crate::syntax::office::{Office, is_distinctness};
+use crate::syntax::office::{Office, contains, is_distinctness};
 
 /// An edge, an equation or a proposition, and whether it is denied.
 type Literal<'a> = (&'a Expr, bool);
@@ -33,6 +33,7 @@ fn literals(formula: &Expr) -> Option<Vec<Literal<'_>>> {
         // `c != Kit` only keeps a variable apart from a thing.
         ExprKind::Compare(_, left, right) if left.as_name().is_some() && right.as_name().is_some() => Some(Vec::new()),
         ExprKind::Compare(comparison, ..) if comparison.is_equality() => atom(*comparison == Comparison::NotEqual),
+        ExprKind::In(member, _) if matches!(member.kind, ExprKind::Arithmetic(..)) => atom(false),
         ExprKind::Name(_) => atom(false),
         _ => None,
     }
@@ -47,9 +48,12 @@ impl<'a> Pairing<'a> {
         // Another word for a thing may be its opposite: "not finance" as `incentives`.
         let is_there =
             |thing: &&str| self.is_in(thing, index) || (self.is_understood(thing) && self.named.contains(thing));
+        let is_worked = line.has(|kind| matches!(kind, ExprKind::Arithmetic(..)));
+        let is_said =
+            |&(number, slot): &(i64, Slot)| is_worked && slot == Slot::Worked || number == 1 || source.states(number);
         let is_literal = |atom: &'a Expr| {
             let mentions = line.mentions_in(atom);
-            mentions.things.iter().all(is_there) && mentions.values().all(|number| source.states(number) || number == 1)
+            mentions.things.iter().all(is_there) && mentions.numbers.iter().all(is_said)
         };
         if negations.is_empty() {
             let excludes = english.rules.exclusions.occur_in(&source.words[..end]);
@@ -109,7 +113,7 @@ impl<'a> Pairing<'a> {
                 && (is_supposed
                     || hedges.any(|hedge| facts.iter().any(|fact| contains(hedge, |kind| *kind == fact.kind))))
         };
-        let source = &self.sources[*line.cites.first().filter(|_| line.cites.iter().all(is_hedged))?];
+        let source = &self.sources[*line.cites.iter().find(|index| is_hedged(index))?];
         let message =
             format!("this line states outright what {} only says may be so: \"{}\"", source.label, source.text);
         Some(line.suspect(Code::ConditionDropped, message))

@@ -18,7 +18,6 @@ const LEAST_CONVERSION: i64 = 7;
 struct Scale {
     /// The least and greatest of each declared set of numbers, and of the places in each group.
     spans: Vec<(i64, i64)>,
-    /// How many members each of them has.
     sizes: Vec<i64>,
     /// Numbers are places or levels, which no article gives.
     is_ranked: bool,
@@ -33,7 +32,6 @@ impl<'a> Pairing<'a> {
             self.compared().filter_map(|line| self.added_numbers(line, &left_out, &scale)).collect();
         findings
             .extend(left_out.iter().enumerate().filter_map(|(at, numbers)| self.omitted_numbers(at, numbers, &scale)));
-        findings.extend(self.lines.iter().filter(|line| line.declares()).filter_map(|line| self.wrong_range(line)));
         findings
     }
 
@@ -50,10 +48,7 @@ impl<'a> Pairing<'a> {
     /// Whether a line's number may be its way of writing one that a source states.
     fn renders(&self, line: &Line<'_>, number: i64, index: usize, stated: &Stated, scale: &Scale) -> bool {
         let source = &self.sources[index];
-        let is_converted = !stated.is_ordinal
-            && stated.value > 1
-            && number % stated.value == 0
-            && number / stated.value >= LEAST_CONVERSION;
+        let is_multiple = stated.value > 1 && number % stated.value == 0 && number / stated.value >= LEAST_CONVERSION;
         let counts_back =
             stated.is_ordinal && (source.names_an_end(self.english) || source.is_word(stated.words.end, "from"));
         let is_mirrored = |&(low, high): &(i64, i64)| low.saturating_add(high) == number.saturating_add(stated.value);
@@ -61,7 +56,7 @@ impl<'a> Pairing<'a> {
         let is_total = stated.is_additional
             && [1, self.mentioned[index].len() as i64].contains(&number.saturating_sub(stated.value));
         stated.may_be(number)
-            || is_converted
+            || (is_multiple && !stated.is_ordinal)
             || is_total
             || (counts_back && scale.spans.iter().any(is_mirrored))
             || (stated.value.abs_diff(number) == 1 && self.may_shift(line, index, stated))
@@ -180,16 +175,5 @@ impl<'a> Pairing<'a> {
         let listed = quoted(omitted.iter().map(String::as_str), "and");
         let message = format!("{} has {listed}, but its lines do not: \"{}\"", source.label, source.text);
         (!omitted.is_empty()).then(|| weight.finding(Code::NumberNotInGraph, message, lines().map(|line| line.number)))
-    }
-
-    /// `1..6` where the text speaks of five, and nothing is six.
-    fn wrong_range(&self, line: &Line<'a>) -> Option<Finding> {
-        let &(1, high) = line.mentions.ranges.first()? else { return None };
-        let is_given = self.sources[..self.question.end].iter().any(|source| source.states(high))
-            || self.groups.iter().any(|group| group.len() as i64 == high);
-        let mut stated = line.cites.iter().flat_map(|&index| &self.sources[index].numbers);
-        stated.find(|stated| high > 2 && !is_given && stated.value.abs_diff(high) == 1)?;
-        let message = format!("{} does not have the number {high}", self.cited(line));
-        Some(line.suspect(Code::NumberNotInSentence, message))
     }
 }

@@ -160,6 +160,11 @@ impl<'a> Pairing<'a> {
         lines
     }
 
+    /// Whether a line is an option that says more than "True" or a name.
+    pub fn is_worded_option(&self, line: &Line<'_>) -> bool {
+        line.is_option() && line.cites.iter().any(|&option| self.sources[option].words.len() > 2)
+    }
+
     pub fn is_option(&self, source: usize) -> bool {
         source >= self.sentence_count
     }
@@ -190,7 +195,6 @@ impl<'a> Pairing<'a> {
         })
     }
 
-    /// How to call a line's sentences in a message.
     pub fn cited(&self, line: &Line<'_>) -> String {
         let labels: Vec<&str> = line.cites.iter().map(|&index| self.sources[index].label.as_str()).collect();
         crate::text::join_words(&labels, "or")

@@ -1,11 +1,12 @@
 //! The graph's question against the text's: options, supposition and `ask`.
 
 use super::finding::{Finding, Weight};
-use super::line::{Line, contains};
+use super::line::Line;
 use super::pairing::Pairing;
 use super::source::Source;
 use crate::diagnostic::Code;
 use crate::syntax::ast::{Ask, Expr, ExprKind, Function, Modality, StatementKind};
+use crate::syntax::office::contains;
 use crate::text::join_words;
 
 impl<'a> Pairing<'a> {
@@ -27,9 +28,8 @@ impl<'a> Pairing<'a> {
 
     /// Such a question quotes a rule, which its own lines only name by label.
     pub fn is_about_a_rule(&self) -> bool {
-        self.lines
-            .iter()
-            .any(|line| matches!(line.statement.kind, StatementKind::Drop(_) | StatementKind::Ask(Ask::Replaces(_))))
+        let kinds = || self.lines.iter().map(|line| &line.statement.kind);
+        kinds().any(|kind| matches!(kind, StatementKind::Drop(_) | StatementKind::Ask(Ask::Replaces(_))))
     }
 
     pub fn mismatched_options(&self) -> Vec<Finding> {
@@ -90,10 +90,9 @@ impl<'a> Pairing<'a> {
         let turn =
             source.words.iter().position(|word| word == "then").or(source.after_pause.iter().position(|&pause| pause));
         let words = &source.words[turn.filter(|_| supposes).unwrap_or(0)..];
+        let of_term = |term| self.wanted_function(term, words).or_else(|| self.wanted_nouns(term));
         let (weight, doubt) = match ask {
-            Ask::Value(term) => {
-                (Weight::Likely, self.wanted_function(term, words).or_else(|| self.wanted_nouns(term))?)
-            }
+            Ask::Value(term) => (Weight::Likely, of_term(term)?),
             _ => self.wanted_form(ask, words)?,
         };
         let message = format!("this `ask` seems not to be what {} asks, {doubt}: \"{}\"", source.label, source.text);
@@ -120,8 +119,7 @@ impl<'a> Pairing<'a> {
             return reads_like(Weight::Likely, "replaces").filter(|_| !matches!(ask, Ask::Replaces(_)));
         }
         if cues.determines.occur_in(words) {
-            return reads_like(Weight::Likely, "determines")
-                .filter(|_| matches!(ask, Ask::Modal(_) | Ask::Replaces(_)));
+            return reads_like(Weight::Likely, "determines").filter(|_| matches!(ask, Ask::Modal(_)));
         }
         let wanted = self.modality_of(words)?;
         let (verb, except) = (if wanted.must { "must" } else { "could" }, if wanted.except { " except" } else { "" });

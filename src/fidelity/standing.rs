@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::line::contains;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::english::{lower_words, stem};
+use crate::english::{Words, lower_words, stem};
 use crate::graph::Graph;
 use crate::problem::Sentence;
 use crate::syntax::ast::{Ask, Expr, ExprKind, Statement, StatementKind};
-use crate::syntax::office::{Office, offices, typing};
+use crate::syntax::office::{Office, contains, offices, typing};
 use crate::verdict::absence::{answering, rests_on_absence, says_it_is_open};
 use crate::verdict::{Doubt, DoubtKind, Trials, Verdict};
 
@@ -75,25 +74,27 @@ fn unsourced(statement: &Statement, office: Office, graph: &Graph, sentences: &[
         Office::Other => return None,
         _ if statement.has_label(BACKGROUND) => (DoubtKind::Background, "is background, which the text does not state"),
         Office::Declares => return None,
-        Office::Classifies if !cited.is_empty() || is_classified_by_text(statement, sentences) => return None,
-        _ if cited.is_empty() => (DoubtKind::Uncited, "cites no sentence"),
         _ if begs_the_question(statement, &cited, graph, sentences) => {
             (DoubtKind::Uncited, "states what the question asks")
         }
+        Office::Classifies if is_classified_by_text(statement, sentences) => return None,
+        _ if cited.is_empty() => (DoubtKind::Uncited, "cites no sentence"),
         _ => return None,
     };
     let line = statement.line();
     Some(Doubt::new(kind, format!("line {line} {fault}: {}", statement.kind), vec![line]))
 }
 
-/// Whether each thing stands with its type in some sentence that does not ask.
+/// Whether each thing stands with its type in some sentence that comes before the question, and hedges nothing.
 fn is_classified_by_text(statement: &Statement, sentences: &[Sentence]) -> bool {
     let stems = |text: &str| lower_words(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
-    let told: Vec<Vec<String>> = sentences
-        .iter()
-        .filter(|sentence| !sentence.text.contains('?'))
-        .map(|sentence| stems(&sentence.text))
-        .collect();
+    let rules = &Words::built_in().rules;
+    let is_hedged = |words: &[String]| {
+        rules.conditions.occur_in(words) || rules.negations.occur_in(words) || words.iter().any(|word| word == "or")
+    };
+    let asking = sentences.iter().rposition(|sentence| sentence.text.contains('?')).unwrap_or(sentences.len());
+    let plain = sentences[..asking].iter().filter(|sentence| !is_hedged(&lower_words(&sentence.text)));
+    let told: Vec<Vec<String>> = plain.map(|sentence| stems(&sentence.text)).collect();
     let parts = statement.expr().map(Expr::conjuncts).unwrap_or_default();
     parts.into_iter().filter_map(typing).all(|(subject, of_type)| {
         let members =
@@ -136,7 +137,7 @@ fn is_decisive(line: usize, answering: &[&Statement], graph: &Graph, warning: &D
 
 /// Such a warning is no sign that the graph lacks something that the text says.
 fn is_about_form(warning: &Diagnostic) -> bool {
-    [Code::EquivalentOptions, Code::VacuousOption].into_iter().any(|code| warning.is(code))
+    warning.is(Code::EquivalentOptions) || warning.is(Code::VacuousOption)
 }
 
 /// Whether the answer is the same with nothing of the text in force.

@@ -101,7 +101,6 @@ impl Vocabulary {
         self.entries.values().filter_map(|entry| entry.cue.as_ref())
     }
 
-    /// An edge in words.
     pub fn read(&self, relation: &str, subject: &str, object: &str) -> String {
         let read = |entry: &Entry| entry.reading.replace("{x}", subject).replace("{y}", object);
         self.entries.get(&key(relation)).map_or_else(|| format!("{subject} {relation} {object}"), read)

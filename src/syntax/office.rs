@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ast::{Choice, Expr, ExprKind, Statement, StatementKind};
+use super::ast::{Choice, Comparison, Expr, ExprKind, Function, Statement, StatementKind};
 
 pub(crate) const IS_A: &str = "is_a";
 
@@ -189,4 +189,27 @@ fn picks_by_name(head: &Expr, body: &Expr) -> bool {
         };
     });
     names_members || !uses_parameter
+}
+
+pub(crate) fn number_of(expr: &Expr) -> Option<i64> {
+    if let ExprKind::Number(number) = expr.kind { Some(number) } else { None }
+}
+
+pub(crate) fn contains(expr: &Expr, is_wanted: impl Fn(&ExprKind) -> bool) -> bool {
+    let mut found = false;
+    expr.walk(&mut |part| found |= is_wanted(&part.kind));
+    found
+}
+
+/// Whether this denies something outright.
+pub(crate) fn is_denial(kind: &ExprKind) -> bool {
+    matches!(
+        kind,
+        ExprKind::Not(_)
+            | ExprKind::Number(0)
+            | ExprKind::Compare(Comparison::NotEqual, ..)
+            | ExprKind::Choice(Choice::None, _)
+            | ExprKind::Quantified(Function::None, ..)
+            | ExprKind::Call(Function::None, _)
+    )
 }
