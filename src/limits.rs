@@ -98,6 +98,8 @@ pub(crate) enum Halt {
     Overflow,
     /// Values met that cannot be compared or calculated with, such as a date and a plain number. Never empty.
     Mismatch(Vec<Diagnostic>),
+    /// The graph says something that cannot be decided soundly.
+    Refused(Box<Diagnostic>),
     /// The solver and the evaluator disagree, or the like: a bug of ours.
     Internal(String),
 }
@@ -129,6 +131,7 @@ impl Halt {
             )
             .with_fix("if a fraction grows too fine, round the steps that lead to it"),
             Self::Mismatch(mut faults) => faults.swap_remove(0),
+            Self::Refused(diagnostic) => *diagnostic,
             Self::Internal(what) => Diagnostic::new(Code::InternalError, format!("internal error: {what}"))
                 .with_fix("please report it, with this graph"),
         }

@@ -7,6 +7,7 @@ mod join;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -24,19 +25,18 @@ use crate::values::{Edge, RelationId, Step, Value};
 /// Edges are numbered as they are added, so "those new in the last round" is a range.
 pub(crate) type EdgeId = usize;
 
-/// Why an edge is there.
-#[derive(Clone, Debug)]
-enum Support {
-    Given,
-    /// A rule's index, and where its premises are kept.
-    Rule(usize, Range<usize>),
+/// Why an edge is there. Its premises start where those of the edge before it end. A given edge has none.
+#[derive(Clone, Copy, Debug)]
+struct Support {
+    rule: usize,
+    premises_end: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Table {
     all: Vec<EdgeId>,
-    by_subject: FxHashMap<Value, Vec<EdgeId>>,
-    by_object: FxHashMap<Value, Vec<EdgeId>>,
+    /// By subject and by object. Most relations are never followed, so each is built when it is first needed.
+    indexes: [OnceCell<FxHashMap<Value, Vec<EdgeId>>>; 2],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,10 +51,10 @@ pub(crate) struct Closure {
 impl Closure {
     /// Adds a given edge, unless it is there already.
     pub fn insert(&mut self, edge: Edge) -> EdgeId {
-        self.add(edge, Support::Given)
+        self.add(edge, 0, &[])
     }
 
-    fn add(&mut self, edge: Edge, support: Support) -> EdgeId {
+    fn add(&mut self, edge: Edge, rule: usize, premises: &[EdgeId]) -> EdgeId {
         let (id, is_new) = self.edges.insert_full(edge);
         if is_new {
             if self.tables.len() <= edge.relation {
@@ -62,11 +62,20 @@ impl Closure {
             }
             let table = &mut self.tables[edge.relation];
             table.all.push(id);
-            table.by_subject.entry(edge.subject).or_default().push(id);
-            table.by_object.entry(edge.object).or_default().push(id);
-            self.supports.push(support);
+            for (index, end) in table.indexes.iter_mut().zip([edge.subject, edge.object]) {
+                index.get_mut().into_iter().for_each(|index| index.entry(end).or_default().push(id));
+            }
+            self.premises.extend_from_slice(premises);
+            self.supports.push(Support { rule, premises_end: self.premises.len() });
         }
         id
+    }
+
+    /// Takes out the edges from this one on. Their relations can no longer be followed.
+    pub fn take_from(&mut self, first: EdgeId) -> impl Iterator<Item = Edge> {
+        self.supports.truncate(first);
+        self.premises.truncate(self.supports.last().map_or(0, |support| support.premises_end));
+        self.edges.drain(first..).inspect(|edge| self.tables[edge.relation] = Table::default())
     }
 
     pub fn len(&self) -> usize {
@@ -95,7 +104,13 @@ impl Closure {
 
     fn leaving(&self, from: Value, step: Step) -> &[EdgeId] {
         let Some(table) = self.tables.get(step.relation) else { return &[] };
-        let index = if step.backwards { &table.by_object } else { &table.by_subject };
+        let index = table.indexes[usize::from(step.backwards)].get_or_init(|| {
+            let mut index = FxHashMap::<Value, Vec<EdgeId>>::default();
+            for &id in &table.all {
+                index.entry(step.orient(self.edges[id].subject, self.edges[id].object).0).or_default().push(id);
+            }
+            index
+        });
         index.get(&from).map_or(&[], Vec::as_slice)
     }
 
@@ -108,10 +123,9 @@ impl Closure {
 
     /// The rule that first derived an edge, and the edges that it matched.
     pub fn derivation(&self, id: EdgeId) -> Option<(usize, &[EdgeId])> {
-        match &self.supports[id] {
-            Support::Given => None,
-            Support::Rule(rule, premises) => Some((*rule, &self.premises[premises.clone()])),
-        }
+        let Support { rule, premises_end } = self.supports[id];
+        let start = id.checked_sub(1).map_or(0, |before| self.supports[before].premises_end);
+        (start < premises_end).then(|| (rule, &self.premises[start..premises_end]))
     }
 
     /// Calls `found` for every way of matching these atoms that passes the tests.
@@ -186,8 +200,7 @@ impl Closure {
         })?;
         self.derived += heads.len();
         for (head, premises) in heads.into_iter().zip(premises.chunks(rule.present.len())) {
-            self.premises.extend_from_slice(premises);
-            self.add(head, Support::Rule(index, self.premises.len() - premises.len()..self.premises.len()));
+            self.add(head, index, premises);
         }
         Ok(())
     }

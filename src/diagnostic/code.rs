@@ -50,6 +50,7 @@ codes! {
         TypeMismatch "type-mismatch" "A term, a set or a formula stands where another is needed, or values do not go together, as a date and a number."
         ManyValuedPath "many-valued-path" "A path follows a relation that may have several values."
         AmbiguousPath "ambiguous-path" "Several named individuals fit a path such as `Ann.brother`."
+        UnnamedIndividual "unnamed-individual" "What a line says cannot be decided for individuals who have no name."
         Redefined "redefined" "A definition repeats a name, or refers to itself."
         MisplacedModal "misplaced-modal" "`could`, `must` or the like stands outside the question."
         BadQuestion "bad-question" "Two `ask` lines, options with no `ask` or the reverse, or a repeated label."

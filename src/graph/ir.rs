@@ -106,6 +106,39 @@ pub(crate) enum Set {
     Things {
         named_only: bool,
     },
+    /// Only as the set of the one binder of an `All` or a `Filter`.
+    Crowd(Rc<Crowd>),
+}
+
+/// The individuals, named or not, that one quantifier ranges over.
+#[derive(Debug)]
+pub(crate) struct Crowd {
+    pub id: usize,
+    pub line: usize,
+    /// Those whom any of these steps leads to; with none, everyone.
+    pub among: Vec<(Term, Step)>,
+    pub insight: Insight,
+    pub purpose: Purpose,
+    /// The quantifier has no free variable.
+    pub is_closed: bool,
+}
+
+/// How much a quantifier's body can tell of an individual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Insight {
+    /// Their traits, and how they are related to others who are spoken of. All members of a pool look alike.
+    Alike,
+    /// Also their attributes, which any number of individuals may share.
+    Attributes,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    All,
+    Count,
+    /// Each member is needed as a value.
+    List,
 }
 
 #[derive(Clone, Debug)]
@@ -314,6 +347,7 @@ impl<'a> Part<'a> {
             Part::Set(set) => match set {
                 Set::Values(_) | Set::Things { .. } => Vec::new(),
                 Set::Single(term) | Set::Neighbours(term, _) => vec![Part::Term(term)],
+                Set::Crowd(crowd) => crowd.among.iter().map(|(from, _)| Part::Term(from)).collect(),
                 Set::Union(sets) => sets.iter().map(Part::Set).collect(),
                 Set::Range(low, high, _) => vec![Part::Term(low), Part::Term(high)],
                 Set::Filter(binder, body) => return under(std::slice::from_ref(binder), Part::Formula(body)),

@@ -67,6 +67,8 @@ pub(crate) struct Graph {
     pub statements: Vec<Statement>,
     /// For each variable, the values that it can take, where those can be listed.
     pub slots: Vec<Option<Rc<IndexSet<Value>>>>,
+    /// How many quantifiers range over unnamed individuals.
+    pub crowds: usize,
     pub thing_names: Names<Value>,
     pub relation_names: Names<Step>,
     pub type_names: Names<RelationId>,
@@ -203,7 +205,7 @@ impl Graph {
             Set::Filter(binder, _) => self.possible_members(&binder.set),
             Set::Single(term) => self.possible_values(term),
             Set::Neighbours(_, step) => self.possible_ends(*step).map(Rc::new),
-            Set::Range(..) | Set::Union(_) | Set::Things { .. } => None,
+            Set::Range(..) | Set::Union(_) | Set::Things { .. } | Set::Crowd(_) => None,
         }
     }
 

@@ -129,6 +129,12 @@ impl Graph {
         self.new_relation(RelationSpec { meaning, domain: members, ..RelationSpec::named(name, Kind::Type) })
     }
 
+    /// A type of the graph's own that anyone may have or lack, named or not.
+    pub(super) fn new_trait(&mut self, name: &str) -> RelationId {
+        let domain = self.schema.units.as_ref().map(|units| units.members);
+        self.new_relation(RelationSpec { meaning: Meaning::Trait, domain, ..RelationSpec::named(name, Kind::Type) })
+    }
+
     /// Declares `r` for any of `r`, `has_r` and `r_of`.
     pub(super) fn new_fact_relation(&mut self, name: &str) -> Step {
         let name = name.replace(' ', "_");

@@ -191,10 +191,14 @@ impl Linker<'_> {
         if BUILT_IN_RELATIONS.contains(&name.to_lowercase().as_str()) {
             return Err(origin.error(format!("`{name}` belongs to the language")).with_fix("choose another name"));
         }
-        match self.schema.relation_names.get(name) {
-            Some(holder) if holder != step => return Err(self.clash(name, holder.relation, origin)),
-            _ => self.schema.relation_names.insert(name, step),
+        let (mut keeper, gives_way) = (step, |step: &Step| self.schema.relations[step.relation].gives_way);
+        if let Some(holder) = self.schema.relation_names.get(name).filter(|&holder| holder != step) {
+            let loser = [holder, step].into_iter().find(gives_way);
+            let loser = loser.ok_or_else(|| self.clash(name, holder.relation, origin))?;
+            keeper = if loser == step { holder } else { step };
+            self.spec(loser.relation).give_up(name);
         }
+        self.schema.relation_names.insert(name, keeper);
         Ok(())
     }
 
@@ -216,8 +220,9 @@ impl Linker<'_> {
             let message = format!("`{name}` may have only one of formula, hop, path, seat, open and derived");
             return Err(origin.error(message).with_fix("keep the one that says where its edges come from"));
         }
-        if !is_attribute && (entry.min.is_some() || entry.max.is_some() || entry.fallback) {
-            let message = "min, max and fallback apply only to an integer that the solver chooses";
+        if !is_attribute && (entry.min.is_some() || entry.max.is_some() || (entry.fallback && path.is_none())) {
+            let message =
+                "min, max and fallback apply only to an integer that the solver chooses, and fallback to a path";
             return Err(origin.error(message).with_fix("add range = \"integer\" and open = true"));
         }
         let mut spec = RelationSpec {
@@ -228,6 +233,7 @@ impl Linker<'_> {
             single_valued: is_attribute || entry.properties.contains(&Property::SingleValued),
             hidden: entry.auxiliary,
             amounts: amounts.unwrap_or_default(),
+            gives_way: entry.fallback && path.is_some(),
             ..RelationSpec::named(name, if numeric { Kind::Numeric } else { Kind::Relation })
         };
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);

@@ -11,7 +11,7 @@ use super::pack::{Origin, Pack};
 use super::template;
 use crate::diagnostic::Severity;
 use crate::syntax::ast::{Arithmetic, Comparison, Expr};
-use crate::values::names::{Names, plural};
+use crate::values::names::{Names, fold, plural};
 use crate::values::{RelationId, Step, Value};
 
 #[derive(Debug, Default)]
@@ -82,6 +82,8 @@ pub(crate) struct RelationSpec {
     pub has_rules: bool,
     /// It serves the pack's rules, and is neither an answer nor part of the vocabulary.
     pub hidden: bool,
+    /// A `define`, or another pack's relation, may take its name.
+    pub gives_way: bool,
     pub narrows: Vec<RelationId>,
     /// An index into the schema's packs; none for a graph's own.
     pub pack: Option<usize>,
@@ -135,6 +137,12 @@ impl RelationSpec {
     pub fn reads_as_predicate(&self) -> bool {
         let reading = &self.reading;
         reading.find("{x}") < reading.find("{y}") && !reading.contains("{x}'") && !reading.contains("{x} has ")
+    }
+
+    /// Leaves one of its names to another relation. Without its own, it is no answer.
+    pub fn give_up(&mut self, name: &str) {
+        self.hidden |= fold(&self.name) == fold(name);
+        self.synonyms.retain(|synonym| fold(synonym) != fold(name));
     }
 
     /// An edge in English.

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Grounder;
 use super::circuit::{Int, Linear, Lit};
 use super::symbolic::Symbolic;
+use super::units::Population;
 use crate::closure::{Closure, EdgeId, Match};
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
@@ -31,6 +32,8 @@ pub(super) struct Edges {
     /// The edges from which a world's others are derived.
     pub given: Vec<(Edge, Lit)>,
     pub numbers: IndexMap<(RelationId, Value), Number, FxBuildHasher>,
+    /// The attributes that all of a class may share, where they are no nodes.
+    shared_numbers: FxHashMap<(RelationId, usize), Number>,
 }
 
 impl Edges {
@@ -69,7 +72,30 @@ pub(super) fn unit_premises(graph: &Graph) -> Vec<RelationId> {
     relations
 }
 
+/// Whether unnamed individuals have an attribute too.
+fn is_for_anyone(graph: &Graph, attribute: RelationId) -> bool {
+    let is_members = |of_type| graph.schema.units.as_ref().is_some_and(|units| units.members == of_type);
+    graph
+        .spec(attribute)
+        .domain
+        .is_none_or(|of_type| is_members(of_type) || graph.spec(of_type).domain.is_some_and(is_members))
+}
+
 impl Grounder<'_> {
+    /// Gives a typical member the attributes of its class. Returns how many numbers there were before.
+    pub(super) fn lend_attributes(&mut self, member: Value, class: usize) -> Result<usize, Halt> {
+        let (graph, before) = (self.graph, self.edges.numbers.len());
+        for id in (0..graph.relations.len()).filter(|&id| is_for_anyone(graph, id)) {
+            let Meaning::Attribute { min, max, .. } = graph.spec(id).meaning else { continue };
+            match self.edges.shared_numbers.get(&(id, class)) {
+                Some(&number) => _ = self.edges.numbers.insert((id, member), number),
+                None => self.add_number(id, member, Lit::TRUE, graph.spec(id).amounts.scale(), (min, max))?,
+            }
+            self.edges.shared_numbers.insert((id, class), self.edges.numbers[&(id, member)]);
+        }
+        Ok(before)
+    }
+
     /// A fact on a line that is not in force may or may not hold, so setting lines aside never loses a world.
     pub(super) fn build_edges(&mut self, in_force: &dyn Fn(usize) -> bool) -> Result<(), Halt> {
         let graph = self.graph;
@@ -175,9 +201,15 @@ impl Grounder<'_> {
                 .collect::<Vec<_>>()
         };
         match spec.meaning {
-            Meaning::Attribute { min, max, .. } => subjects()
-                .into_iter()
-                .try_for_each(|subject| self.add_number(id, subject, Lit::TRUE, spec.amounts.scale(), (min, max)))?,
+            Meaning::Attribute { min, max, .. } => {
+                subjects().into_iter().try_for_each(|subject| {
+                    self.add_number(id, subject, Lit::TRUE, spec.amounts.scale(), (min, max))
+                })?;
+                let population = self.population.as_ref().filter(|_| is_for_anyone(graph, id));
+                for (node, stands) in population.map(Population::unnamed_nodes).unwrap_or_default() {
+                    self.add_number(id, Value::Thing(node), stands, spec.amounts.scale(), (min, max))?;
+                }
+            }
             Meaning::Listed(Knowledge::Open) => {
                 let objects = if spec.is_type() {
                     vec![Value::MEMBER]

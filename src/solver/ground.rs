@@ -39,6 +39,10 @@ impl<'g> Grounder<'g> {
     }
 
     pub fn formula(&mut self, formula: &Formula) -> Result<Lit, Halt> {
+        self.allowing_for_doubts(|grounder| grounder.formula_kind(formula))
+    }
+
+    fn formula_kind(&mut self, formula: &Formula) -> Result<Lit, Halt> {
         self.spend(1)?;
         Ok(match formula {
             Formula::Constant(truth) => Lit::of(*truth),
@@ -58,6 +62,9 @@ impl<'g> Grounder<'g> {
                 }
             },
             Formula::All(binders, body) => {
+                if let [Binder { slot, set: Set::Crowd(crowd) }] = binders.as_slice() {
+                    return self.all_in(*slot, crowd, body);
+                }
                 let mut instances = Vec::new();
                 self.bind(binders, Lit::TRUE, &mut |grounder, applies| {
                     let holds = grounder.formula(body)?;
@@ -174,6 +181,11 @@ impl<'g> Grounder<'g> {
             }
             Term::Extreme(beats, binder, body) => self.winner(*beats, binder, body)?,
             Term::Size(set) => {
+                if let Set::Filter(binder, test) = &**set
+                    && let Set::Crowd(crowd) = &binder.set
+                {
+                    return self.count_in(binder.slot, crowd, test);
+                }
                 let mut size = Linear::default();
                 self.set(set)?.into_iter().try_for_each(|(_, is_member)| size.add_flag(1, is_member))?;
                 Symbolic::sum(Lit::TRUE, size)
@@ -195,7 +207,7 @@ impl<'g> Grounder<'g> {
     }
 
     /// The things that a term may be, without its numbers.
-    fn individuals(&mut self, term: &Term) -> Result<Vec<(usize, Lit)>, Halt> {
+    pub(super) fn individuals(&mut self, term: &Term) -> Result<Vec<(usize, Lit)>, Halt> {
         let Symbolic::Cases(cases) = self.term(term)? else { return Ok(Vec::new()) };
         Ok(cases.into_iter().filter_map(|(value, condition)| Some((value.thing()?, condition))).collect())
     }
@@ -258,7 +270,12 @@ impl<'g> Grounder<'g> {
                 }
                 members
             }
+            Set::Crowd(_) => return Err(Halt::Internal("a crowd stands outside its quantifier".into())),
             Set::Filter(binder, test) => {
+                if let Set::Crowd(crowd) = &binder.set {
+                    let members = self.members_in(binder.slot, crowd, test)?;
+                    return Ok(self.merged(members));
+                }
                 let mut members = Vec::new();
                 self.bind(std::slice::from_ref(binder), Lit::TRUE, &mut |grounder, applies| {
                     let (value, passes) = (grounder.environment.get(binder.slot), grounder.formula(test)?);

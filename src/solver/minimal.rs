@@ -1,9 +1,19 @@
 //! Finds minimal sets of lines that cannot all hold.
 
+use std::collections::VecDeque;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
 use super::session::{Premises, Session};
 use crate::graph::Graph;
-use crate::graph::ir::Formula;
+use crate::graph::ir::{Formula, Part, Term};
 use crate::limits::{Budget, Halt};
+
+/// Of more lines than this, those nearest to a goal are tried first.
+const FEW_LINES: usize = 32;
+/// The most things of a goal that nearness is measured from.
+const MOST_ANCHORS: usize = 4;
 
 /// A minimal subset of `items` that still fails, given that they all do. Earlier items are preferred.
 ///
@@ -59,8 +69,12 @@ impl<'g> Minimiser<'g> {
 
     pub fn can_hold(&mut self, lines: &[usize], goals: &[&Formula]) -> Result<bool, Halt> {
         let Some(session) = &mut self.shared else {
-            let premises = goals.iter().fold(self.premises.only(lines), |premises, goal| premises.about(goal));
-            return Session::new(self.graph, &premises, self.budget)?.might(goals);
+            let premises = Premises { goals: goals.to_vec(), ..self.premises.only(lines) };
+            return match Session::new(self.graph, &premises, self.budget)?.might(goals) {
+                // Lines that cannot be shown to clash are no conflict.
+                Err(Halt::Refused(_)) => Ok(true),
+                outcome => outcome,
+            };
         };
         let claims = lines.iter().filter_map(|&line| self.graph.claim(line)).map(|claim| &claim.formula);
         session.might(&claims.chain(goals.iter().copied()).collect::<Vec<_>>())
@@ -68,7 +82,66 @@ impl<'g> Minimiser<'g> {
 
     /// A minimal set of lines that rules the goals out, given that all the lines do.
     pub fn lines_against(&mut self, goals: &[&Formula]) -> Result<Vec<usize>, Halt> {
-        let lines = &self.premises.lines;
-        minimal_subset(lines, &mut |lines| self.can_hold(lines, goals))
+        let lines = self.near_lines_against(goals)?;
+        minimal_subset(&lines, &mut |lines| self.can_hold(lines, goals))
     }
+
+    /// Takes twice as many of the nearest lines each time, until they rule the goals out.
+    fn near_lines_against(&mut self, goals: &[&Formula]) -> Result<Vec<usize>, Halt> {
+        let (lines, anchors) = (&self.premises.lines, things_in(goals));
+        if lines.len() > FEW_LINES && !anchors.is_empty() {
+            let nearest = nearest_first(self.graph, lines, &anchors);
+            let sizes = std::iter::successors(Some(FEW_LINES / 2), |size| Some(2 * size));
+            for size in sizes.take_while(|&size| size < lines.len()) {
+                let mut near = nearest[..size].to_vec();
+                near.sort_unstable();
+                if !self.can_hold(&near, goals)? {
+                    return Ok(near);
+                }
+            }
+        }
+        Ok(lines.clone())
+    }
+}
+
+fn things_in(formulas: &[&Formula]) -> IndexSet<usize> {
+    let mut things = IndexSet::new();
+    for formula in formulas {
+        Part::Formula(formula).walk(&mut |part| {
+            if let Part::Term(Term::Constant(value)) = part {
+                things.extend(value.thing());
+            }
+        });
+    }
+    things
+}
+
+/// Orders lines by the sum of their distances from the anchors, so those that lie between two anchors lead.
+/// A line that names nothing may speak of anything, and comes first.
+fn nearest_first(graph: &Graph, lines: &[usize], anchors: &IndexSet<usize>) -> Vec<usize> {
+    let things_on = |&line: &usize| graph.claim(line).map(|claim| things_in(&[&claim.formula])).unwrap_or_default();
+    let things: Vec<IndexSet<usize>> = lines.iter().map(things_on).collect();
+    let mut naming = FxHashMap::<usize, Vec<usize>>::default();
+    for (index, named) in things.iter().enumerate() {
+        named.iter().for_each(|&thing| naming.entry(thing).or_default().push(index));
+    }
+    let mut totals = vec![0; lines.len()];
+    for &anchor in anchors.iter().take(MOST_ANCHORS) {
+        let (mut distances, mut unvisited) = (vec![None; lines.len()], naming.clone());
+        let mut waiting = VecDeque::from([(anchor, 1)]);
+        while let Some((thing, distance)) = waiting.pop_front() {
+            for index in unvisited.remove(&thing).unwrap_or_default() {
+                if distances[index].is_none() {
+                    distances[index] = Some(distance);
+                    waiting.extend(things[index].iter().map(|&next| (next, distance + 1)));
+                }
+            }
+        }
+        for (index, total) in totals.iter_mut().enumerate().filter(|(index, _)| !things[*index].is_empty()) {
+            *total += distances[index].unwrap_or(lines.len());
+        }
+    }
+    let mut ranked: Vec<(usize, usize)> = totals.into_iter().zip(lines.iter().copied()).collect();
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(_, line)| line).collect()
 }

@@ -4,15 +4,18 @@ mod arithmetic;
 mod backend;
 mod circuit;
 mod counting;
+mod crowds;
 mod edges;
 mod ground;
 mod inequalities;
 mod minimal;
 mod modal;
 mod months;
+mod named;
 mod open;
 mod paths;
 mod probe;
+mod provisos;
 mod quantified;
 mod relations;
 mod sat;
@@ -33,6 +36,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::counting::Share;
 pub(crate) use self::minimal::{Minimiser, minimal_subset};
 pub(crate) use self::modal::Bound;
+pub(crate) use self::named::require_names;
 pub(crate) use self::paths::{AmbiguousPath, bind_paths};
 pub(crate) use self::probe::{Goal, Probe};
 pub(crate) use self::session::{Breach, Premises, Session};
@@ -63,6 +67,7 @@ struct Grounder<'g> {
     /// In an open world, each thing with the condition under which it is there.
     things: symbolic::Cases,
     environment: Environment,
+    reservations: crowds::Reservations,
     /// What the documents leave out, of all that has been grounded.
     gaps: Vec<Gap>,
     /// The edges of documents that grounding has looked up.

@@ -131,7 +131,7 @@ impl Session<'_> {
         visit: &mut dyn FnMut(World),
     ) -> Result<usize, Halt> {
         let goal = &self.with_suppositions(goal.clone());
-        let goals = [self.grounder.formula(goal)?, self.grounder.circuit.flag()];
+        let goals = [self.exact_literal(goal)?, self.grounder.circuit.flag()];
         let mut seen = FxHashSet::<Vec<Edge>>::default();
         while seen.len() < most {
             let Some(assignment) = self.backend.solve(&goals, &self.grounder.circuit, self.grounder.budget)? else {

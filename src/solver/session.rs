@@ -32,6 +32,8 @@ pub(crate) struct Premises<'a> {
     pub bindings: &'a Bindings,
     /// Formulas that will be asked about, besides the question's.
     pub topics: Vec<&'a Formula>,
+    /// Formulas that will only be asked to hold, and never to fail.
+    pub goals: Vec<&'a Formula>,
     /// Whether the packs' violations are ruled out.
     pub obeys_packs: bool,
 }
@@ -43,11 +45,11 @@ impl<'a> Premises<'a> {
         let mut lines: Vec<usize> = graph.claims.iter().map(|claim| claim.line).chain(asked).collect();
         lines.sort_unstable();
         lines.dedup();
-        Self { lines, bindings, topics: Vec::new(), obeys_packs: true }
+        Self { lines, bindings, topics: Vec::new(), goals: Vec::new(), obeys_packs: true }
     }
 
     pub fn only(&self, lines: &[usize]) -> Self {
-        Self { lines: lines.to_vec(), topics: self.topics.clone(), ..*self }
+        Self { lines: lines.to_vec(), topics: self.topics.clone(), goals: self.goals.clone(), ..*self }
     }
 
     pub fn about(mut self, topic: &'a Formula) -> Self {
@@ -57,6 +59,28 @@ impl<'a> Premises<'a> {
 
     fn has(&self, line: usize) -> bool {
         self.lines.binary_search(&line).is_ok()
+    }
+}
+
+/// How many members of each set are taken one by one, in each attempt.
+pub(super) const STAND_INS: [usize; 4] = [1, 3, 6, 10];
+
+/// What it takes to start a session again.
+pub(super) struct Recipe {
+    pub lines: Vec<usize>,
+    pub bindings: Bindings,
+    pub topics: Vec<Formula>,
+    pub obeys_packs: bool,
+    pub attempt: usize,
+    /// How many provisos the premises themselves have.
+    pub lasting: usize,
+}
+
+impl Recipe {
+    pub fn new(premises: &Premises, attempt: usize, lasting: usize) -> Self {
+        let (lines, bindings) = (premises.lines.clone(), premises.bindings.clone());
+        let topics = premises.topics.iter().chain(&premises.goals).map(|&topic| topic.clone()).collect();
+        Self { lines, bindings, topics, obeys_packs: premises.obeys_packs, attempt, lasting }
     }
 }
 
@@ -98,6 +122,8 @@ pub(crate) struct Session<'g> {
     /// In an open world the circuit has only small worlds, so that it rules a goal out proves nothing.
     pub(super) beyond: Option<Beyond<'g>>,
     witnesses: Vec<Witness>,
+    /// Where quantifiers range over unnamed individuals.
+    pub(super) recipe: Option<Recipe>,
     pub breaches: Vec<Breach>,
     /// Formulas that every world found must satisfy too, for now.
     pub suppositions: Vec<Rc<Formula>>,
@@ -116,6 +142,17 @@ impl<'g> Session<'g> {
         budget: &'g Budget,
         spares: usize,
     ) -> Result<Self, Halt> {
+        Self::attempt(graph, premises, budget, spares, 0)
+    }
+
+    /// Each attempt takes more members of units one by one.
+    pub(super) fn attempt(
+        graph: &'g Graph,
+        premises: &Premises,
+        budget: &'g Budget,
+        spares: usize,
+        attempt: usize,
+    ) -> Result<Self, Halt> {
         let claims = graph.claims.iter().filter(|claim| premises.has(claim.line));
         let laws = graph.laws.iter().map(|law| (0, law));
         let claims: Vec<_> = claims.map(|claim| (claim.line, &claim.formula)).chain(laws).collect();
@@ -124,7 +161,7 @@ impl<'g> Session<'g> {
         let population = match &graph.schema.units {
             Some(units) => Some(Population::new(
                 (graph, units),
-                survey(graph, premises, &claims),
+                survey(graph, premises, &claims, STAND_INS[attempt]),
                 premises.bindings,
                 &in_force,
                 &mut circuit,
@@ -140,6 +177,7 @@ impl<'g> Session<'g> {
             population,
             things: Vec::new(),
             environment: Environment::default(),
+            reservations: Default::default(),
             gaps: Vec::new(),
             followed: IndexSet::new(),
         };
@@ -171,10 +209,13 @@ impl<'g> Session<'g> {
             obeys_packs: premises.obeys_packs,
             beyond: None,
             witnesses: vec![default],
+            recipe: None,
             breaches: Vec::new(),
             suppositions: Vec::new(),
         };
         session.find_breaches()?;
+        let lasting = session.grounder.reservations.provisos.len();
+        session.recipe = (graph.crowds > 0).then(|| Recipe::new(premises, attempt, lasting));
         session.grounder.gaps.clear();
         session.grounder.followed.clear();
         Ok(session)
@@ -279,6 +320,10 @@ impl<'g> Session<'g> {
         Ok(Some(self.witnesses.len() - 1))
     }
 
+    pub(super) fn assignment(&self, witness: usize) -> &Assignment {
+        &self.witnesses[witness].assignment
+    }
+
     /// Reads a world off an assignment, and checks it against the premises with the plain evaluator.
     pub(super) fn replay(&mut self, assignment: &Assignment) -> Result<World, Halt> {
         let world = World::read(&self.grounder, assignment)?;
@@ -299,8 +344,7 @@ impl<'g> Session<'g> {
     pub fn find(&mut self, goals: &[&Formula]) -> Result<Option<Rc<World>>, Halt> {
         let suppositions = self.suppositions.clone();
         let goals: Vec<&Formula> = goals.iter().copied().chain(suppositions.iter().map(Rc::as_ref)).collect();
-        let literals = goals.iter().map(|goal| self.grounder.formula(goal)).collect::<Result<Vec<_>, _>>()?;
-        let Some(index) = self.witness(&literals)? else { return self.find_beyond(&goals) };
+        let Some(index) = self.true_witness(&goals)? else { return self.find_beyond(&goals) };
         let laws = self.grounder.circuit.laws.len();
         let world = match &self.witnesses[index].world {
             Some((then, world)) if *then == laws => Rc::clone(world),
@@ -331,7 +375,13 @@ impl<'g> Session<'g> {
     /// A world in which the goals hold, with a term's value there.
     pub fn sample(&mut self, term: &Term, goals: &[&Formula]) -> Result<Option<Sample>, Halt> {
         self.prepare(term)?;
-        let Some(world) = self.find(goals)? else { return Ok(None) };
+        // As part of a goal, the term brings its provisos along.
+        let either_way = self
+            .recipe
+            .is_some()
+            .then(|| Formula::Or(vec![Formula::Present(term.clone()), Formula::Present(term.clone()).negated()]));
+        let goals: Vec<&Formula> = goals.iter().copied().chain(&either_way).collect();
+        let Some(world) = self.find(&goals)? else { return Ok(None) };
         let value = self.evaluator(&world).value(term)?;
         Ok(Some((world, value)))
     }
@@ -392,19 +442,43 @@ impl<'g> Session<'g> {
         self.grounder.population.as_ref()?.person(referent.root.thing()?, &steps).map(Value::Thing)
     }
 
-    /// The edges that the rule engine alone shows to hold in every world, with their derivations.
-    pub fn closure(&self) -> Result<Closure, Halt> {
-        let Grounder { graph, budget, edges, population, .. } = &self.grounder;
+    /// The hops and traits that the lines settle by themselves.
+    pub fn certain_hops(&self) -> Vec<Edge> {
+        self.grounder.population.as_ref().map(Population::certain_edges).unwrap_or_default()
+    }
+
+    /// What the rule engine finds certain, short of the relations over units.
+    fn closure_of_hops(&self) -> Closure {
+        let edges = &self.grounder.edges;
         let mut closure = match &edges.certain {
             Some(certain) => certain.clone(),
             None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
             None => edges.firmly_given(),
         };
-        population.iter().flat_map(Population::certain_edges).for_each(|edge| _ = closure.insert(edge));
+        self.certain_hops().into_iter().for_each(|edge| _ = closure.insert(edge));
+        closure
+    }
+
+    /// The edges that the rule engine alone shows to hold in every world, with their derivations.
+    pub fn closure(&self) -> Result<Closure, Halt> {
+        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.closure_of_hops());
         for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
             closure.saturate(stratum, None, graph, budget)?;
         }
         Ok(closure)
+    }
+
+    /// The same edges, one by one. No relation over units rests on another, so none is kept once it has been visited.
+    pub fn visit_closure(self, visit: &mut dyn FnMut(Edge)) -> Result<(), Halt> {
+        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.closure_of_hops());
+        let (graph, budget, kept) = (*graph, *budget, closure.len());
+        drop(self);
+        closure.edges().for_each(&mut *visit);
+        for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
+            closure.saturate(stratum, None, graph, budget)?;
+            closure.take_from(kept).for_each(&mut *visit);
+        }
+        Ok(())
     }
 }
 
@@ -424,8 +498,14 @@ fn unchosen_edges(graph: &Graph, violation: &Violation, possible: &Closure) -> O
     Some(unchosen)
 }
 
-fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Formula)]) -> Survey<'a> {
-    let mut survey = Survey::new(graph, premises.bindings);
+fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Formula)], stand_ins: usize) -> Survey<'a> {
+    let mut survey = Survey::new(graph, premises.bindings, stand_ins);
+    if graph.crowds > 0 {
+        let asked = graph.question.iter().flat_map(|question| question.parts()).filter(|&(line, _)| premises.has(line));
+        let formulas =
+            claims.iter().map(|&(_, formula)| formula).chain(premises.topics.iter().chain(&premises.goals).copied());
+        survey.foresee(&formulas.map(Part::Formula).chain(asked.map(|(_, part)| part)).collect::<Vec<_>>());
+    }
     claims.iter().for_each(|(_, formula)| survey.premise(formula));
     if let Some(question) = &graph.question {
         let has_target = matches!(question.query, Query::Value(_) | Query::Fillers { .. } | Query::Relation { .. });
@@ -434,6 +514,7 @@ fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Form
         }
     }
     premises.topics.iter().copied().chain(&graph.violations).for_each(|topic| survey.mention(Part::Formula(topic)));
+    premises.goals.iter().for_each(|goal| survey.goal(goal, true));
     for relation in unit_premises(graph).into_iter().filter(|&relation| graph.spec(relation).counts_unnamed()) {
         survey.tie_everyone(graph.spec(relation).chains().iter().map(|chain| chain.len() - 1).max().unwrap_or(0));
     }

@@ -240,6 +240,8 @@ impl Smt {
             SatResult::Sat => solver.get_model().ok_or_else(|| gave_up("it found a world but no model", budget))?,
             SatResult::Unknown => {
                 let reason = solver.get_reason_unknown().unwrap_or_default();
+                // Stopped while it takes in assertions, Z3 loses some of them.
+                (self.solver, self.is_general, self.asserted) = (None, false, 0);
                 budget.time_left()?;
                 return match gave_up(&reason, budget) {
                     Halt::Limit(Code::LimitTime, _) => Ok(Outcome::TooHard),

@@ -252,7 +252,10 @@ impl Evaluator<'_> {
                 };
                 return Ok(scores.iter().find(wins).map(|&(member, _)| member));
             }
-            Term::Size(set) => Some(self.members(set)?.len() as i64),
+            Term::Size(set) => {
+                let heads = |member: &Value| census.map_or(1, |census| census.heads(*member));
+                Some(self.members(set)?.iter().map(heads).try_fold(0, i64::checked_add).ok_or(Halt::Overflow)?)
+            }
             Term::Tally(tally) => {
                 let subjects = tally
                     .subjects
@@ -305,6 +308,13 @@ impl Evaluator<'_> {
             }
             Set::Things { named_only: true } => self.graph.named_values().collect(),
             Set::Things { named_only: false } => self.world.things.iter().copied().collect(),
+            Set::Crowd(crowd) => {
+                let mut starts = Vec::new();
+                for (from, step) in &crowd.among {
+                    starts.extend(self.value(from)?.and_then(Value::thing).map(|from| (from, *step)));
+                }
+                self.world.census.iter().flat_map(|census| census.members(self.graph, crowd, &starts)).collect()
+            }
             Set::Neighbours(from, step) => {
                 self.value(from)?.into_iter().flat_map(|from| self.neighbours(from, *step)).collect()
             }

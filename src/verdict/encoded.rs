@@ -8,7 +8,7 @@ use crate::graph::{Compiled, Graph, Seeds, compile_seeded};
 use crate::limits::{Budget, Halt, Limits};
 use crate::packs::Catalog;
 use crate::packs::schema::Kind;
-use crate::solver::{AmbiguousPath, Minimiser, Premises, Session, bind_paths};
+use crate::solver::{AmbiguousPath, Minimiser, Premises, Session, bind_paths, require_names};
 use crate::syntax::ast::ExprKind;
 use crate::values::{Edge, Value};
 
@@ -24,7 +24,7 @@ impl From<Halt> for Box<Verdict> {
     fn from(halt: Halt) -> Self {
         Box::new(match halt {
             Halt::Mismatch(faults) => Verdict::new(Status::Invalid, faults),
-            Halt::Overflow => Verdict::new(Status::Invalid, vec![halt.diagnostic()]),
+            Halt::Overflow | Halt::Refused(_) => Verdict::new(Status::Invalid, vec![halt.diagnostic()]),
             _ => Verdict::new(Status::Unknown, vec![halt.diagnostic()]),
         })
     }
@@ -53,7 +53,9 @@ pub(super) fn with_encoded<T>(
     let bindings = bind_paths(graph, topics, budget)?
         .map_err(|ambiguous| Verdict::new(Status::Invalid, vec![ambiguous_path(graph, &ambiguous)]))?;
     let premises = Premises { topics: topics.to_vec(), ..Premises::all(graph, &bindings) };
-    Ok(work(EncodedGraph::new(graph, &premises, budget)?)?)
+    let encoded = EncodedGraph::new(graph, &premises, budget)?;
+    require_names(&encoded.session, &premises, budget)?;
+    Ok(work(encoded)?)
 }
 
 /// The same, from text.

@@ -2,17 +2,17 @@
 
 use std::fmt::Write;
 
-use super::check::verdict_on;
+use super::check::{check, verdict_on};
 use super::decide::answer::decide_question;
-use super::encoded::with_encoded_text;
+use super::encoded::{accept, with_encoded, with_encoded_text};
 use super::explain::derivation::derivation;
 use super::explain::paraphrase::Paraphrase;
 use super::explain::worlds::{Scope, describe_world};
 use super::{Detail, Explanation, ReadBack, Verdict};
 use crate::diagnostic::{Code, Diagnostic, Status};
-use crate::graph::Seeds;
 use crate::graph::ir::{Formula, Offer, Part, Query};
-use crate::limits::Limits;
+use crate::graph::{Seeds, compile};
+use crate::limits::{Budget, Limits};
 use crate::packs::Catalog;
 use crate::solver::Session;
 use crate::syntax::{self, quote};
@@ -62,16 +62,20 @@ pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits
 }
 
 pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> Result<String, Box<Verdict>> {
-    with_encoded_text(source, packs, limits, &Seeds::default(), |mut encoded| {
+    let (budget, mut compiled) = (Budget::start(limits), compile(source, packs, limits));
+    // The statements take more room than all else, and only a verdict quotes them.
+    compiled.graph.statements = Vec::new();
+    let listed = with_encoded(accept(&compiled)?, &[], &budget, |mut encoded| {
         if !encoded.session.could(&[])? {
-            return verdict_on(encoded, Detail::Explained).map(|verdict| Err(verdict.into()));
+            return Ok(None);
         }
         let graph = encoded.graph;
         let names: Vec<String> = graph.things.iter().map(|thing| quote(&thing.name)).collect();
         let mut text = String::new();
-        for edge in encoded.session.closure()?.edges().filter(|edge| {
-            !graph.spec(edge.relation).hidden && !graph.is_unnamed(edge.subject) && !graph.is_unnamed(edge.object)
-        }) {
+        encoded.session.visit_closure(&mut |edge| {
+            if graph.spec(edge.relation).hidden || graph.is_unnamed(edge.subject) || graph.is_unnamed(edge.object) {
+                return;
+            }
             let spec = graph.spec(edge.relation);
             let push = |text: &mut String, value: Value| match value {
                 Value::Thing(thing) => text.push_str(&names[thing]),
@@ -86,9 +90,10 @@ pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> R
                 push(&mut text, edge.object);
             }
             text.push_str(")\n");
-        }
-        Ok(Ok(text))
-    })?
+        })?;
+        Ok(Some(text))
+    });
+    listed?.ok_or_else(|| check(source, packs, limits, Detail::Explained).into())
 }
 
 /// Reads rules back in English, for a second opinion on whether they say what their sentences do.

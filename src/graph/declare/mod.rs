@@ -8,6 +8,7 @@ mod introduce;
 mod near_misses;
 mod open;
 mod relations;
+mod traits;
 mod types;
 
 use rustc_hash::FxHashSet;
@@ -113,6 +114,7 @@ impl Declarer<'_, '_> {
             return self.declare_open(statements, &all);
         }
         self.declare_aliases(&all);
+        self.declare_traits(statements, &all);
         self.declare_types(&all);
         self.replace_fallbacks(&all);
         self.introduce_names(statements);
@@ -130,12 +132,19 @@ impl Declarer<'_, '_> {
             let outcome = self.declare_fact(declaration);
             self.reporter.note(outcome);
         }
+        for declaration in &all {
+            let outcome = self.check_traits_are_settled(declaration);
+            self.reporter.note(outcome);
+        }
         self.classify_relations(statements);
     }
 
     fn declare_definition(&mut self, head: &Expr, body: &Expr) -> Outcome<()> {
         let (name, kind, parameters) = definition_head(head)?;
-        if let Some(holder) = self.graph.find_named(name, kind).map(|holder| self.graph.spec(holder)) {
+        let holder = self.graph.find_named(name, kind);
+        if let Some(holder) = holder.filter(|&holder| self.graph.spec(holder).gives_way) {
+            std::sync::Arc::make_mut(&mut self.graph.relations[holder].spec).give_up(name);
+        } else if let Some(holder) = holder.map(|holder| self.graph.spec(holder)) {
             let by = holder
                 .pack
                 .map_or("another line".to_owned(), |pack| format!("the pack `{}`", self.graph.schema.packs[pack].name));

@@ -34,7 +34,7 @@ impl Lowerer<'_, '_> {
             Kind::Compare(comparison, left, right) => self.comparison(*comparison, left, right, expr.span)?,
             Kind::In(member, set) => self.for_each(member, &mut |this, member| match set.as_name() {
                 Some(name) => this.membership(member, this.type_named(name, set.span)?, set.span),
-                None => Ok(Formula::In { member, set: this.set(set)?, by_place: true }),
+                None => this.set(set).map(|set| this.within(member, set)),
             })?,
             Kind::Not(inner) => {
                 self.warn_if_over_a_list(inner, expr.span);
@@ -63,9 +63,9 @@ impl Lowerer<'_, '_> {
             Kind::Quantified(function @ (Function::All | Function::Some | Function::None), binders, body) => {
                 let (binders, body) = self.under(binders, |this| this.formula(body))?;
                 match function {
-                    Function::All => Formula::All(binders, body.into()),
-                    Function::None => Formula::All(binders, body.negated().into()),
-                    _ => Formula::All(binders, body.negated().into()).negated(),
+                    Function::All => self.all(binders, body),
+                    Function::None => self.all(binders, body.negated()),
+                    _ => self.all(binders, body.negated()).negated(),
                 }
             }
             Kind::Call(Function::All, parts) if !parts.is_empty() => Formula::And(self.formulas(parts)?),
@@ -111,6 +111,11 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn membership(&mut self, member: Term, of_type: RelationId, span: Span) -> Outcome<Formula> {
         let relation = &self.graph.relations[of_type];
+        if self.may_be_unnamed(&member)
+            && self.graph.schema.units.as_ref().is_some_and(|units| units.members == of_type)
+        {
+            return Ok(Formula::Present(member));
+        }
         if relation.is_fixed_type() {
             let by_place = matches!(member, Term::Arithmetic(..));
             return Ok(Formula::In { member, set: Set::Values(Rc::clone(&relation.members)), by_place });
@@ -136,7 +141,10 @@ impl Lowerer<'_, '_> {
             && (is_listing(left) || is_listing(right) || (is_written_list(left) && is_written_list(right)))
         {
             let [left, right] = [left, right].map(|side| (side, is_type(side)));
-            let mut side = |(side, is_type)| if is_type { self.set(side) } else { self.set_or_single(side) };
+            let mut side = |(side, is_type)| {
+                let set = if is_type { self.set(side) } else { self.set_or_single(side) };
+                set.map(|set| self.with_unnamed(set))
+            };
             let same = Formula::SameMembers(side(left)?, side(right)?);
             return Ok(if comparison == Comparison::Equal { same } else { same.negated() });
         }

@@ -6,6 +6,7 @@
 
 mod answers;
 mod counts;
+mod crowds;
 mod definitions;
 mod formulas;
 mod open;
@@ -35,6 +36,8 @@ struct Lowerer<'a, 'r> {
     context: Context,
     /// How many modals have an id.
     modals: usize,
+    /// The variables that may stand for someone unnamed.
+    open_slots: FxHashSet<Slot>,
     work: Work<'a>,
     reporter: &'r mut Reporter<'a>,
 }
@@ -72,7 +75,8 @@ pub(super) fn lower<'a>(
     reporter: &mut Reporter<'a>,
 ) -> (Graph, Option<PackError>) {
     let Declared { graph, declaring_lines, work } = declared;
-    let mut lowerer = Lowerer { graph, context: Context::default(), modals: 0, work, reporter };
+    let mut lowerer =
+        Lowerer { graph, context: Context::default(), modals: 0, open_slots: FxHashSet::default(), work, reporter };
     lowerer.lower_claims(statements, &declaring_lines);
     lowerer.lower_question(statements);
     let pack_fault = lowerer.lower_pack_formulas().err();
@@ -89,7 +93,8 @@ pub(super) fn lower_packs<'a>(
     reporter: &mut Reporter<'a>,
 ) -> Result<(Graph, FxHashMap<RelationId, Formula>), PackError> {
     let work = Work { limits, spent: 0 };
-    let mut lowerer = Lowerer { graph, context: Context::default(), modals: 0, work, reporter };
+    let mut lowerer =
+        Lowerer { graph, context: Context::default(), modals: 0, open_slots: FxHashSet::default(), work, reporter };
     lowerer.check_pack_definitions()?;
     lowerer.lower_pack_formulas()?;
     let definitions = lowerer.lower_pack_definitions()?;

@@ -1,12 +1,14 @@
 //! Lowers sets, and the variables that range over them.
 
 use super::Lowerer;
+use super::crowds::is_about_individuals;
 use super::open::keep_to_named;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::graph::ir::{Binder, Formula, Set, Term};
+use crate::graph::ir::{Binder, Formula, Purpose, Set, Term};
 use crate::graph::report::Outcome;
 use crate::graph::sorts::{Sort, mismatch, sort_of};
 use crate::graph::written::Usage;
+use crate::packs::schema::Meaning;
 use crate::syntax::ast::{Choice, Expr, ExprKind, Function, Word};
 use crate::values::RelationId;
 
@@ -27,7 +29,8 @@ impl Lowerer<'_, '_> {
             }
             ExprKind::Quantified(Function::List, binders, body) if binders.len() == 1 => {
                 let (mut binders, body) = this.under(binders, |this| this.formula(body))?;
-                Ok(Set::Filter(binders.remove(0).into(), body.into()))
+                let widened = this.passing(&binders[0], &body, &[], Purpose::List);
+                Ok(widened.unwrap_or_else(|| Set::Filter(binders.remove(0).into(), body.into())))
             }
             ExprKind::Path(subject, relation) => {
                 let (subject, step) = (this.term(subject)?, this.step(relation)?);
@@ -46,13 +49,31 @@ impl Lowerer<'_, '_> {
         if self.graph.relations[of_type].is_fixed_type() {
             return Ok(candidates);
         }
-        self.filter(candidates, |this, member| this.membership(member, of_type, span))
+        let members = self.filter(candidates, |this, member| this.membership(member, of_type, span))?;
+        if let (Set::Filter(binder, test), Some(units)) = (&members, &self.graph.schema.units)
+            && matches!(self.graph.spec(of_type).meaning, Meaning::Defined(_))
+            && is_about_individuals(&self.graph, test)
+            && !self.open_slots.contains(&binder.slot)
+        {
+            let individuals = Set::Values(self.graph.candidates(Some(units.members)));
+            return self.filter(individuals, |this, member| this.membership(member, of_type, span));
+        }
+        Ok(members)
     }
 
     /// A new variable over a set.
     pub(super) fn binder(&mut self, set: Set) -> (Binder, Term) {
+        let is_open = self.leaves_out_unnamed(&set);
+        // With the filter's own variable, its test can later join the body.
+        if is_open && let Set::Filter(inner, _) = &set {
+            let slot = inner.slot;
+            return (Binder { slot, set }, Term::Variable(slot));
+        }
         let (slot, set) = (self.graph.slots.len(), self.listed_if_short(set));
         self.graph.slots.push(self.graph.possible_members(&set));
+        if is_open || matches!(&set, Set::Filter(inner, _) if matches!(inner.set, Set::Crowd(_))) {
+            self.open_slots.insert(slot);
+        }
         (Binder { slot, set }, Term::Variable(slot))
     }
 
@@ -126,6 +147,14 @@ impl Lowerer<'_, '_> {
             return say(self, term);
         }
         let set = self.set(expr)?;
+        if self.leaves_out_unnamed(&set) {
+            let (binder, body) = self.with_member(set.clone(), &mut *say)?;
+            let all = self.all(vec![binder], body);
+            // Where only names can matter, they are spelt out below.
+            if !matches!(&all, Formula::All(binders, _) if matches!(binders[0].set, Set::Values(_))) {
+                return Ok(all);
+            }
+        }
         match self.work.listed(&self.graph, &set, expr.span)? {
             Some(values) => {
                 let parts = values.into_iter().map(|value| say(self, Term::Constant(value)));

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::formulas::{count_of, only_argument};
 use crate::diagnostic::{Code, Span};
-use crate::graph::ir::{Fold, ModalKind, Part, Term};
+use crate::graph::ir::{Fold, ModalKind, Part, Purpose, Term};
 use crate::graph::report::{Outcome, error};
 use crate::graph::sorts::{Sort, mismatch, sort_of};
 use crate::graph::written::Referent;
@@ -49,13 +49,26 @@ impl Lowerer<'_, '_> {
             }
             Kind::Call(function, arguments) => self.call(*function, arguments, expr)?,
             Kind::Quantified(Function::Count, binders, body) => {
-                Term::Fold(Fold::Sum, vec![self.under(binders, |this| this.formula(body).map(Term::indicator))?])
+                let (mut binders, test) = self.under(binders, |this| this.formula(body))?;
+                if let [only] = binders.as_slice()
+                    && let Some(set) = self.passing(only, &test, &[], Purpose::Count)
+                {
+                    return Ok(Term::Size(set.into()));
+                }
+                let body = Term::indicator(test);
+                if binders.len() > 1 {
+                    self.one_by_one(&mut binders, &body);
+                }
+                Term::Fold(Fold::Sum, vec![(binders, body)])
             }
             Kind::Quantified(function @ (Function::Sum | Function::Min | Function::Max), binders, body) => {
-                Term::Fold(fold_of(*function), vec![self.under(binders, |this| this.term(body))?])
+                let (mut binders, body) = self.under(binders, |this| this.term(body))?;
+                self.one_by_one(&mut binders, &body);
+                Term::Fold(fold_of(*function), vec![(binders, body)])
             }
             Kind::Quantified(function @ (Function::ArgMin | Function::ArgMax), binders, body) if binders.len() == 1 => {
                 let (mut binders, body) = self.under(binders, |this| this.term(body))?;
+                self.one_by_one(&mut binders, &body);
                 let beats = if *function == Function::ArgMin { Comparison::Less } else { Comparison::Greater };
                 Term::Extreme(beats, binders.remove(0).into(), body.into())
             }
@@ -96,7 +109,7 @@ impl Lowerer<'_, '_> {
                 let subject = self.term(subject)?;
                 self.count(vec![subject], &[vec![relation.clone()]], expr.span)?.0
             }
-            (Function::Count, [set]) if sort_of(set) != Sort::Formula => Term::Size(self.set(set)?.into()),
+            (Function::Count, [set]) if sort_of(set) != Sort::Formula => self.set(set).map(|set| self.size(set))?,
             (Function::Count, _) => count_of(self.formulas(arguments)?),
             (Function::Min | Function::Max, [only]) => {
                 let direction = if function == Function::Min { Comparison::Less } else { Comparison::Greater };
@@ -182,11 +195,18 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn path(&mut self, subject: Term, step: Step, span: Span) -> Outcome<Term> {
         let name = self.graph.step_name(step);
+        let starts_at_anyone =
+            self.may_be_unnamed(if let Term::Individual(root, _) = &subject { root } else { &subject });
         let path = match (&self.graph.spec(step.relation).meaning, subject) {
             (Meaning::Chains(_), _) if self.in_pack_rule() => {
                 let message = format!("a pack's rules cannot follow `{name}` as a path");
                 let fix = format!("bind a variable with (x, {name}, y)");
                 return error(Code::ManyValuedPath, span, message, fix);
+            }
+            (Meaning::Chains(_), _) if starts_at_anyone && !self.graph.spec(step.relation).single_valued => {
+                let message = format!("a path from someone who may have no name cannot pick one `{name}` of several");
+                let fix = format!("write `each x.{name}`, or some(y in x.{name}: …)");
+                return error(Code::UnnamedIndividual, span, message, fix);
             }
             (Meaning::Chains(_), Term::Individual(root, mut steps)) if !step.backwards => {
                 steps.push(step.relation);

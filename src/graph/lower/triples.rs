@@ -261,14 +261,14 @@ impl Lowerer<'_, '_> {
 
         let (binder, edge) =
             self.with_member(set.clone(), |this, member| this.edge(subject.clone(), step, member, span))?;
-        let inside = || Term::Size(Set::Filter(binder.clone().into(), edge.clone().into()).into());
-        let amount = |comparison, amount| Formula::Compare(comparison, inside(), Term::number(amount));
+        let inside = self.how_many_pass(binder.clone(), edge.clone());
+        let amount = |comparison, amount| Formula::Compare(comparison, inside.clone(), Term::number(amount));
         parts.extend(match choice {
             Choice::One => Some(amount(Comparison::Equal, 1)),
             Choice::AtMostOne => Some(amount(Comparison::AtMost, 1)),
             Choice::AtLeastOne => Some(amount(Comparison::AtLeast, 1)),
             Choice::None => Some(amount(Comparison::Equal, 0)),
-            Choice::Only => Some(Formula::All(vec![binder.clone()], edge.clone().into())),
+            Choice::Only => Some(self.all(vec![binder], edge)),
             Choice::Any => None,
         });
         if matches!(choice, Choice::None | Choice::AtLeastOne) {
@@ -276,7 +276,7 @@ impl Lowerer<'_, '_> {
         }
         parts.push(if self.graph.spec(step.relation).counts_unnamed() {
             let all = Tally { subjects: vec![subject], nouns: vec![Noun { step, types: Vec::new() }] };
-            Formula::Compare(Comparison::Equal, Term::Tally(all), inside())
+            Formula::Compare(Comparison::Equal, Term::Tally(all), inside)
         } else {
             let values = self.neighbours(subject, step, span)?;
             let (binder, body) = self.with_member(values, |_, value| Ok(within(value)))?;

@@ -5,20 +5,13 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::pools::Site;
-use super::{PathKey, Population, walks};
+use super::{Party, PathKey, Population, walks};
 use crate::graph::Graph;
-use crate::graph::ir::Noun;
+use crate::graph::ir::{Crowd, Insight, Noun};
 use crate::limits::Halt;
 use crate::packs::schema::{Hop, Meaning, Role};
 use crate::solver::circuit::Assignment;
 use crate::values::{RelationId, Step, Value};
-
-/// One individual, or all the members of a pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Party {
-    One(usize),
-    Pool(usize),
-}
 
 struct PoolCount {
     traits: Vec<RelationId>,
@@ -28,6 +21,8 @@ struct PoolCount {
 pub(crate) struct Census {
     /// For each node, the node that stands for it in this world.
     individual_of: Vec<usize>,
+    /// The nodes that stand for someone.
+    individuals: Vec<usize>,
     traits: Vec<Vec<RelationId>>,
     /// For each individual, each role with its unit.
     seats: Vec<Vec<(usize, usize)>>,
@@ -38,7 +33,8 @@ pub(crate) struct Census {
     pools: Vec<PoolCount>,
     unit_names: FxHashMap<usize, usize>,
     paths: IndexMap<PathKey, usize>,
-    classes: Vec<Vec<RelationId>>,
+    /// Each combination of traits, with whether anyone who is no node has it.
+    classes: Vec<(Vec<RelationId>, bool)>,
 }
 
 impl Population<'_> {
@@ -52,7 +48,9 @@ impl Population<'_> {
         };
         let mut seats = vec![Vec::new(); individual_of.len()];
         let mut sites = FxHashMap::<Site, Vec<(Party, usize)>>::default();
-        for person in seating.persons().filter(|&person| individual_of[person] == person) {
+        let individuals: Vec<usize> =
+            seating.persons().filter(|&person| assignment.holds(self.people.is_first(person))).collect();
+        for &person in &individuals {
             for &(role, unit) in &seating.people[person].seats {
                 let seat = (role, self.units.chosen(unit, assignment));
                 if !seats[person].contains(&seat) {
@@ -83,10 +81,10 @@ impl Population<'_> {
             classes: self
                 .classes
                 .iter()
-                .filter(|(_, is_inhabited)| assignment.holds(*is_inhabited))
-                .map(|(class, _)| class.clone())
+                .map(|(class, is_inhabited)| (class.clone(), assignment.holds(*is_inhabited)))
                 .collect(),
             individual_of,
+            individuals,
         }
     }
 }
@@ -100,7 +98,37 @@ impl Census {
         match party {
             Party::One(_) => 1,
             Party::Pool(pool) => self.pools[pool].size,
+            Party::Class(class) => self.classes[class].1.into(),
         }
+    }
+
+    fn party(&self, thing: usize) -> Party {
+        match Party::numbered(thing, self.individual_of.len()) {
+            Party::One(node) => Party::One(self.individual_of[node]),
+            party => party,
+        }
+    }
+
+    /// How many individuals a member of a set stands for.
+    pub fn heads(&self, member: Value) -> i64 {
+        member.thing().map_or(1, |thing| self.size(self.party(thing)))
+    }
+
+    /// Whom a quantifier ranges over, nodes first. Others are left out unless they all look alike to it.
+    pub fn members(&self, graph: &Graph, crowd: &Crowd, starts: &[(usize, Step)]) -> Vec<Value> {
+        let mut parties: Vec<Party> = starts.iter().flat_map(|&(from, step)| self.follow(graph, from, step)).collect();
+        if let (true, Some(units)) = (crowd.among.is_empty(), &graph.schema.units) {
+            let is_member =
+                |node: Value| graph.is_unnamed(node) || graph.relations[units.members].members.contains(&node);
+            parties
+                .extend(self.individuals.iter().copied().filter(|&node| is_member(Value::Thing(node))).map(Party::One));
+            parties.extend((0..self.classes.len()).map(Party::Class));
+        }
+        parties.retain(|&party| {
+            self.size(party) > 0 && (crowd.insight == Insight::Alike || matches!(party, Party::One(_)))
+        });
+        parties.sort_unstable();
+        parties.into_iter().map(|party| Value::Thing(party.number(self.individual_of.len()))).collect()
     }
 
     fn is_of(&self, graph: &Graph, party: Party, of_type: RelationId) -> bool {
@@ -112,6 +140,7 @@ impl Census {
                 }
                 Party::One(person) => self.traits[person].contains(&of_type),
                 Party::Pool(pool) => self.pools[pool].traits.contains(&of_type),
+                Party::Class(class) => self.classes[class].0.contains(&of_type),
             }
     }
 
@@ -127,6 +156,7 @@ impl Census {
         let sites: Vec<Site> = match from {
             Party::One(person) => self.units_of(person, hop.from).map(Site::Unit).collect(),
             Party::Pool(pool) => vec![Site::Beyond { pool, role: hop.from }],
+            Party::Class(_) => Vec::new(),
         };
         let members = sites.into_iter().flat_map(|site| self.at(site, hop.to));
         members
@@ -162,11 +192,14 @@ impl Census {
     pub fn has_edge(&self, graph: &Graph, subject: Value, relation: RelationId, object: Value) -> bool {
         let Some(subject) = subject.thing() else { return false };
         if matches!(graph.spec(relation).meaning, Meaning::Trait) {
-            return self.traits[self.individual_of[subject]].contains(&relation);
+            return self.is_of(graph, self.party(subject), relation);
         }
-        object.thing().is_some_and(|object| {
-            self.follow(graph, subject, Step::forwards(relation)).contains(&Party::One(self.individual_of[object]))
-        })
+        let (step, Some(object)) = (Step::forwards(relation), object.thing()) else { return false };
+        match (self.party(subject), self.party(object)) {
+            (Party::One(from), to) => self.follow(graph, from, step).contains(&to),
+            (to, Party::One(from)) => self.follow(graph, from, step.reversed()).contains(&to),
+            _ => false,
+        }
     }
 
     pub fn named_neighbours(&self, graph: &Graph, from: Value, step: Step) -> Vec<Value> {
@@ -237,10 +270,9 @@ impl Census {
 
     /// Every combination of traits that someone has.
     pub fn classes(&self) -> impl Iterator<Item = &Vec<RelationId>> {
-        let individuals = (0..self.traits.len())
-            .filter(|&person| self.individual_of[person] == person)
-            .map(|person| &self.traits[person]);
-        individuals.chain(self.pools.iter().filter(|pool| pool.size > 0).map(|pool| &pool.traits)).chain(&self.classes)
+        let individuals = self.individuals.iter().map(|&person| &self.traits[person]);
+        let others = self.classes.iter().filter(|(_, is_inhabited)| *is_inhabited).map(|(class, _)| class);
+        individuals.chain(self.pools.iter().filter(|pool| pool.size > 0).map(|pool| &pool.traits)).chain(others)
     }
 
     pub fn broken_law(&self, graph: &Graph) -> Option<&'static str> {

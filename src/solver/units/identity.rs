@@ -1,11 +1,10 @@
 //! Leaves to the solver which nodes are one individual and which units are one, under the laws of the pack.
 
-use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::Population;
 use crate::limits::{Budget, Halt};
-use crate::solver::circuit::{Assignment, Circuit, Linear, Lit};
+use crate::solver::circuit::{Assignment, Circuit, Lit};
 
 /// An equivalence that the solver chooses. The earliest of each class stands for it.
 #[derive(Default)]
@@ -17,7 +16,13 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    pub fn new(alike: &[(usize, usize)], circuit: &mut Circuit, budget: &Budget) -> Result<Self, Halt> {
+    /// An `optional` item is nothing at all unless its condition holds.
+    pub fn new(
+        alike: &[(usize, usize)],
+        optional: Vec<(usize, Lit)>,
+        circuit: &mut Circuit,
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
         let mut identity = Self::default();
         for &(earlier, later) in alike {
             let same = circuit.flag();
@@ -33,6 +38,10 @@ impl Identity {
                     circuit.require_any([!is_first, !is_second, identity.same(first, second)])
                 });
             }
+        }
+        for (item, is_present) in optional {
+            identity.class(item).skip(1).for_each(|(_, same)| circuit.require_any([!same, is_present]));
+            identity.firsts.insert(item, circuit.and([identity.is_first(item), is_present]));
         }
         Ok(identity)
     }
@@ -71,6 +80,23 @@ impl Identity {
 }
 
 impl Population<'_> {
+    /// An option needs its nodes to be there, and each fork takes one of its ways.
+    pub(super) fn require_options(&self, circuit: &mut Circuit) {
+        for (needs, &is_taken) in self.seating.options.iter().zip(&self.options) {
+            needs.iter().for_each(|&node| circuit.require_any([!is_taken, self.is_present(node)]));
+        }
+        for fork in &self.seating.forks {
+            let taken: Vec<Lit> = fork.ways.iter().map(|way| self.options[way.option]).collect();
+            let takes_one = circuit.exactly_one(&taken);
+            circuit.require(takes_one);
+            for (way, is_taken) in fork.ways.iter().zip(taken) {
+                let arrives =
+                    circuit.or(self.seating.units_of(fork.end, way.role).map(|unit| self.units.same(unit, way.unit)));
+                circuit.require_any([!is_taken, arrives]);
+            }
+        }
+    }
+
     /// One individual has the same traits and units under each of its nodes.
     pub(super) fn require_congruence(&self, circuit: &mut Circuit) {
         for &(earlier, later) in &self.seating.alike_people {
@@ -101,78 +127,6 @@ impl Population<'_> {
                 }
             }
             self.budget.limits.check_size(circuit.size)?;
-        }
-        Ok(())
-    }
-
-    /// The seats in a forest that could lie on a cycle: what is left once settled leaves are pruned.
-    fn core_seats(&self) -> Vec<(usize, usize)> {
-        let seating = &self.seating;
-        let offset = seating.people.len();
-        let forest_seats = |person: usize| {
-            seating.people[person]
-                .seats
-                .iter()
-                .filter(|&&(role, _)| seating.roles[role].forest)
-                .map(move |&(_, unit)| (person, offset + unit))
-        };
-        let seats: Vec<(usize, usize)> = seating.persons().flat_map(forest_seats).collect();
-        let mut touching = vec![Vec::new(); offset + seating.units.len()];
-        for (index, &(person, unit)) in seats.iter().enumerate() {
-            [person, unit].into_iter().for_each(|end| touching[end].push(index));
-        }
-        let is_settled =
-            |end: usize| if end < offset { self.people.is_settled(end) } else { self.units.is_settled(end - offset) };
-        let (mut degrees, mut is_pruned): (Vec<usize>, _) =
-            (touching.iter().map(Vec::len).collect(), vec![false; seats.len()]);
-        let mut leaves: Vec<usize> = (0..degrees.len()).collect();
-        while let Some(end) = leaves.pop() {
-            if let Some(&seat) =
-                touching[end].iter().find(|&&seat| degrees[end] == 1 && is_settled(end) && !is_pruned[seat])
-            {
-                is_pruned[seat] = true;
-                for end in [seats[seat].0, seats[seat].1] {
-                    degrees[end] -= 1;
-                    leaves.extend((degrees[end] == 1).then_some(end));
-                }
-            }
-        }
-        seats
-            .into_iter()
-            .zip(is_pruned)
-            .filter(|&(_, is_pruned)| !is_pruned)
-            .map(|((person, unit), _)| (person, unit - offset))
-            .collect()
-    }
-
-    /// A graph is a forest if each vertex can point along at most one edge, every edge is pointed along, and depth falls that way.
-    pub(super) fn require_forest(&self, circuit: &mut Circuit) -> Result<(), Halt> {
-        let seats = self.core_seats();
-        let offset = self.seating.people.len();
-        if seats.iter().all(|&(person, unit)| self.people.is_settled(person) && self.units.is_settled(unit)) {
-            let mut trees = UnionFind::new(offset + self.seating.units.len());
-            circuit.require(Lit::of(seats.iter().all(|&(person, unit)| trees.union(person, offset + unit))));
-            return Ok(());
-        }
-        let mut depths = FxHashMap::default();
-        let mut pointers = indexmap::IndexMap::<usize, Vec<Lit>>::new();
-        for &(person, unit) in &seats {
-            let (counts, points_to_unit) = (self.people.is_first(person), circuit.flag());
-            pointers.entry(person).or_default().push(circuit.and([counts, points_to_unit]));
-            for (other, same) in self.units.standing_for(unit, circuit) {
-                let [own_depth, unit_depth] = [person, offset + other]
-                    .map(|end| depths.entry(end).or_insert_with(|| Linear::int(circuit.unknown())).clone());
-                let (rises, falls) =
-                    (circuit.at_most(&own_depth, &unit_depth)?, circuit.at_most(&unit_depth, &own_depth)?);
-                circuit.require_any([!counts, !same, !points_to_unit, !rises]);
-                circuit.require_any([!counts, !same, points_to_unit, !falls]);
-                pointers.entry(offset + other).or_default().push(circuit.and([counts, same, !points_to_unit]));
-            }
-            self.budget.limits.check_size(circuit.size)?;
-        }
-        for pointers in pointers.values() {
-            let single = circuit.at_most_one(pointers);
-            circuit.require(single);
         }
         Ok(())
     }

@@ -1,10 +1,17 @@
 //! Individuals who sit in units, named or not. Nothing here knows what a pack's units stand for.
 //!
 //! `survey` finds the individuals that formulas speak of, `seating` settles what the premises make certain,
-//! `identity` leaves the rest to the solver, and `pools` counts. `census` is one concrete outcome.
+//! `candidates` finds who may still be whom, `identity` and `forest` leave that to the solver, and `pools` counts.
+//! `guests` and `crowds` serve quantifiers, and `optional` lays out the nodes that only some worlds have.
+//! `census` is one concrete outcome.
 
+mod candidates;
 mod census;
+mod crowds;
+mod forest;
+mod guests;
 mod identity;
+mod optional;
 mod pools;
 mod seating;
 mod survey;
@@ -15,12 +22,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::census::Census;
+pub(super) use self::crowds::Gathering;
 use self::identity::Identity;
 use self::pools::{Pool, Site};
 use self::seating::Seating;
-use self::survey::PathEnd;
 pub(super) use self::survey::Survey;
 pub(crate) use self::survey::{Bindings, PathKey};
+use self::survey::{Cast, PathEnd};
 use super::circuit::{Circuit, Linear, Lit};
 use super::symbolic::Cases;
 use crate::diagnostic::Code;
@@ -33,17 +41,47 @@ use crate::values::{Edge, RelationId, Step, Value};
 /// Individuals or units, each with the condition under which it is meant.
 type Reached = Vec<(usize, Lit)>;
 
+/// One individual, all the members of a pool, or everyone of a class who is no node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Party {
+    One(usize),
+    Pool(usize),
+    Class(usize),
+}
+
+impl Party {
+    /// Its index as a thing. Pools and classes take turns after the nodes.
+    fn number(self, nodes: usize) -> usize {
+        match self {
+            Self::One(node) => node,
+            Self::Pool(pool) => nodes + 2 * pool,
+            Self::Class(class) => nodes + 2 * class + 1,
+        }
+    }
+
+    fn numbered(number: usize, nodes: usize) -> Self {
+        match number.checked_sub(nodes) {
+            None => Self::One(number),
+            Some(past) if past % 2 == 0 => Self::Pool(past / 2),
+            Some(past) => Self::Class(past / 2),
+        }
+    }
+}
+
 pub(super) struct Population<'g> {
     graph: &'g Graph,
     budget: &'g Budget<'g>,
     member_type: RelationId,
     seating: Seating<'g>,
+    /// Whether each of the seating's options is taken.
+    options: Vec<Lit>,
+    cast: Cast,
     people: Identity,
     units: Identity,
     traits: FxHashMap<(usize, RelationId), Lit>,
     paths: IndexMap<PathKey, PathEnd>,
     reached: FxHashMap<(usize, Step), Rc<IndexMap<usize, Lit>>>,
-    /// Each combination of traits, with whether anyone has it.
+    /// Each combination of traits, with whether anyone who is no node has it.
     classes: Vec<(Vec<RelationId>, Lit)>,
     pools: Vec<Pool>,
     sites: IndexMap<Site, Vec<usize>>,
@@ -78,13 +116,17 @@ impl<'g> Population<'g> {
     ) -> Result<Self, Halt> {
         let seating = Seating::new(graph, &units.roles, &mut survey, bindings, in_force, budget)?;
         circuit.require(Lit::of(!seating.is_impossible));
+        let options: Vec<Lit> = seating.options.iter().map(|_| circuit.flag()).collect();
+        let optional = seating.persons().filter_map(|person| Some((person, options[seating.people[person].option?])));
         let mut population = Self {
             graph,
             budget,
             member_type: units.members,
-            people: Identity::new(&seating.alike_people, circuit, budget)?,
-            units: Identity::new(&seating.alike_units, circuit, budget)?,
+            people: Identity::new(&seating.alike_people, optional.collect(), circuit, budget)?,
+            units: Identity::new(&seating.alike_units, Vec::new(), circuit, budget)?,
             seating,
+            options,
+            cast: survey.cast,
             traits: FxHashMap::default(),
             paths: survey.paths,
             reached: FxHashMap::default(),
@@ -93,6 +135,7 @@ impl<'g> Population<'g> {
             sites: IndexMap::new(),
         };
         population.choose_traits(circuit);
+        population.require_options(circuit);
         population.require_congruence(circuit);
         population.require_places(circuit)?;
         population.require_forest(circuit)?;
@@ -185,6 +228,10 @@ impl<'g> Population<'g> {
     pub fn person(&self, root: usize, steps: &[RelationId]) -> Option<usize> {
         let node = if steps.is_empty() { root } else { self.paths.get(&(root, steps.to_vec()))?.node };
         self.seating.person_of.get(node).copied()
+    }
+
+    fn is_present(&self, node: usize) -> Lit {
+        self.seating.people[self.seating.person_of[node]].option.map_or(Lit::TRUE, |option| self.options[option])
     }
 
     fn has_trait(&self, person: usize, id: RelationId) -> Lit {
@@ -295,10 +342,22 @@ impl<'g> Population<'g> {
         relation: RelationId,
         object: Value,
     ) -> Result<Lit, Halt> {
+        let nodes = self.seating.people.len();
         if matches!(self.graph.spec(relation).meaning, Meaning::Trait) {
-            return Ok(self.has_trait(self.seating.person_of[subject], relation));
+            return Ok(match Party::numbered(subject, nodes) {
+                Party::One(node) => self.has_trait(self.seating.person_of[node], relation),
+                Party::Pool(pool) => Lit::of(self.class_fits(self.pools[pool].class, relation)),
+                Party::Class(class) => Lit::of(self.class_fits(class, relation)),
+            });
         }
         let Some(object) = object.thing() else { return Ok(Lit::FALSE) };
+        let step = Step::forwards(relation);
+        match [subject, object].map(|end| Party::numbered(end, nodes)) {
+            [Party::One(_), Party::One(_)] => {}
+            [Party::One(from), Party::Pool(pool)] => return self.reaches_pool(circuit, from, step, pool),
+            [Party::Pool(pool), Party::One(from)] => return self.reaches_pool(circuit, from, step.reversed(), pool),
+            _ => return Err(Halt::Internal("an edge is asked of individuals who are no nodes".into())),
+        }
         let ends = self.reach(circuit, subject, Step::forwards(relation))?;
         let ways = self
             .people
@@ -327,14 +386,18 @@ impl<'g> Population<'g> {
         let chains = self.graph.relations.iter().flat_map(|relation| relation.spec.chains());
         let hops: indexmap::IndexSet<_> = chains.flatten().map(|hop| (hop.from, hop.to, hop.edges)).collect();
         let mut edges = Vec::new();
-        for person in self.seating.persons() {
+        let is_certain = |person: usize| self.is_present(person) == Lit::TRUE;
+        for person in self.seating.persons().filter(|&person| is_certain(person)) {
             edges.extend(
                 self.seating.people[person].traits.iter().map(|&id| Edge::new(Value::Thing(person), id, Value::MEMBER)),
             );
             for &(from, to, relation) in &hops {
                 let members = self.seating.units_of(person, from).flat_map(|unit| &self.seating.units[unit].members);
                 let others = members.filter(|&&(other, role)| {
-                    role == to && (from != to || self.people.same(person, other) == Lit::FALSE) && other != person
+                    role == to
+                        && is_certain(other)
+                        && (from != to || self.people.same(person, other) == Lit::FALSE)
+                        && other != person
                 });
                 edges.extend(others.map(|&(other, _)| Edge::new(Value::Thing(person), relation, Value::Thing(other))));
             }

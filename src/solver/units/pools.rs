@@ -29,14 +29,14 @@ pub(super) struct Pool {
 
 /// What a count may include.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Counted {
+pub(super) enum Counted {
     One(usize),
     Pool(usize),
 }
 
 impl Population<'_> {
     /// Lists every combination of traits, once some count needs them.
-    fn list_classes(&mut self, circuit: &mut Circuit) -> Result<(), Halt> {
+    pub(super) fn list_classes(&mut self, circuit: &mut Circuit) -> Result<(), Halt> {
         if !self.classes.is_empty() {
             return Ok(());
         }
@@ -67,20 +67,21 @@ impl Population<'_> {
                 ));
             }
         }
+        let may_be_empty =
+            graph.schema.open_types || graph.crowds > 0 || graph.traits().any(|id| graph.spec(id).pack.is_none());
         for class in classes {
-            let is_inhabited = if graph.schema.open_types { circuit.flag() } else { Lit::TRUE };
-            for person in self.seating.persons().filter(|_| is_inhabited != Lit::TRUE) {
-                let is_of_it = circuit.and(graph.traits().map(|of_type| {
-                    if class.contains(&of_type) {
-                        self.has_trait(person, of_type)
-                    } else {
-                        !self.has_trait(person, of_type)
-                    }
-                }));
-                circuit.require_any([!is_of_it, is_inhabited]);
+            self.classes.push((class, if may_be_empty { circuit.flag() } else { Lit::TRUE }));
+        }
+        // In a forest, those who fill places call for others in turn, and no nodes can hold them all.
+        let has_anyone = !graph.relations[self.member_type].members.is_empty();
+        for (index, role) in self.seating.roles.iter().enumerate() {
+            if has_anyone && role.forest && role.filled_when.is_some_and(|cause| cause != index) {
+                for &place in &role.places {
+                    let fitting = (0..self.classes.len()).filter(|&class| self.class_fits(class, place));
+                    let is_inhabited = circuit.or(fitting.map(|class| self.classes[class].1));
+                    circuit.require(is_inhabited);
+                }
             }
-            self.classes.push((class, is_inhabited));
-            self.budget.limits.check_size(circuit.size)?;
         }
         Ok(())
     }
@@ -88,10 +89,20 @@ impl Population<'_> {
     /// Whether no individual anywhere has a combination of traits that passes this test.
     pub fn nobody(&mut self, circuit: &mut Circuit, test: &dyn Fn(&[RelationId]) -> bool) -> Result<Lit, Halt> {
         self.list_classes(circuit)?;
-        Ok(circuit.and(self.classes.iter().filter(|(class, _)| test(class)).map(|&(_, is_inhabited)| !is_inhabited)))
+        let mut cases = Vec::new();
+        for (class, is_inhabited) in self.classes.iter().filter(|(class, _)| test(class)) {
+            cases.push(*is_inhabited);
+            for person in self.seating.persons() {
+                let agrees =
+                    |id| if class.contains(&id) { self.has_trait(person, id) } else { !self.has_trait(person, id) };
+                cases.push(circuit.and(self.graph.traits().map(agrees).chain([self.people.is_first(person)])));
+            }
+            self.budget.limits.check_size(circuit.size)?;
+        }
+        Ok(!circuit.or(cases))
     }
 
-    fn class_fits(&self, class: usize, place: RelationId) -> bool {
+    pub(super) fn class_fits(&self, class: usize, place: RelationId) -> bool {
         place == self.member_type || self.classes[class].0.contains(&place)
     }
 
@@ -209,7 +220,12 @@ impl Population<'_> {
     }
 
     /// All that a noun counts from a node, before its types are applied.
-    fn counted_by(&mut self, circuit: &mut Circuit, from: usize, noun: &Noun) -> Result<Vec<(Counted, Lit)>, Halt> {
+    pub(super) fn counted_by(
+        &mut self,
+        circuit: &mut Circuit,
+        from: usize,
+        noun: &Noun,
+    ) -> Result<Vec<(Counted, Lit)>, Halt> {
         let mut counted = Vec::new();
         match &self.graph.spec(noun.step.relation).meaning {
             Meaning::Seat(role) if noun.step.backwards => {

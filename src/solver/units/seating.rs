@@ -1,16 +1,14 @@
-//! Seats individuals in units as far as the premises settle it, and finds who might still be the same as whom.
-//!
-//! In a forest, the walk between two individuals is unique. So individuals that stated edges connect need no others
-//! to be related, and two of them can be one only if the walk between them folds back on itself.
+//! Seats individuals in units as far as the premises settle it.
 
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::{Bindings, Survey, intermediates};
+use super::survey::{Bindings, Guest, Survey, is_in_forest};
+use crate::diagnostic::Code;
 use crate::graph::Graph;
 use crate::limits::{Budget, Halt};
-use crate::packs::schema::{Meaning, Role};
+use crate::packs::schema::{Hop, Meaning, Role};
 use crate::values::RelationId;
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +17,24 @@ pub(super) struct Person {
     pub seats: Vec<(usize, usize)>,
     pub traits: Vec<RelationId>,
     /// They are none of the named things.
-    is_stranger: bool,
+    pub is_stranger: bool,
+    /// They are none of the earlier nodes.
+    pub is_new: bool,
+    /// They are there only if this option is taken.
+    pub option: Option<usize>,
+}
+
+/// A stated edge with several possible walks, which enters the tree of `end`.
+pub(super) struct Fork {
+    pub end: usize,
+    pub ways: Vec<Way>,
+}
+
+/// Under this option, a fork's end has this role in this unit.
+pub(super) struct Way {
+    pub option: usize,
+    pub unit: usize,
+    pub role: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +47,7 @@ pub(super) struct Unit {
 }
 
 pub(super) struct Seating<'g> {
-    graph: &'g Graph,
+    pub graph: &'g Graph,
     pub roles: &'g [Role],
     /// For each node, the first node that is certainly the same individual. Only those have seats.
     pub person_of: Vec<usize>,
@@ -45,9 +60,15 @@ pub(super) struct Seating<'g> {
     pub alike_units: Vec<(usize, usize)>,
     /// The premises make two names one individual.
     pub is_impossible: bool,
-    different: FxHashSet<(usize, usize)>,
-    same_units: UnionFind<usize>,
-    has_shared_roles: bool,
+    /// For each option, the nodes that must be there for it to be taken.
+    pub options: Vec<Vec<usize>>,
+    /// Each starts in a tree that is a root, or that an earlier one enters.
+    pub forks: Vec<Fork>,
+    /// For each person and then each unit, its tree, taking forks as joins.
+    pub tree_of: Vec<usize>,
+    pub different: FxHashSet<(usize, usize)>,
+    pub same_units: UnionFind<usize>,
+    pub has_shared_roles: bool,
 }
 
 impl<'g> Seating<'g> {
@@ -71,10 +92,17 @@ impl<'g> Seating<'g> {
             alike_people,
             alike_units,
             is_impossible: false,
+            options: Vec::new(),
+            forks: Vec::new(),
+            tree_of: Vec::new(),
             different,
             same_units,
             has_shared_roles: false,
         };
+        if survey.is_overgrown() {
+            let message = "the quantifiers need too many unnamed individuals taken one by one";
+            return Err(Halt::Limit(Code::LimitSize, message.into()));
+        }
         (0..survey.nodes).for_each(|_| _ = seating.add_person());
         seating.seat_in_named_units(survey, in_force);
         for (key, end) in &survey.paths {
@@ -82,25 +110,49 @@ impl<'g> Seating<'g> {
         }
         survey.traits.iter().for_each(|&(node, id)| seating.people[node].traits.push(id));
 
+        let mut guests = std::mem::take(&mut survey.guests);
+        guests.iter().for_each(|guest| seating.admit(guest));
         let mut edges = survey.edges.clone();
         for ((_, steps), end) in &survey.paths {
             let relation = steps[steps.len() - 1];
             let chains = graph.spec(relation).chains();
             let always_exists =
                 chains.iter().flatten().all(|hop| roles[hop.to].filled_when == Some(hop.from) && hop.from != hop.to);
-            match end.is_certain || always_exists {
-                true => edges.push((end.base, relation, end.node)),
-                false => survey.ties.push((vec![end.base, end.node], intermediates(chains))),
+            if end.is_certain || (always_exists && seating.people[end.base].option.is_none()) {
+                edges.push((end.base, relation, end.node));
+            } else {
+                // A path that may have no value is single-valued, so it has one chain.
+                let walk = Some((end.base, chains[0].clone()));
+                let guest = Guest { node: end.node, walk, needs: vec![end.base], is_new: false };
+                seating.admit(&guest);
+                guests.push(guest);
             }
         }
+        let mut forked = Vec::new();
         for (subject, relation, object) in edges {
-            if !seating.link(subject, relation, object) {
-                survey.ties.push((vec![subject, object], intermediates(graph.spec(relation).chains())));
+            let chains = graph.spec(relation).chains();
+            if chains.len() > 1 && is_in_forest(graph, relation) {
+                let traits = chains.iter().filter_map(|chain| chain.last()).map(|hop| hop.traits.clone());
+                let common = traits.reduce(|left, right| left.into_iter().filter(|id| right.contains(id)).collect());
+                seating.people[object].traits.extend(common.unwrap_or_default());
+                forked.push((subject, relation, object));
+            } else if !seating.link(subject, relation, object) {
+                survey.loose_ties.push(vec![subject, object]);
             }
         }
         seating.unify(budget)?;
+        guests.iter().for_each(|guest| seating.seat_guest(guest, survey));
+        seating.add_forks(&forked, survey);
+        seating.settle();
         seating.find_alike(survey, budget)?;
         Ok(seating)
+    }
+
+    fn admit(&mut self, guest: &Guest) {
+        let option = Some(self.options.len());
+        self.options.push(guest.needs.clone());
+        let person = &mut self.people[guest.node];
+        (person.option, person.is_new, person.is_stranger) = (option, guest.is_new, guest.is_new);
     }
 
     pub fn is_named(&self, person: usize) -> bool {
@@ -120,7 +172,7 @@ impl<'g> Seating<'g> {
         self.same_units.new_set()
     }
 
-    fn add_person(&mut self) -> usize {
+    pub fn add_person(&mut self) -> usize {
         let seats = (0..self.roles.len()).map(|role| (role, self.add_unit(role, None))).collect();
         self.people.push(Person { seats, ..Person::default() });
         self.person_of.push(self.people.len() - 1);
@@ -172,15 +224,20 @@ impl<'g> Seating<'g> {
         let mut from = subject;
         for (index, hop) in chain.iter().enumerate() {
             let to = if index + 1 == chain.len() { object } else { self.add_person() };
-            self.different.insert((from, to));
-            self.people[to].traits.extend(&hop.traits);
-            let Some((left, right)) = self.only_unit(from, hop.from).zip(self.only_unit(to, hop.to)) else {
+            if !self.seat_beside(from, hop, to) {
                 return false;
-            };
-            self.same_units.union(left, right);
+            }
             from = to;
         }
         true
+    }
+
+    /// Puts the two ends of a hop in one unit. Fails if either may have several.
+    pub fn seat_beside(&mut self, from: usize, hop: &Hop, to: usize) -> bool {
+        self.different.insert((from, to));
+        self.people[to].traits.extend(&hop.traits);
+        let units = self.only_unit(from, hop.from).zip(self.only_unit(to, hop.to));
+        units.map(|(left, right)| self.same_units.union(left, right)).is_some()
     }
 
     /// Merges those who fill the same place of one unit, and the units of those merged, until nothing changes.
@@ -203,7 +260,15 @@ impl<'g> Seating<'g> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Lets each person and unit go by the first of those that it was merged with.
+    fn settle(&mut self) {
         self.person_of = (0..self.people.len()).map(|node| self.root(node)).collect();
+        for way in self.forks.iter_mut().flat_map(|fork| &mut fork.ways) {
+            way.unit = self.same_units.find_mut(way.unit);
+        }
         let both_ways = self.different.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
         self.different = both_ways.map(|(a, b)| (self.person_of[a], self.person_of[b])).collect();
         for unit in self.named_units.values_mut() {
@@ -212,10 +277,9 @@ impl<'g> Seating<'g> {
             (self.units[root].name, *unit) = (name, root);
         }
         (0..self.people.len()).for_each(|person| self.enrol(person));
-        Ok(())
     }
 
-    fn root(&self, mut node: usize) -> usize {
+    pub fn root(&self, mut node: usize) -> usize {
         while self.person_of[node] != node {
             node = self.person_of[node];
         }
@@ -223,7 +287,7 @@ impl<'g> Seating<'g> {
     }
 
     fn merge(&mut self, earlier: usize, later: usize) {
-        let Person { seats, traits, is_stranger } = std::mem::take(&mut self.people[later]);
+        let Person { seats, traits, is_stranger, .. } = std::mem::take(&mut self.people[later]);
         self.person_of[later] = earlier;
         for (role, unit) in seats {
             self.only_unit(earlier, role).into_iter().for_each(|seated| _ = self.same_units.union(seated, unit));
@@ -233,7 +297,7 @@ impl<'g> Seating<'g> {
         self.is_impossible |= self.is_named(later) || (self.is_named(earlier) && is_stranger);
     }
 
-    fn enrol(&mut self, person: usize) {
+    pub fn enrol(&mut self, person: usize) {
         let Person { seats, traits, .. } = &mut self.people[person];
         traits.sort_unstable();
         traits.dedup();
@@ -243,135 +307,17 @@ impl<'g> Seating<'g> {
         }
     }
 
-    fn may_be_one(&self, earlier: usize, later: usize) -> bool {
-        let (first, second) = (&self.people[earlier], &self.people[later]);
-        let clash = |parts: &[RelationId]| {
-            first
-                .traits
-                .iter()
-                .any(|id| parts.contains(id) && second.traits.iter().any(|other| other != id && parts.contains(other)))
-        };
-        let differ_by_name = self.is_named(later) || (self.is_named(earlier) && second.is_stranger);
-        let differ_by_trait = || self.graph.schema.partitions.iter().any(|partition| clash(&partition.parts));
-        !(differ_by_name || self.different.contains(&(earlier, later)) || differ_by_trait())
-    }
-
     /// Joins each person with their units. Persons come first in the numbering, then units.
-    fn joined(&self, by: impl Fn(&Role) -> bool) -> UnionFind<usize> {
+    pub fn joined(&self, by: impl Fn(&Role) -> bool) -> UnionFind<usize> {
         let mut groups = UnionFind::new(self.people.len() + self.units.len());
         for (person, individual) in self.people.iter().enumerate() {
             for &(_, unit) in individual.seats.iter().filter(|&&(role, _)| by(&self.roles[role])) {
-                groups.union(person, self.people.len() + unit);
+                groups.union(person, self.people.len() + self.same_units.find(unit));
             }
+        }
+        for fork in &self.forks {
+            fork.ways.iter().for_each(|way| _ = groups.union(fork.end, self.people.len() + way.unit));
         }
         groups
-    }
-
-    /// The clusters within which a formula may need individuals to meet. Those in different clusters can stay apart.
-    fn clusters(&self, survey: &Survey, ties: &[(Vec<usize>, usize)]) -> UnionFind<usize> {
-        let mut clusters = self.joined(|_| true);
-        self.named_units.iter().for_each(|(&(name, _), &unit)| _ = clusters.union(name, self.people.len() + unit));
-        for (nodes, _) in survey.ties.iter().chain(ties) {
-            nodes.windows(2).for_each(|pair| _ = clusters.union(self.person_of[pair[0]], self.person_of[pair[1]]));
-        }
-        clusters
-    }
-
-    /// Adds spare individuals to pass through, for trees that formulas may join. Returns the ties that hold them.
-    fn add_spares(&mut self, survey: &Survey, budget: &Budget) -> Result<Vec<(Vec<usize>, usize)>, Halt> {
-        let mut ties: Vec<_> =
-            survey.universal_tie.map(|between| (self.persons().collect(), between)).into_iter().collect();
-        let (trees, clusters) = (self.joined(|role| role.forest), self.clusters(survey, &ties));
-        let mut needs = IndexMap::<usize, (usize, FxHashSet<usize>, usize)>::new();
-        for (nodes, between) in survey.ties.iter().chain(&ties).filter(|(nodes, _)| !nodes.is_empty()) {
-            let tied: FxHashSet<usize> = nodes.iter().map(|&node| trees.find(self.person_of[node])).collect();
-            if tied.len() > 1 {
-                let first = self.person_of[nodes[0]];
-                let (_, all, most) = needs.entry(clusters.find(first)).or_insert((first, FxHashSet::default(), 0));
-                all.extend(tied);
-                *most = (*most).max(*between);
-            }
-        }
-        for (anchor, tied, between) in
-            needs.into_values().filter(|_| self.roles.iter().any(|role| role.forest)).collect::<Vec<_>>()
-        {
-            let count = (tied.len() - 1) * between;
-            budget.limits.check_size(count.saturating_pow(3))?;
-            let spares: Vec<usize> = (0..count).map(|_| self.add_person()).collect();
-            spares.iter().for_each(|&spare| self.enrol(spare));
-            ties.push((spares.into_iter().chain([anchor]).collect(), 0));
-        }
-        Ok(ties)
-    }
-
-    /// Groups, within each tree, the persons and units that some folding might make one.
-    fn foldable(&self, budget: &Budget) -> Result<UnionFind<usize>, Halt> {
-        let offset = self.people.len();
-        let mut blocks = UnionFind::new(offset + self.units.len());
-        let mut changed = self.persons().any(|person| !self.is_named(person));
-        while std::mem::take(&mut changed) {
-            let mut neighbours = FxHashMap::<(usize, usize), Vec<usize>>::default();
-            for person in self.persons() {
-                for &(role, unit) in self.people[person].seats.iter().filter(|&&(role, _)| self.roles[role].forest) {
-                    let beside = neighbours.entry((blocks.find_mut(offset + unit), role)).or_default();
-                    for &earlier in beside.iter().filter(|_| !self.is_named(person)) {
-                        budget.tick()?;
-                        if self.may_be_one(earlier, person) && blocks.union(earlier, person) {
-                            changed = true;
-                            for role in (0..self.roles.len()).filter(|&role| self.roles[role].forest) {
-                                self.units_of(earlier, role)
-                                    .zip(self.units_of(person, role))
-                                    .for_each(|(a, b)| _ = blocks.union(offset + a, offset + b));
-                            }
-                        }
-                    }
-                    beside.push(person);
-                }
-            }
-        }
-        Ok(blocks)
-    }
-
-    fn find_alike(&mut self, survey: &Survey, budget: &Budget) -> Result<(), Halt> {
-        let ties = self.add_spares(survey, budget)?;
-        let (trees, clusters, blocks) =
-            (self.joined(|role| role.forest), self.clusters(survey, &ties), self.foldable(budget)?);
-        // Within a tree only a block can meet; across the trees of a cluster, anything can.
-        let pairs = |items: Vec<usize>, may_be_later: &dyn Fn(usize) -> bool| {
-            let mut groups = IndexMap::<usize, IndexMap<usize, IndexMap<usize, Vec<usize>>>>::new();
-            let mut pairs = Vec::new();
-            for item in items {
-                let cluster = groups.entry(clusters.find(item)).or_default();
-                for (&tree, own_blocks) in cluster.iter().filter(|_| may_be_later(item)) {
-                    let earlier: Vec<&Vec<usize>> = if tree == trees.find(item) {
-                        own_blocks.get(&blocks.find(item)).into_iter().collect()
-                    } else {
-                        own_blocks.values().collect()
-                    };
-                    pairs.extend(earlier.into_iter().flatten().map(|&earlier| (earlier, item)));
-                }
-                cluster.entry(trees.find(item)).or_default().entry(blocks.find(item)).or_default().push(item);
-                budget.limits.check_size(pairs.len())?;
-            }
-            Ok::<_, Halt>(pairs)
-        };
-        let people = pairs(self.persons().collect(), &|person| !self.is_named(person))?;
-        let offset = self.people.len();
-        let is_used = |&unit: &usize| {
-            self.same_units.find(unit) == unit
-                && (!self.units[unit].members.is_empty() || self.units[unit].name.is_some())
-        };
-        let (named, unnamed): (Vec<usize>, Vec<usize>) =
-            (0..self.units.len()).filter(is_used).partition(|&unit| self.units[unit].name.is_some());
-        let units = pairs(named.into_iter().chain(unnamed).map(|unit| offset + unit).collect(), &|unit| {
-            self.units[unit - offset].name.is_none()
-        })?;
-        self.alike_people = people.into_iter().filter(|&(earlier, later)| self.may_be_one(earlier, later)).collect();
-        self.alike_units = units
-            .into_iter()
-            .map(|(a, b)| (a - offset, b - offset))
-            .filter(|&(a, b)| self.units[a].kind == self.units[b].kind)
-            .collect();
-        Ok(())
     }
 }

@@ -1,12 +1,16 @@
 //! Reads formulas for the individuals that they speak of, what they settle, and whom they might link.
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Graph;
-use crate::graph::ir::{Formula, Part, Set, Tally, Term};
+use crate::graph::ir::{Formula, Part, Set, Slot, Tally, Term};
 use crate::packs::schema::{Chain, Meaning};
-use crate::values::RelationId;
+use crate::syntax::ast::Comparison;
+use crate::values::{RelationId, Step};
+
+/// The most nodes that quantifiers may add. Paths from a variable can double them with each quantifier.
+const MOST_ADDED_NODES: usize = 2_000;
 
 /// A named thing, and the relations followed from it.
 pub(crate) type PathKey = (usize, Vec<RelationId>);
@@ -22,9 +26,44 @@ pub(super) struct PathEnd {
     pub is_certain: bool,
 }
 
+/// A node that only some worlds have.
+pub(super) struct Guest {
+    pub node: usize,
+    /// The node that it is reached from, and how. With no hops, that node names its unit.
+    pub walk: Option<(usize, Chain)>,
+    /// It is there only if these nodes are.
+    pub needs: Vec<usize>,
+    /// It is none of the earlier nodes.
+    pub is_new: bool,
+}
+
+/// What quantifiers over unnamed individuals were given. They go by the ids of their crowds.
+#[derive(Default)]
+pub(super) struct Cast {
+    /// How many stand-ins each host has for a step.
+    pub stand_ins: usize,
+    pub hosts: IndexSet<(usize, Step)>,
+    pub served: FxHashSet<usize>,
+    pub witnessed: FxHashSet<usize>,
+    /// Where paths start at the variable, how many nodes they were laid out from.
+    pub path_roots: FxHashMap<usize, usize>,
+}
+
+/// A variable that may stand for someone unnamed.
+pub(super) struct Ranged {
+    pub crowd: usize,
+    /// It is reached from one of these nodes, in at most `distance` hops of the forest; with none, it may be anyone.
+    pub near: Option<Vec<usize>>,
+    pub distance: usize,
+    /// Some hop on the way is outside the forest, so it may be in any tree.
+    pub leaves_tree: bool,
+    /// How many nodes there were before its scope.
+    pub earlier: usize,
+}
+
 /// Individuals are nodes. Each thing of the graph is the node with its index; unnamed ones follow.
 pub(crate) struct Survey<'g> {
-    graph: &'g Graph,
+    pub(super) graph: &'g Graph,
     bindings: &'g Bindings,
     pub nodes: usize,
     pub(super) paths: IndexMap<PathKey, PathEnd>,
@@ -35,8 +74,13 @@ pub(crate) struct Survey<'g> {
     pub ties: Vec<(Vec<usize>, usize)>,
     /// The same, for a formula that may tie any two nodes.
     pub universal_tie: Option<usize>,
+    /// Nodes that some formula may bring together outside the forest, or just speaks of there.
+    pub loose_ties: Vec<Vec<usize>>,
     /// Things that name a unit, each with a role in it.
     pub unit_names: Vec<(usize, usize)>,
+    pub(super) guests: Vec<Guest>,
+    pub(super) cast: Cast,
+    pub(super) ranged: FxHashMap<Slot, Ranged>,
 }
 
 /// The most individuals that a relation passes through.
@@ -44,8 +88,29 @@ pub(super) fn intermediates(chains: &[Chain]) -> usize {
     chains.iter().map(|chain| chain.len() - 1).max().unwrap_or(0)
 }
 
+pub(super) fn is_in_forest(graph: &Graph, relation: RelationId) -> bool {
+    let first_hop = graph.spec(relation).chains().first().map(|chain| &chain[0]);
+    graph.schema.units.as_ref().zip(first_hop).is_some_and(|(units, hop)| units.roles[hop.from].forest)
+}
+
+/// Whether some name is stated to have one role in several units.
+fn has_several_seats(graph: &Graph) -> bool {
+    let mut seats = FxHashMap::default();
+    let mut stated = graph.facts.iter().map(|fact| fact.edge);
+    stated.any(|edge| match graph.spec(edge.relation).meaning {
+        Meaning::Seat(role) => *seats.entry((edge.subject, role)).or_insert(edge.object) != edge.object,
+        _ => false,
+    })
+}
+
+fn is_shared_attribute(graph: &Graph, step: Step) -> bool {
+    let relation = &graph.relations[step.relation];
+    let is_for_all = relation.spec.domain.is_none() && relation.rows.is_empty();
+    matches!(relation.spec.meaning, Meaning::Attribute { .. }) && is_for_all && !relation.distinct && !step.backwards
+}
+
 impl<'g> Survey<'g> {
-    pub fn new(graph: &'g Graph, bindings: &'g Bindings) -> Self {
+    pub fn new(graph: &'g Graph, bindings: &'g Bindings, stand_ins: usize) -> Self {
         let (edges, traits, ties, unit_names) = Default::default();
         Self {
             graph,
@@ -56,8 +121,25 @@ impl<'g> Survey<'g> {
             traits,
             ties,
             universal_tie: None,
+            loose_ties: Vec::new(),
             unit_names,
+            guests: Vec::new(),
+            cast: Cast { stand_ins, ..Cast::default() },
+            ranged: FxHashMap::default(),
         }
+    }
+
+    pub(super) fn is_overgrown(&self) -> bool {
+        self.graph.crowds > 0 && self.nodes > self.graph.things.len() + MOST_ADDED_NODES
+    }
+
+    pub(super) fn range_of(&self, term: &Term) -> Option<&Ranged> {
+        if let Term::Variable(slot) = term { self.ranged.get(slot) } else { None }
+    }
+
+    /// How many hops may lie between a term and the nodes that are given for it.
+    pub(super) fn distance(&self, term: &Term) -> usize {
+        self.range_of(term).map_or(0, |ranged| ranged.distance)
     }
 
     /// Reads a formula that holds in every world.
@@ -82,7 +164,7 @@ impl<'g> Survey<'g> {
                         _ => self.mention(Part::Formula(part)),
                     }
                 }
-                _ => self.mention(Part::Formula(part)),
+                _ => self.goal(part, true),
             }
         }
     }
@@ -111,7 +193,10 @@ impl<'g> Survey<'g> {
     }
 
     /// The nodes that a term may stand for; none if it may be anyone.
-    fn nodes_of(&mut self, term: &Term) -> Option<Vec<usize>> {
+    pub(super) fn nodes_of(&mut self, term: &Term) -> Option<Vec<usize>> {
+        if let Some(ranged) = self.range_of(term) {
+            return ranged.near.clone();
+        }
         let Term::Individual(root, steps) = term else {
             let is_plain = matches!(term, Term::Constant(_) | Term::Variable(_));
             if !is_plain {
@@ -122,15 +207,45 @@ impl<'g> Survey<'g> {
                 .possible_values(term)
                 .map(|values| values.iter().filter_map(|value| value.thing()).collect());
         };
-        let roots = self.nodes_of(root).unwrap_or_else(|| (0..self.graph.things.len()).collect());
+        let roots: Vec<usize> = match self.range_of(root) {
+            Some(_) if self.is_overgrown() => Vec::new(),
+            Some(&Ranged { crowd, earlier, .. }) => {
+                (0..*self.cast.path_roots.entry(crowd).or_insert(earlier)).collect()
+            }
+            None => self.nodes_of(root).unwrap_or_else(|| (0..self.graph.things.len()).collect()),
+        };
         Some(roots.into_iter().map(|root| self.path(root, steps, false)).collect())
     }
 
-    fn tie(&mut self, terms: &[&Term], between: usize) {
+    /// The nodes of all these terms; none if one may be anyone.
+    fn nodes_of_all(&mut self, terms: &[&Term]) -> Option<Vec<usize>> {
         let nodes: Vec<Option<Vec<usize>>> = terms.iter().map(|term| self.nodes_of(term)).collect();
-        match nodes.into_iter().collect::<Option<Vec<_>>>() {
-            Some(nodes) => self.ties.push((nodes.concat(), between)),
+        nodes.into_iter().collect::<Option<Vec<_>>>().map(|nodes| nodes.concat())
+    }
+
+    fn tie(&mut self, terms: &[&Term], between: usize) {
+        let between = between + terms.iter().map(|term| self.distance(term)).sum::<usize>();
+        let leaves_tree = terms.iter().any(|term| self.range_of(term).is_some_and(|ranged| ranged.leaves_tree));
+        match self.nodes_of_all(terms).filter(|_| !leaves_tree) {
+            Some(nodes) => self.ties.push((nodes, between)),
             None => self.tie_everyone(between),
+        }
+    }
+
+    /// Notes that a relation is asked of these terms, which may bring them together.
+    pub(super) fn tie_by(&mut self, relation: RelationId, terms: &[&Term], between: usize) {
+        if is_in_forest(self.graph, relation) {
+            return if let [only] = terms { drop(self.nodes_of(only)) } else { self.tie(terms, between) };
+        }
+        // Outside the forest, a relative may have to be someone from another tree.
+        let distance = terms.iter().map(|term| self.distance(term)).max().unwrap_or(0);
+        let may_be_anyone = distance > 0 && (terms.len() > 1 || has_several_seats(self.graph));
+        match self.nodes_of_all(terms).filter(|_| !may_be_anyone) {
+            Some(nodes) => self.loose_ties.push(nodes),
+            None if terms.len() == 1 && !may_be_anyone => {
+                self.loose_ties.extend((0..self.nodes).map(|node| vec![node]))
+            }
+            None => self.tie_everyone(distance),
         }
     }
 
@@ -138,7 +253,7 @@ impl<'g> Survey<'g> {
         self.universal_tie = self.universal_tie.max(Some(between));
     }
 
-    fn name_units(&mut self, term: &Term, role: usize) {
+    pub(super) fn name_units(&mut self, term: &Term, role: usize) {
         let names = self.graph.possible_values(term).unwrap_or_default();
         self.unit_names.extend(names.iter().filter_map(|name| Some((name.thing()?, role))));
     }
@@ -152,17 +267,46 @@ impl<'g> Survey<'g> {
         }
     }
 
+    /// Reads a formula that is only asked to have this truth value. Nobody has to meet for an edge or an identity to fail.
+    pub fn goal(&mut self, formula: &Formula, truth: bool) {
+        let is_fixed = |set: &Set| matches!(set, Set::Values(_) | Set::Crowd(_));
+        match formula {
+            Formula::Not(inner) => self.goal(inner, !truth),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().for_each(|part| self.goal(part, truth)),
+            Formula::If(condition, then, otherwise) if matches!(**otherwise, Formula::Constant(true)) => {
+                self.goal(condition, !truth);
+                self.goal(then, truth);
+            }
+            Formula::All(binders, body) if binders.iter().all(|binder| is_fixed(&binder.set)) => {
+                for binder in binders {
+                    self.mention(Part::Set(&binder.set));
+                    self.enter(binder);
+                }
+                self.goal(body, truth);
+            }
+            Formula::Edge(left, relation, right) if !truth && !self.graph.spec(*relation).chains().is_empty() => {
+                [left, right].into_iter().for_each(|side| _ = self.nodes_of(side))
+            }
+            Formula::Compare(comparison, left, right)
+                if comparison.is_equality() && (*comparison == Comparison::Equal) != truth =>
+            {
+                [left, right].into_iter().for_each(|side| _ = self.nodes_of(side))
+            }
+            _ => self.mention(Part::Formula(formula)),
+        }
+    }
+
     /// Reads anything that may be true in some worlds and false in others.
     pub fn mention(&mut self, part: Part) {
         let graph = self.graph;
-        let is_individual = |term: &Term| matches!(term, Term::Individual(..));
+        let is_individual = |term: &Term| matches!(term, Term::Individual(..)) || self.range_of(term).is_some();
         match part {
             Part::Formula(Formula::Edge(subject, relation, object)) => match &graph.spec(*relation).meaning {
                 Meaning::Trait => return drop(self.nodes_of(subject)),
-                Meaning::Chains(chains) => return self.tie(&[subject, object], intermediates(chains)),
+                Meaning::Chains(chains) => return self.tie_by(*relation, &[subject, object], intermediates(chains)),
                 Meaning::Seat(role) => {
                     self.name_units(object, *role);
-                    return self.tie(&[subject, object], 0);
+                    return self.tie_by(*relation, &[subject, object], 0);
                 }
                 _ => {}
             },
@@ -173,17 +317,25 @@ impl<'g> Survey<'g> {
             }
             Part::Formula(Formula::Present(term)) => return drop(self.nodes_of(term)),
             Part::Term(Term::Tally(tally)) => return self.tally(tally),
-            // Here it matters which named thing, if any, the individual is.
-            Part::Term(term @ Term::Individual(..)) => {
-                self.nodes_of(term);
-                return self.tie_everyone(0);
+            // Someone unnamed may have any value that a name has.
+            Part::Term(Term::Path(from, step)) if is_individual(from) && is_shared_attribute(graph, *step) => {
+                return drop(self.nodes_of(from));
             }
-            Part::Set(Set::Neighbours(_, step)) if graph.spec(step.relation).counts_unnamed() => {
-                self.tie_everyone(intermediates(graph.spec(step.relation).chains()));
+            // Here it matters which named thing, if any, the individual is.
+            Part::Term(term) if is_individual(term) => {
+                self.nodes_of(term);
+                return self.tie_everyone(self.distance(term).saturating_sub(1));
+            }
+            Part::Set(Set::Crowd(crowd)) => return self.invite(crowd),
+            Part::Set(Set::Neighbours(from, step)) if graph.spec(step.relation).counts_unnamed() => {
+                self.tie_everyone(self.distance(from) + intermediates(graph.spec(step.relation).chains()));
             }
             _ => {}
         }
-        part.scoped_children().into_iter().for_each(|(_, child)| self.mention(child));
+        for (binders, child) in part.scoped_children() {
+            binders.iter().for_each(|binder| self.enter(binder));
+            self.mention(child);
+        }
     }
 
     fn tally(&mut self, tally: &Tally) {
@@ -196,14 +348,9 @@ impl<'g> Survey<'g> {
             }
             // Only named things are of a fixed type, so the count may need any of them.
             if noun.types.iter().any(|&id| self.graph.relations[id].is_fixed_type()) {
-                self.tie_everyone(between);
+                self.tie_everyone(between + subjects.iter().map(|subject| self.distance(subject)).max().unwrap_or(0));
             }
-            match subjects.as_slice() {
-                [only] => _ = self.nodes_of(only),
-                several => {
-                    self.tie(several, if between == 0 && spec.chains().is_empty() { 0 } else { 2 * between + 1 })
-                }
-            }
+            self.tie_by(noun.step.relation, &subjects, 2 * between + 1);
         }
     }
 }

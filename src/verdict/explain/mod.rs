@@ -8,6 +8,7 @@ mod conflict;
 mod contrast;
 pub(super) mod derivation;
 pub(super) mod drawing;
+mod linkage;
 mod modals;
 mod open;
 pub(super) mod paraphrase;
@@ -99,7 +100,7 @@ impl<'g> Explainer<'g> {
         }
         self.encoded.budget.halve();
         match work(self) {
-            Err(halt @ (Halt::Limit(..) | Halt::Overflow | Halt::Mismatch(_))) => {
+            Err(halt @ (Halt::Limit(..) | Halt::Overflow | Halt::Mismatch(_) | Halt::Refused(_))) => {
                 let message = format!("the explanation is incomplete: {}", halt.diagnostic().message);
                 self.verdict.diagnostics.push(Diagnostic::new(Code::ExplanationCutShort, message));
                 self.detail = Detail::Brief;

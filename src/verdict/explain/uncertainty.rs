@@ -208,6 +208,12 @@ impl Explainer<'_> {
         let any = Formula::Or(candidates.iter().map(|(_, formula)| formula.clone()).collect());
         let may_be_none = !self.encoded.session.must(&any)?;
         if names.is_empty() {
+            if let Some((chain, error)) = self.chain_between(subject, object).zip(self.verdict.diagnostics.last_mut()) {
+                error.message = format!("The lines make {other} {chain}.");
+                let fix = "if the text says so too, the lines are right, and that chain is the answer";
+                error.fix = Some(fix.to_owned());
+                return Ok("No relation of the packs in use names that.".to_owned());
+            }
             return Ok(format!("The lines link {owner} to {other} by no relation that has a name."));
         }
         names.extend(may_be_none.then(|| "no relation that has a name".to_owned()));

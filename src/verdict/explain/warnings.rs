@@ -17,7 +17,7 @@ pub(super) fn mentions_a_relation(formula: &Formula) -> bool {
             part,
             Part::Formula(Formula::Edge(..) | Formula::Distinct(_) | Formula::Exclusive(_) | Formula::Exhaustive(_))
                 | Part::Term(Term::Path(..) | Term::Individual(..) | Term::Tally(_))
-                | Part::Set(Set::Neighbours(..) | Set::Things { .. })
+                | Part::Set(Set::Neighbours(..) | Set::Things { .. } | Set::Crowd(_))
         );
     });
     found

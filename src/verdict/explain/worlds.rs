@@ -78,7 +78,8 @@ pub fn describe_world(
     let is_chosen = |edge: &Edge| {
         !graph.spec(edge.relation).hidden && !stated.contains(edge) && graph.spec(edge.relation).is_stored()
     };
-    let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).collect();
+    let has_wording = |edge: &Edge| wording.referent(edge.subject).is_some();
+    let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).filter(has_wording).collect();
 
     let named = graph.schema.units.iter().flat_map(|units| &*graph.relations[units.members].members).copied();
     let everyone: Vec<Value> = named.chain(wording.unnamed.keys().copied()).collect();

@@ -66,6 +66,11 @@ fn an_open_world_has_things_without_names() {
 }
 
 #[test]
+fn unnamed_people_are_people() {
+    run_cases(include_str!("cases/unnamed.txt"));
+}
+
+#[test]
 fn an_unknown_truth_shows_its_two_worlds() {
     let verdict = Checker::new().check("(lamp, state, one of [lit, dark])\nask truth(lamp, state, lit)");
     let shown: Vec<_> = verdict.worlds.iter().map(|world| (world.title.as_str(), world.edges[0][2].as_str())).collect();

@@ -109,6 +109,17 @@ fn rules_can_build_on_relations_over_units() {
 }
 
 #[test]
+fn a_pack_keeps_its_own_word_for_a_fallback_path() {
+    let checker = checker(
+        "format = 1\nname = \"clan\"\nbuilds_on = [\"kinship\"]\n[relation.great_aunt]\nformula = \"(x, aunt, y)\"\n",
+    );
+    for packs in ["use clan\nuse kinship_everyday", "use kinship_everyday\nuse clan"] {
+        let verdict = checker.check(&format!("{packs}\n(Una, aunt, Vic)\nask (Una, great_aunt, Vic)"));
+        assert_eq!(verdict.answer.as_deref(), Some("yes"), "{verdict:?}");
+    }
+}
+
+#[test]
 fn the_shipped_packs_pass_their_own_tests() {
     for folder in ["rules", "examples/expenses"] {
         let outcome = run(["pack", "test", &format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))]).exits(0);

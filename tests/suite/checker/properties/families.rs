@@ -4,8 +4,9 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use triplecheck::Status;
 
+use super::circles::circles;
 use super::society::{People, Relation, Society, name, sex};
-use super::{Random, holds_for_seeds};
+use super::{Random, holds_for_seeds, holds_within};
 
 #[derive(Default)]
 struct Family {
@@ -72,7 +73,9 @@ impl Family {
 }
 
 /// Paths, and the words for anyone, a man and a woman at their end.
-const WORDS: [(&[&str], [&str; 3]); 12] = [
+type Words = (&'static [&'static str], [&'static str; 3]);
+
+const WORDS: [Words; 12] = [
     (&["parent"], ["parent", "father", "mother"]),
     (&["child"], ["child", "son", "daughter"]),
     (&["sibling"], ["sibling", "brother", "sister"]),
@@ -87,23 +90,55 @@ const WORDS: [(&[&str], [&str; 3]); 12] = [
     (&["spouse.sibling", "sibling.spouse"], ["", "brother_in_law", "sister_in_law"]),
 ];
 
+/// What `kinship_everyday` adds or widens.
+const EVERYDAY_WORDS: [Words; 19] = [
+    (&["sibling.child", "spouse.sibling.child"], ["", "nephew", "niece"]),
+    (&["parent.parent.parent"], ["great_grandparent", "great_grandfather", "great_grandmother"]),
+    (&["child.child.child"], ["great_grandchild", "great_grandson", "great_granddaughter"]),
+    (
+        &["parent.parent.parent.parent"],
+        ["great_great_grandparent", "great_great_grandfather", "great_great_grandmother"],
+    ),
+    (&["child.child.child.child"], ["great_great_grandchild", "great_great_grandson", "great_great_granddaughter"]),
+    (&["parent.parent.sibling"], ["", "great_uncle", "great_aunt"]),
+    (&["sibling.child.child"], ["", "great_nephew", "great_niece"]),
+    (&["parent.parent.parent.sibling"], ["", "great_great_uncle", "great_great_aunt"]),
+    (&["sibling.child.child.child"], ["", "great_great_nephew", "great_great_niece"]),
+    (&["parent.sibling.child.child", "parent.parent.sibling.child"], ["cousin_once_removed", "", ""]),
+    (&["parent.sibling.child.child.child", "parent.parent.parent.sibling.child"], ["cousin_twice_removed", "", ""]),
+    (&["parent.parent.sibling.child.child"], ["second_cousin", "", ""]),
+    (&["parent.sibling.spouse", "spouse.parent.sibling"], ["", "uncle_in_law", "aunt_in_law"]),
+    (&["sibling.child.spouse"], ["", "nephew_in_law", "niece_in_law"]),
+    (&["spouse.parent.parent"], ["", "grandfather_in_law", "grandmother_in_law"]),
+    (&["child.child.spouse"], ["", "grandson_in_law", "granddaughter_in_law"]),
+    (&["child.spouse.parent"], ["", "co_father_in_law", "co_mother_in_law"]),
+    (&["spouse.sibling.spouse", "sibling.spouse.sibling"], ["", "co_brother_in_law", "co_sister_in_law"]),
+    (&["parent.sibling.child.spouse", "spouse.parent.sibling.child"], ["cousin_in_law", "", ""]),
+];
+
 fn plural(word: &str) -> String {
     match word {
         "wife" => "wives".to_owned(),
         _ if word.ends_with("child") => format!("{word}ren"),
         _ if word.ends_with("_in_law") => word.replace("_in_law", "s_in_law"),
+        _ if word.ends_with("_removed") => word.replace("cousin", "cousins"),
         _ => format!("{word}s"),
     }
 }
 
-fn society(mut family: Family, named: Vec<usize>, lines: Vec<String>) -> Society {
+fn society(pack: &'static str, mut family: Family, named: Vec<usize>) -> Society {
     let spoken_of = family.is_male.len();
-    // Everyone has parents, and no relation looks further up than two generations.
-    for _ in 0..2 {
+    let (mut words, mut generations) = (WORDS.to_vec(), 2);
+    if pack == "kinship_everyday" {
+        words.retain(|(_, own)| EVERYDAY_WORDS.iter().all(|(_, wider)| wider != own));
+        (words, generations) = ([&words[..], &EVERYDAY_WORDS].concat(), 4);
+    }
+    // Everyone has parents, as far up as any relation looks.
+    for _ in 0..generations {
         (0..family.is_male.len()).for_each(|person| _ = family.give_parents(person));
     }
     let mut relations = Vec::new();
-    for (paths, words) in WORDS {
+    for (paths, words) in words {
         for (name, is_male) in
             words.into_iter().zip([None, Some(true), Some(false)]).filter(|(word, _)| !word.is_empty())
         {
@@ -116,16 +151,53 @@ fn society(mut family: Family, named: Vec<usize>, lines: Vec<String>) -> Society
             relations.push(Relation { name, plural: plural(name), is_single_valued, of });
         }
     }
-    Society { pack: "kinship", is_male: family.is_male, named, relations, lines }
+    Society::new(pack, family.is_male, named, relations)
+}
+
+fn any_family(pack: &'static str, random: &mut Random) -> Society {
+    let (size, names) = (random.random_range(4..=14), random.random_range(1..=5));
+    society(pack, Family::grow(random, size), (0..size).choose_multiple(random, names))
 }
 
 #[test]
 fn true_statements_about_a_family_prove_only_the_truth() {
-    holds_for_seeds(40, &[Status::Proved, Status::Open], |random| {
-        let (size, names) = (random.random_range(4..=14), random.random_range(1..=5));
-        let family = Family::grow(random, size);
-        let named = (0..size).choose_multiple(random, names);
-        society(family, named, Vec::new()).partly_told(random)
+    holds_for_seeds(40, &[Status::Proved, Status::Open], |random| any_family("kinship", random).partly_told(random));
+}
+
+#[test]
+fn quantifiers_and_shares_over_a_family_prove_only_the_truth() {
+    holds_within(60_000, 30, &[Status::Proved, Status::Open], |random| {
+        any_family("kinship", random).enriched(random).partly_told(random)
+    });
+}
+
+#[test]
+fn a_family_in_circles_proves_only_the_truth() {
+    holds_within(60_000, 30, &[Status::Proved, Status::Open], |random| {
+        let mut society = any_family("kinship", random);
+        let placed = &society.named[..random.random_range(0..=society.named.len())];
+        let (friends, lines) = circles(random, society.relations[0].of.len(), placed);
+        // Friends come up about as often as relatives.
+        society.relations.extend(friends.iter().cycle().take(20).cloned());
+        society.lines = [lines, vec!["use circles".to_owned()]].concat();
+        society.enriched(random).partly_told(random)
+    });
+}
+
+#[test]
+fn an_assumed_count_is_true_where_its_defaults_are() {
+    holds_for_seeds(60, &[Status::Proved, Status::Assumed], |random| {
+        let (size, names) = (random.random_range(4..=9), random.random_range(3..=9));
+        society("kinship", Family::grow(random, size), (0..size).choose_multiple(random, names)).told_in_counts(random)
+    });
+}
+
+#[test]
+fn a_story_in_everyday_words_proves_only_the_truth() {
+    holds_for_seeds(30, &[Status::Proved, Status::Assumed], |random| {
+        let family = Family::grow(random, 12);
+        let named = (0..12).choose_multiple(random, 5);
+        society("kinship_everyday", family, named).told_as_a_story(random)
     });
 }
 
@@ -141,6 +213,6 @@ fn a_whole_family_tree_decides_every_relation() {
             lines.extend(family.father[person].map(|father| edge("parent", father)));
             lines.extend(family.spouse[person].filter(|&spouse| spouse < person).map(|spouse| edge("spouse", spouse)));
         }
-        society(family, everyone, lines).fully_told(random)
+        Society { lines, ..society("kinship", family, everyone) }.fully_told(random)
     });
 }

@@ -33,10 +33,16 @@ fn seed_count(default: u64) -> u64 {
 
 /// Checks one case a seed. Each status in `covering` must come up, so that a generator cannot go stale unnoticed.
 fn holds_for_seeds(default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
+    holds_within(Limits::default().grounded_size, default_seeds, covering, generate);
+}
+
+/// For generators whose largest graphs would take minutes. Those end at the limit `grounded_size` instead.
+fn holds_within(size: usize, default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
     let seeds = seed_count(default_seeds);
     // A slow machine must not change a verdict.
     let mut limits = Limits::default();
     limits.time_ms = 600_000;
+    limits.grounded_size = size;
     let checker = Checker::new().with_limits(limits);
     let (mut seen, mut failures) = (HashSet::new(), Vec::new());
     for seed in 0..seeds {
