@@ -1,7 +1,8 @@
 //! What values count as, how they compare, and exact arithmetic on them.
 //!
 //! A thing that a type or a list declares counts as its place. Any other counts as what its name measures. Values that
-//! do not go together are an error, except in documents, where they leave the question open.
+//! do not go together are an error, except in documents, where they leave the question open, and in an open world,
+//! where a variable meets values of every kind.
 
 use std::cmp::Ordering;
 
@@ -41,8 +42,7 @@ pub(crate) fn cannot_compare(left: &str, right: &str) -> Halt {
 
 /// The dimension of a result, among plain numbers, dates and times. Spans are settled by their period.
 pub(crate) fn result_of(operator: Arithmetic, left: Dimension, right: Dimension) -> Option<Dimension> {
-    let is_moment = matches!(left, Dimension::Date | Dimension::Time);
-    (left == right && (left == Dimension::Number || (is_moment && operator == Arithmetic::Subtract)))
+    (left == right && (left == Dimension::Number || (left.is_moment() && operator == Arithmetic::Subtract)))
         .then_some(Dimension::Number)
 }
 
@@ -166,9 +166,9 @@ impl Graph {
         sizeless.unwrap_or_else(|| cannot_compare(&self.described(left), &self.described(right)))
     }
 
-    /// Documents may simply not say enough, so there the result is missing, and the solver reports the gap.
+    /// Where values that do not go together are no error, the result is missing.
     fn refuse<T>(&self, fault: impl FnOnce() -> Halt) -> Result<Option<T>, Halt> {
-        if self.reads_documents() { Ok(None) } else { Err(fault()) }
+        if self.reads_documents() || self.is_open_world() { Ok(None) } else { Err(fault()) }
     }
 
     /// An amount's size in another's unit, if the two are of one kind.
@@ -224,10 +224,11 @@ impl Graph {
         }
         let measure = |value| self.measure(value).or_else(|| Some(Measure::Exact(Value::Number(self.place(value)?))));
         let ordering = match (measure(left)?, measure(right)?) {
-            (Measure::Between(..), _) if left == right => Ordering::Equal,
-            (left, right) => self.order(left, right)?,
+            (Measure::Between(..), _) if left == right => Some(Ordering::Equal),
+            (left, right) => self.order(left, right),
         };
-        Some(comparison.accepts(ordering))
+        let differs = comparison.is_equality() && self.is_open_world();
+        ordering.map(|ordering| comparison.accepts(ordering)).or(differs.then_some(comparison == Comparison::NotEqual))
     }
 
     /// The same, where a graph asks for it: outside documents, two values that cannot be compared are an error.
@@ -279,6 +280,16 @@ impl Graph {
         let (first, last) = measure.days()?;
         let (first, last) = (calendar::date(first).ok()?.year(), calendar::date(last).ok()?.year());
         (first == last).then_some(first.into())
+    }
+
+    /// Why an operator gives no result for these two. None if it only divides by zero.
+    pub fn incalculable(&self, operator: Arithmetic, left: Value, right: Value) -> Option<Halt> {
+        let Some((one, other)) = self.amount(left).zip(self.amount(right)) else {
+            return Some(self.incomparable(left, right));
+        };
+        let are_numbers = [one, other].iter().all(|amount| amount.dimension == Dimension::Number);
+        (!(are_numbers && matches!(operator, Arithmetic::Divide | Arithmetic::Modulo)))
+            .then(|| cannot_calculate(operator, &self.described(left), &self.described(right)))
     }
 
     /// None is a missing value.

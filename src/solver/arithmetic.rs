@@ -60,13 +60,18 @@ impl Grounder<'_> {
             }
             return Ok(Symbolic::Cases(self.merged(results)));
         }
-        let Some(((left_present, left), (right_present, right))) = self.as_sum(left)?.zip(self.as_sum(right)?) else {
+        let (left, right) = self.narrowed(left, right, |left, right| self.has_result(operator, left, right));
+        let Some(((left_present, left), (right_present, right))) = self.as_sum(&left)?.zip(self.as_sum(&right)?) else {
             return Ok(Symbolic::MISSING);
         };
         let (left_noun, right_noun) = (left.dimension.noun(), right.dimension.noun());
         let result = self.on_sums(operator, left, right)?;
         let (result, is_undefined) = result.ok_or_else(|| cannot_calculate(operator, left_noun, right_noun))?;
         Symbolic::scaled(self.circuit.and([left_present, right_present, !is_undefined]), result)
+    }
+
+    fn has_result(&self, operator: Arithmetic, left: Value, right: Value) -> bool {
+        !matches!(self.graph.calculate(operator, left, right), Ok(None))
     }
 
     /// The result, with whether it divides by zero. None if the operator does not take these two.
@@ -108,13 +113,14 @@ impl Grounder<'_> {
             *applies == Lit::TRUE && matches!(value, Symbolic::Cases(cases) if cases.len() <= 1)
         };
         // Quantities keep their units only case by case.
+        let zero = Symbolic::constant(Value::Number(0));
         if self.graph.reads_documents() && items.iter().all(is_certain) {
-            let zero = Symbolic::constant(Value::Number(0));
             return items.iter().try_fold(zero, |total, (_, item)| self.arithmetic(Arithmetic::Add, &total, item));
         }
         let (mut complete, mut total) = (Vec::new(), Scaled::new(Scale::WHOLE, Linear::default()));
         for (applies, value) in items {
-            let Some((present, sum)) = self.as_sum(value)? else {
+            let (_, value) = self.narrowed(&zero, value, |zero, item| self.has_result(Arithmetic::Add, zero, item));
+            let Some((present, sum)) = self.as_sum(&value)? else {
                 complete.push(!*applies);
                 continue;
             };

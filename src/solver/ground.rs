@@ -319,7 +319,7 @@ impl<'g> Grounder<'g> {
             Symbolic::Cases(cases) => {
                 let count = cases.len();
                 cases.retain(|&(value, _)| graph.is_on_steps(value, per) && (by_place || graph.is_measured(value)));
-                (Lit::TRUE, cases.len() < count)
+                (Lit::TRUE, cases.len() < count && (count == 1 || !graph.is_open_world()))
             }
             Symbolic::Sum(_, sum) => self.is_on_steps(sum, per).map(|holds| (holds, holds != Lit::TRUE))?,
         };

@@ -10,7 +10,7 @@ use crate::diagnostic::Code;
 use crate::graph::ir::{Binder, Formula, ModalKind, Part, Term};
 use crate::limits::Halt;
 use crate::syntax::ast::Comparison;
-use crate::values::{Amount, Dimension, Edge, RelationId, Scale, Value};
+use crate::values::{Amount, Edge, RelationId, Scale, Value};
 
 /// A search for a bound gives up once a value lies this far beyond the first one found.
 const HORIZON: i64 = 1 << 50;
@@ -109,8 +109,7 @@ impl Session<'_> {
             // The last step is to anything beyond, since a quotient's values need not be evenly spaced.
             goal = Formula::Compare(direction, term.clone(), Term::Constant(best));
             let Some(Amount { dimension, size }) = graph.amount(best) else { continue };
-            let scale =
-                Scale { dimension, per: if matches!(dimension, Dimension::Date | Dimension::Time) { 1 } else { per } };
+            let scale = Scale { dimension, per: if dimension.is_moment() { 1 } else { per } };
             let ticks = scale.position(size).to_integer();
             if ticks.abs_diff(*first.get_or_insert(ticks)) >= HORIZON as u128 {
                 return Ok(Bound::Endless);

@@ -1,5 +1,6 @@
 //! The values of terms across all worlds at once, and their comparisons.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
@@ -227,7 +228,9 @@ impl Grounder<'_> {
             }
             _ => {}
         }
-        let Some(((left_present, left), (right_present, right))) = self.as_sum(left)?.zip(self.as_sum(right)?) else {
+        let (left, right) =
+            self.narrowed(left, right, |left, right| self.graph.compare(comparison, left, right).is_some());
+        let Some(((left_present, left), (right_present, right))) = self.as_sum(&left)?.zip(self.as_sum(&right)?) else {
             return Ok(Lit::FALSE);
         };
         if left.dimension != right.dimension {
@@ -245,12 +248,34 @@ impl Grounder<'_> {
         Ok(self.circuit.and([left_present, right_present, holds]))
     }
 
+    /// In an open world a term may be anything, and only the cases that go with the other side have a result.
+    pub(super) fn narrowed<'s>(
+        &self,
+        left: &'s Symbolic,
+        right: &'s Symbolic,
+        go_together: impl Fn(Value, Value) -> bool,
+    ) -> (Cow<'s, Symbolic>, Cow<'s, Symbolic>) {
+        let samples = |side: &Symbolic| match side {
+            Symbolic::Cases(cases) => cases.iter().map(|&(value, _)| value).collect(),
+            Symbolic::Sum(_, sum) => Vec::from_iter(sum.dimension.of(Ratio::ONE).value()),
+        };
+        let kept = |side: &'s Symbolic, other: &Symbolic, fits: &dyn Fn(Value, Value) -> bool| match side {
+            Symbolic::Cases(cases) if self.graph.is_open_world() => {
+                let others = samples(other);
+                let has_partner = |&(value, _): &(Value, Lit)| others.iter().any(|&other| fits(value, other));
+                Cow::Owned(Symbolic::Cases(cases.iter().copied().filter(has_partner).collect()))
+            }
+            _ => Cow::Borrowed(side),
+        };
+        (kept(left, right, &go_together), kept(right, left, &|right, left| go_together(left, right)))
+    }
+
     /// Leaves out the names that differ from every amount of this dimension.
     fn without_mere_names(&self, cases: &Cases, dimension: Dimension) -> Result<Cases, Halt> {
         let any = dimension.of(Ratio::ZERO).value()?;
         let is_amount = |value: Value| {
             self.graph.amount(value).is_some_and(|amount| amount.dimension == dimension)
-                || self.graph.is_measured(value)
+                || (self.graph.reads_documents() && self.graph.is_measured(value))
                 || self.graph.compare(Comparison::Equal, value, any).is_none()
         };
         Ok(cases.iter().copied().filter(|&(value, _)| is_amount(value)).collect())

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Value;
-use super::calendar::{self, MINUTES_A_DAY};
+use super::calendar::{self, Length, MINUTES_A_DAY, Period};
 use crate::limits::Halt;
 
 pub(crate) type Ratio = num_rational::Ratio<i128>;
@@ -49,6 +49,10 @@ impl Dimension {
         Amount { dimension: self, size: size.into() }
     }
 
+    pub fn is_moment(self) -> bool {
+        matches!(self, Self::Date | Self::Time)
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Number => "a plain number",
@@ -56,6 +60,21 @@ impl Dimension {
             Self::Time => "a time",
             Self::Unit(_) => "a quantity with a unit",
         }
+    }
+}
+
+impl Period {
+    /// None if it does not move such an amount.
+    pub fn added_to(self, dimension: Dimension) -> Option<Length> {
+        Some(match (dimension, self) {
+            (Dimension::Time, Self::Minute) | (Dimension::Date, Self::Day) => Length::Ticks(1),
+            (Dimension::Time, Self::Hour) => Length::Ticks(60),
+            (Dimension::Time, Self::Day) => Length::Ticks(MINUTES_A_DAY),
+            (Dimension::Date, Self::Week) => Length::Ticks(7),
+            (Dimension::Date, Self::Month) => Length::Months(1),
+            (Dimension::Date, Self::Year) => Length::Months(12),
+            _ => return None,
+        })
     }
 }
 

@@ -3,7 +3,6 @@
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
-use super::Dimension;
 use crate::limits::Halt;
 
 pub(crate) const MINUTES_A_DAY: i64 = 24 * 60;
@@ -59,17 +58,5 @@ impl Period {
     pub fn from_word(word: &str) -> Option<Self> {
         let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
         Self::ALL.into_iter().find(|period| period.name().eq_ignore_ascii_case(singular))
-    }
-
-    pub fn added_to(self, dimension: Dimension) -> Option<Length> {
-        Some(match (dimension, self) {
-            (Dimension::Time, Self::Minute) | (Dimension::Date, Self::Day) => Length::Ticks(1),
-            (Dimension::Time, Self::Hour) => Length::Ticks(60),
-            (Dimension::Time, Self::Day) => Length::Ticks(MINUTES_A_DAY),
-            (Dimension::Date, Self::Week) => Length::Ticks(7),
-            (Dimension::Date, Self::Month) => Length::Months(1),
-            (Dimension::Date, Self::Year) => Length::Months(12),
-            _ => return None,
-        })
     }
 }

@@ -207,7 +207,9 @@ impl Translator<'_> {
             (Operand::Known(_), Operand::Count(..)) => self.compare_numbers(mirrored(comparison), right, left),
             _ => {
                 let ((has_left, left), (has_right, right)) = (self.number(left)?, self.number(right)?);
-                Some(all(&[has_left, has_right, ordered(comparison, &left, &right)]))
+                let are_alike =
+                    if comparison.is_equality() { Bool::from_bool(true) } else { self.are_alike(&left, &right) };
+                Some(all(&[has_left, has_right, are_alike, ordered(comparison, &left, &right)]))
             }
         }
     }

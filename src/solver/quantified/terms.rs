@@ -91,7 +91,7 @@ impl Translator<'_> {
             Term::Path(subject, step) => self.path(subject, *step)?,
             Term::Arithmetic(operator, left, right) => {
                 let ((has_left, left), (has_right, right)) = (self.calculated(left)?, self.calculated(right)?);
-                let mut is_present = both(&has_left, &has_right);
+                let mut is_present = all(&[has_left, has_right, self.go_together(*operator, &left, &right)]);
                 let result = match *operator {
                     Arithmetic::Add => Real::add(&[left, right]),
                     Arithmetic::Subtract => Real::sub(&[left, right]),
@@ -108,7 +108,10 @@ impl Translator<'_> {
             }
             Term::Unary(unary, inner) => {
                 let (is_present, number) = self.calculated(inner)?;
-                vec![(is_present, Operand::Number(applied(*unary, number)?))]
+                vec![(
+                    both(&is_present, &self.are_alike(&number, &numeral(0))),
+                    Operand::Number(applied(*unary, number)?),
+                )]
             }
             Term::If(condition, then, otherwise) => {
                 let (condition, then, otherwise) = (self.formula(condition), self.term(then)?, self.term(otherwise)?);
@@ -126,10 +129,13 @@ impl Translator<'_> {
     }
 
     /// Whether it counts as a number, and as which.
-    pub(super) fn number(&self, operand: &Operand) -> Option<(Bool, Real)> {
+    pub(super) fn number(&mut self, operand: &Operand) -> Option<(Bool, Real)> {
         Some(match operand {
             Operand::Known(value) => match self.graph.amount(*value) {
-                Some(amount) => (Bool::from_bool(true), real(amount)),
+                Some(amount) => {
+                    self.vocabulary.has_moments |= amount.dimension.is_moment();
+                    (Bool::from_bool(true), real(amount))
+                }
                 None => (Bool::from_bool(false), numeral(0)),
             },
             Operand::Thing(thing) => self.vocabulary.number(thing),
@@ -138,8 +144,26 @@ impl Translator<'_> {
         })
     }
 
+    /// Whether two amounts are both dates, both times, or both plain numbers.
+    pub(super) fn are_alike(&self, left: &Real, right: &Real) -> Bool {
+        let agree = |dimension| is_ticks(left, dimension, 1).iff(is_ticks(right, dimension, 1));
+        if self.vocabulary.has_moments { all(&[Dimension::Date, Dimension::Time].map(agree)) } else { all(&[]) }
+    }
+
+    fn go_together(&self, operator: Arithmetic, left: &Real, right: &Real) -> Bool {
+        let (Arithmetic::Later(period) | Arithmetic::Earlier(period)) = operator else {
+            let is_plain = if operator == Arithmetic::Subtract { all(&[]) } else { self.are_alike(left, &numeral(0)) };
+            return both(&is_plain, &self.are_alike(left, right));
+        };
+        let fits = |dimension| {
+            let (Length::Ticks(factor) | Length::Months(factor)) = period.added_to(dimension)?;
+            Some(both(&is_ticks(left, dimension, 1), &is_ticks(right, Dimension::Number, factor)))
+        };
+        any(&[Dimension::Date, Dimension::Time].into_iter().filter_map(fits).collect::<Vec<_>>())
+    }
+
     /// Whether a member of a range is on its steps, of which `per` make 1. With no dimension, it may have any.
-    pub(super) fn is_on_steps(&self, member: &Operand, dimension: Option<Dimension>, per: i64) -> Bool {
+    pub(super) fn is_on_steps(&mut self, member: &Operand, dimension: Option<Dimension>, per: i64) -> Bool {
         let Some((_, number)) = self.number(member) else { return Bool::from_bool(true) };
         let dimensions = dimension.map_or(vec![Dimension::Number, Dimension::Date, Dimension::Time], |own| vec![own]);
         any(&dimensions.into_iter().map(|dimension| is_ticks(&number, dimension, per)).collect::<Vec<_>>())
@@ -199,7 +223,7 @@ impl Translator<'_> {
         let (mut complete, mut numbers) = (Vec::new(), vec![numeral(0)]);
         for (binders, body) in parts {
             for Each { condition, item, .. } in listed(self.bindings(binders, &mut |this| this.calculated(body))?)? {
-                complete.push(condition.implies(item.0));
+                complete.push(condition.implies(both(&item.0, &self.are_alike(&item.1, &numeral(0)))));
                 numbers.push(condition.ite(&item.1, &numeral(0)));
             }
         }

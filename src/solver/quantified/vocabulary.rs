@@ -6,7 +6,7 @@ use z3::{FuncDecl, Sort};
 
 use super::for_all;
 use crate::graph::Graph;
-use crate::packs::schema::Meaning;
+use crate::packs::schema::{Argument, Meaning, Rule, Test};
 use crate::values::{Amount, Dimension, RelationId, Scale, Value};
 
 pub(super) struct Vocabulary {
@@ -14,6 +14,8 @@ pub(super) struct Vocabulary {
     pub named: IndexMap<Value, Dynamic>,
     /// Whether some named thing counts as a number, so that `=` is more than identity.
     pub has_places: bool,
+    /// Whether some thing may count as a date or a time.
+    pub has_moments: bool,
     /// The relations that lead to at most one thing in every world.
     functions: Vec<RelationId>,
     /// For each relation, the scale of its amounts.
@@ -46,6 +48,18 @@ pub(super) fn real(Amount { dimension, size }: Amount) -> Real {
     on_scale(numeral(*size.numer() as i64), Scale { dimension, per: *size.denom() as i64 })
 }
 
+fn has_moments(graph: &Graph) -> bool {
+    let is_moment = |value: Value| graph.amount(value).is_some_and(|amount| amount.dimension.is_moment());
+    let is_constant = |argument| matches!(argument, Argument::Constant(value) if is_moment(value));
+    let derives = |rule: &Rule| {
+        let assigns = |test: &Test| matches!(test, Test::Assign(_, value) if value.find(&|own| is_constant(own).then_some(())).is_some());
+        is_constant(rule.head.subject) || is_constant(rule.head.object) || rule.tests.iter().any(assigns)
+    };
+    graph.named_values().any(is_moment)
+        || graph.relations.iter().any(|relation| relation.spec.amounts.scale().dimension.is_moment())
+        || graph.schema.rules.iter().any(derives)
+}
+
 impl Vocabulary {
     pub fn new(graph: &Graph, obeys_packs: bool) -> Self {
         let thing = Sort::uninterpreted("Thing".into());
@@ -59,6 +73,7 @@ impl Vocabulary {
         Self {
             named,
             has_places: graph.all_things().any(|thing| graph.amount(thing).is_some()),
+            has_moments: has_moments(graph),
             scales: graph.relations.iter().map(|relation| relation.spec.amounts.scale()).collect(),
             functions: (0..graph.relations.len()).filter(is_function).collect(),
             symbols_made: 0,

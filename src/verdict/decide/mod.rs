@@ -5,6 +5,7 @@
 
 pub(super) mod answer;
 pub(super) mod defaults;
+mod kinds;
 
 use self::answer::{Decision, decide_question};
 use self::defaults::{Assumption, decide_by_defaults};
@@ -46,6 +47,9 @@ pub(super) fn decide<'g>(encoded: &mut EncodedGraph<'g>) -> Result<Outcome<'g>, 
     announce_options(encoded)?;
     if !encoded.session.could(&[])? {
         return Ok(Outcome::Conflict(encoded.minimiser()?.lines_against(&[])?));
+    }
+    if encoded.graph.is_open_world() {
+        kinds::check(&mut encoded.session)?;
     }
     let Some(question) = &encoded.graph.question else { return Ok(Outcome::Consistent) };
     let decision = decide_question(encoded, question)?;

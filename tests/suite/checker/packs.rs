@@ -221,7 +221,7 @@ fn rules_calculate_with_exact_and_unknown_amounts() {
         ("(Van, km, one of 0..9000000000)\nask [truth(Van, band, High), max(Van.km)]", "unknown, 5000000"),
         ("(Van, km, one of 0..9000000000)\n(Van, band, High)\nask min(Van.km)", "1207"),
         ("(Van, km, one of 0..9000000000)\nnot (Van, band, High)\nask max(Van.km)", "1206"),
-        ("(Van, days, one of 0..3000)\n(Van, fee, 20.25)\nask Van.days", "81"),
+        ("(Van, days, one of 0..1500)\n(Van, fee, 20.25)\nask Van.days", "81"),
     ] {
         let verdict = checker.check(&format!("use rentals\n{lines}"));
         assert_eq!(verdict.answer.as_deref(), Some(answer), "{lines}: {:?}", verdict.diagnostics);

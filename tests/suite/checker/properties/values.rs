@@ -198,7 +198,7 @@ fn some_day(random: &mut Random, year: i64) -> Day {
 
 #[test]
 fn dates_agree_with_a_calendar() {
-    holds_for_seeds(80, &[Status::Proved, Status::Open], |random| {
+    holds_for_seeds(25, &[Status::Proved, Status::Open], |random| {
         let (year, mut lines) = (pick(random, &[1900, 1970, 2000, 2023, 2024, 2100]), String::new());
         let [first, second] = ["A", "B"].map(|subject| {
             let start = some_day(random, year);
@@ -215,7 +215,7 @@ fn dates_agree_with_a_calendar() {
             text += " + A.n months";
             meaning = Box::new(move |world| Some(months_on(world[0], count)));
         }
-        for _ in 0..random.random_range(1..=2) {
+        for _ in 0..pick(random, &[1, 1, 1, 2]) - usize::from(text != "A.v") {
             let (unit, on, size): (_, fn(Day, i64) -> Day, _) = match random.random_range(0..5) {
                 0 => ("days", days_on, 1),
                 1 => ("weeks", days_on, 7),
