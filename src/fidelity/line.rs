@@ -170,6 +170,11 @@ impl<'a> Line<'a> {
                 within(Slot::Worked)
             }
             ExprKind::Arithmetic(..) => within(Slot::Measure),
+            // "To the nearest cent" has no 2.
+            ExprKind::Call(_, arguments) if arguments.len() == 2 && expr.as_unary().is_some() => {
+                self.gather(&arguments[1], Slot::Frame, found);
+                return self.gather(&arguments[0], slot, found);
+            }
             ExprKind::Compare(_, left, right) if is_computed(left) || is_computed(right) => within(Slot::Measure),
             // A date, a time or a decimal is compared by its runs of digits. "20%" may be written 0.2 or 1.2.
             ExprKind::Literal(literal) => {

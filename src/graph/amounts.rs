@@ -115,6 +115,15 @@ impl Graph {
         value.thing().is_some() && self.is_measured(value)
     }
 
+    /// The amount that a value is, if its spelling says nothing more. "3.10" and "€5" do.
+    pub(super) fn plainly(&self, value: Value) -> Option<Value> {
+        let amount = self.counts_as(value).filter(|_| self.is_measured(value))?;
+        let is_plain = amount == value
+            || matches!(amount, Value::Date(_) | Value::Time(_))
+            || self.name(value).replace(',', "") == self.name(amount);
+        is_plain.then_some(amount)
+    }
+
     /// A value where a pack wants an amount, so that a name can only mean what it spells.
     pub(super) fn as_amount(&self, value: Value) -> Value {
         let in_words = || crate::english::cardinal(&self.things.get(value.thing()?)?.name).map(Value::Number);

@@ -48,6 +48,8 @@ pub(crate) struct Graph {
     counts_by_spelling: bool,
     /// The relations that a fact gives a name which counts as an amount.
     spelt_relations: FxHashSet<RelationId>,
+    /// For a relation and an amount, the spelling that all its facts use.
+    spellings: FxHashMap<(RelationId, Value), Value>,
     /// Relations and types alike.
     pub relations: Vec<Relation>,
     pub facts: Vec<Fact>,

@@ -26,6 +26,9 @@ impl Graph {
 
     pub fn describe_domain(&self, domain: &Domain) -> String {
         match domain {
+            Domain::Steps(steps) if steps.scale.per > 1 => {
+                format!("{}, in steps of {}", steps.ends().join(" to "), steps.scale.amount(1))
+            }
             Domain::Steps(steps) => steps.ends().join(" to "),
             Domain::Values(values) => self.list_names(values.iter().copied(), "or"),
         }

@@ -141,6 +141,9 @@ impl Declarer<'_, '_> {
                 if self.graph.is_spelt(object) {
                     self.graph.spelt_relations.insert(step.relation);
                 }
+                let amount = self.graph.plainly(object);
+                let object = amount
+                    .map_or(object, |amount| *self.graph.spellings.entry((step.relation, amount)).or_insert(object));
                 let declares = is_local || self.graph.reads_documents();
                 self.graph.facts.push(Fact { edge: Edge::new(subject, step.relation, object), line, declares });
             }

@@ -117,6 +117,10 @@ impl Lowerer<'_, '_> {
         if let Some(value) = object.constant().filter(|_| spec.is_numeric()) {
             object = Term::Constant(self.graph.as_amount(value));
         }
+        let amount = object.constant().and_then(|value| self.graph.plainly(value));
+        if let Some(&spelling) = amount.and_then(|amount| self.graph.spellings.get(&(step.relation, amount))) {
+            object = Term::Constant(spelling);
+        }
         let forwards = Step::forwards(step.relation);
         match (&spec.meaning, &object) {
             (Meaning::Defined(_), _) => self.expand(step.relation, &[subject, object], span),
@@ -238,7 +242,9 @@ impl Lowerer<'_, '_> {
         self.work.spend(8, span)?;
         self.warn_of_choice(&subject, step, choice, set, span);
         let present = subject.constant().is_none().then(|| Formula::Present(subject.clone()));
-        let within = |member: Term| Formula::In { member, set: set.clone(), by_place: false };
+        let by_place = self.graph.spelt_relations.contains(&step.relation)
+            || matches!(set, Set::Values(values) if values.iter().any(|&value| self.graph.is_spelt(value)));
+        let within = |member: Term| Formula::In { member, set: set.clone(), by_place };
         let mut parts: Vec<Formula> = present.into_iter().collect();
         let spec = self.graph.spec(step.relation);
         let rows = &self.graph.relations[step.relation].rows;
