@@ -98,11 +98,13 @@ impl Checker {
         on_deep_stack(|| validate(triples, format, packs, &self.packs, &self.limits))
     }
 
-    pub(crate) fn explain(&self, graph: &str, triple: &str) -> Explanation {
+    /// Says why a triple, or any formula, holds in every world of a graph, or gives a world where it fails.
+    pub fn explain(&self, graph: &str, triple: &str) -> Explanation {
         on_deep_stack(|| verdict::explain_triple(graph, triple, &self.packs, &self.limits))
     }
 
-    pub(crate) fn diff(&self, first: &str, second: &str) -> Difference {
+    /// Says whether two graphs allow the same worlds, or gives one that tells them apart.
+    pub fn diff(&self, first: &str, second: &str) -> Difference {
         on_deep_stack(|| verdict::diff(first, second, &self.packs, &self.limits))
     }
 

@@ -46,7 +46,10 @@ pub use limits::Limits;
 pub use packs::PackError;
 #[cfg(feature = "validate")]
 pub use validate::{TripleFormat, Unchecked, Validation, ValidationError, Violation};
-pub use verdict::{Doubt, Ground, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode, Reason, Verdict, World};
+pub use verdict::{
+    Derivation, Difference, Doubt, Explanation, Ground, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode,
+    Reason, Verdict, World,
+};
 
 /// Entry points for the targets in `fuzz/`.
 #[cfg(fuzzing)]

@@ -82,7 +82,7 @@ need_build_tools() {
     has_rust || fail "Rust is missing or too old; see https://rustup.rs"
 }
 
-# Puts the Python linters and the official MCP client on the PATH.
+# Puts the Python linters, and the libraries that the tests use, on the PATH.
 need_python_tools() { use_python_packages "$target/venv" "$root/scripts/requirements.txt"; }
 
 # Puts a virtual environment with the packages of a requirements file on the PATH.
@@ -91,7 +91,7 @@ use_python_packages() {
     if ! cmp -s "$requirements" "$venv/requirements.txt"; then
         python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv python3 python python
         python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2 ||
+        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$requirements" >&2 ||
             fail "cannot install the packages of $requirements"
         cp "$requirements" "$venv/requirements.txt"
     fi

@@ -21,7 +21,7 @@ mod words;
 pub(crate) use bounds::{BOUNDS, Bound};
 pub(crate) use inflection::{plural, singulars};
 pub(crate) use numbers::{cardinal, ordinal};
-pub(crate) use predicates::{takes_an_object, without_negation};
+pub(crate) use predicates::{ends_in_preposition, takes_an_object, without_negation};
 #[cfg(feature = "reasoning")]
 pub(crate) use {
     bounds::bound_at,

@@ -47,8 +47,11 @@ const PREPOSITIONS: [&str; 42] = [
 
 /// Whether an object can follow these words after "is", as it can "next_to" and "painted" but not "mother".
 pub(crate) fn takes_an_object(words: &str) -> bool {
-    let last = words.rsplit('_').next().unwrap_or(words).to_lowercase();
-    PREPOSITIONS.contains(&last.as_str()) || last.ends_with("ed")
+    ends_in_preposition(words) || words.to_lowercase().ends_with("ed")
+}
+
+pub(crate) fn ends_in_preposition(words: &str) -> bool {
+    PREPOSITIONS.contains(&words.rsplit('_').next().unwrap_or(words).to_lowercase().as_str())
 }
 
 /// The words of a predicate without the negation that opens it, if one does. "Do" goes with the negation.

@@ -26,6 +26,7 @@ pub(crate) use official::official_score;
 pub(crate) use progress::Progress;
 pub(crate) use replay::{Recording, replay_batches};
 pub(crate) use runner::{Batch, Ending, Runner, Shard, passages};
+pub(crate) use scoring::is_right;
 pub(crate) use store::{Manifest, Outcome, Prices, Record, Run, Settings, Spend, Writer};
 pub(crate) use upkeep::{merge, rescore};
 

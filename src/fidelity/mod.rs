@@ -45,9 +45,11 @@ const MOST_SENTENCE_WORDS: usize = 250;
 const MOST_TEXT_BYTES: usize = 20_000;
 const MOST_DOCUMENT_BYTES: usize = 200_000;
 
-/// Checks a graph against its problem. The answer is `proved` only if the lines that it needs come from the text.
-pub(crate) fn check_against(checker: &Checker, graph: &str, problem: &Problem, detail: Detail) -> Verdict {
-    check_in_words(checker, graph, problem, &Words::built_in(), detail)
+impl Checker {
+    /// Checks a graph against its problem. The answer is `proved` only if the lines that it needs come from the text.
+    pub fn check_against(&self, graph: &str, problem: &Problem, detail: Detail) -> Verdict {
+        check_in_words(self, graph, problem, &Words::built_in(), detail)
+    }
 }
 
 /// The same, with other word lists.

@@ -92,7 +92,11 @@ pub(crate) struct RelationSpec {
 impl RelationSpec {
     /// Closed, and listed by the graph.
     pub fn named(name: &str, kind: Kind) -> Self {
-        let link = if kind == Kind::Type { "{x} is of type {name}" } else { "{x}'s {name} is {y}" };
+        let link = match kind {
+            Kind::Type => "{x} is of type {name}",
+            _ if crate::english::ends_in_preposition(name) => "{x} {name} {y}",
+            _ => "{x}'s {name} is {y}",
+        };
         let reading = link.replace("{name}", &name.replace('_', " "));
         Self { name: name.to_owned(), plural: plural(name), reading, kind, ..Self::default() }
     }

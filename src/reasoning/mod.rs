@@ -29,7 +29,7 @@ pub(crate) use answer::{asks_for_count, final_answer, without_thinking};
 pub(crate) use caller::Caller;
 pub use error::SolveError;
 pub use event::Event;
-pub(crate) use pack_choice::{LANGUAGE_GUIDE, pack_guide};
+pub use pack_choice::guide;
 pub use prompts::Prompts;
 pub use record::{AnswerStatus, Call, Round, Solution, Vote};
 pub use settings::{Feedback, Mode, Settings};
@@ -37,6 +37,14 @@ pub use solver::Solver;
 pub(crate) use translator::{Draft, Task, Translator};
 
 pub use crate::problem::{Document, Problem, Sentence};
+
+/// The final graph of a model's raw reply, without its thinking, drafts and prose.
+pub fn graph_in(reply: &str) -> Option<String> {
+    match extract::graph_in(&crate::model::Reply::new(reply)) {
+        Draft::Graph(graph) => Some(graph),
+        _ => None,
+    }
+}
 
 /// Runs every reader of a model's reply on this text, for fuzzing.
 #[doc(hidden)]

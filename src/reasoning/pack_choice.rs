@@ -13,7 +13,7 @@ use crate::problem::{Problem, Sentence};
 use crate::syntax::ast::StatementKind;
 
 /// The graph language, as models are taught it.
-pub(crate) const LANGUAGE_GUIDE: &str = include_str!("../../prompts/language.md");
+const LANGUAGE_GUIDE: &str = include_str!("../../prompts/language.md");
 
 /// More guides than this would crowd the problem out of a small context.
 const MOST_PACKS: usize = 3;
@@ -123,15 +123,16 @@ pub(super) fn offer(checker: &Checker, chosen: &[String], last_graph: Option<&st
     Offer { packs: guides, other_packs, declares }
 }
 
-/// A pack's guide and examples as one text.
-pub(crate) fn pack_guide(checker: &Checker, name: &str) -> Option<String> {
-    let pack = checker.packs().get(name).ok()?;
+/// The guide to the graph language, or one pack's guide and examples, as models are taught them.
+pub fn guide(checker: &Checker, pack: Option<&str>) -> Result<String, crate::PackError> {
+    let Some(name) = pack else { return Ok(LANGUAGE_GUIDE.to_owned()) };
+    let pack = checker.packs().get(name)?;
     let examples = pack
         .prompt
         .examples
         .iter()
         .map(|example| format!("Example: {}\n```\n{}\n```", example.problem.trim(), example.graph.trim()));
-    Some([guide_of(checker, &pack)].into_iter().chain(examples).collect::<Vec<_>>().join("\n\n"))
+    Ok([guide_of(checker, &pack)].into_iter().chain(examples).collect::<Vec<_>>().join("\n\n"))
 }
 
 /// A pack with no guide of its own is described by its relations' readings.

@@ -35,6 +35,9 @@ pub(crate) fn validate(
         return Err(ValidationError::Unsuitable(reason.into()));
     }
     let file = read::read(text, format).map_err(ValidationError::Unreadable)?;
+    if file.triples.is_empty() && file.faults.is_empty() {
+        return Err(ValidationError::Unreadable("the file holds no triple".into()));
+    }
     let (mut facts, unchecked, mut found) = facts::gather(&file.triples, &schema, packs, limits)?;
     found.extend(file.faults.into_iter().map(Violation::from));
 

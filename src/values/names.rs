@@ -19,7 +19,7 @@ impl<T> Default for Names<T> {
 }
 
 pub(crate) fn fold(name: &str) -> String {
-    name.trim().to_lowercase().replace([' ', '-'], "_")
+    name.trim().to_lowercase().replace(|letter: char| letter.is_whitespace() || letter == '-', "_")
 }
 
 impl<T: Copy> Names<T> {

@@ -21,8 +21,9 @@ use crate::values::Value;
 
 /// Why a triple holds in every world, or a world where it fails.
 pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits: &Limits) -> Explanation {
-    let refused =
-        |diagnostic: Diagnostic| Explanation::Undecided { verdict: Verdict::new(Status::Invalid, vec![diagnostic]) };
+    let refused = |diagnostic: Diagnostic| Explanation::Undecided {
+        verdict: Verdict::new(Status::Invalid, vec![diagnostic]).into(),
+    };
     let of_the_triple = |diagnostic: Diagnostic| Diagnostic {
         message: format!("in `{triple}`: {}", diagnostic.message),
         lines: Vec::new(),
@@ -43,7 +44,8 @@ pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits
             )));
         };
         if !encoded.session.could(&[])? {
-            return verdict_on(encoded, Detail::Explained).map(|verdict| Explanation::Undecided { verdict });
+            return verdict_on(encoded, Detail::Explained)
+                .map(|verdict| Explanation::Undecided { verdict: verdict.into() });
         }
         encoded.session.decide_modals(Part::Formula(claim))?;
         let Some(world) = encoded.session.find(&[&claim.clone().negated()])? else {
@@ -57,7 +59,7 @@ pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits
         for diagnostic in verdict.diagnostics.iter_mut().filter(|diagnostic| diagnostic.lines == [triple_line]) {
             *diagnostic = of_the_triple(diagnostic.clone());
         }
-        Explanation::Undecided { verdict: *verdict }
+        Explanation::Undecided { verdict }
     })
 }
 

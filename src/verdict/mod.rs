@@ -135,16 +135,24 @@ pub struct World {
 /// Whether two graphs allow the same worlds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "result", rename_all = "lowercase")]
-pub(crate) enum Difference {
+#[non_exhaustive]
+pub enum Difference {
+    /// They do.
     Equivalent,
-    /// `world` obeys one graph and breaks `broken_lines` of the other.
+    /// A world obeys one graph and breaks the other.
+    #[non_exhaustive]
     Different {
+        /// Which graph it obeys.
         allowed_by_first: bool,
+        /// The world.
         world: World,
+        /// The lines of the other graph that it breaks.
         broken_lines: Vec<usize>,
     },
     /// A graph is invalid, the two speak of different things, or a limit was reached.
+    #[non_exhaustive]
     Undecided {
+        /// Which of these, in plain words.
         reason: String,
     },
 }
@@ -163,17 +171,40 @@ pub(crate) struct ReadBack {
 /// Why a triple holds, or a world where it fails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "result", rename_all = "lowercase")]
-pub(crate) enum Explanation {
-    Holds { tree: Derivation },
-    Fails { world: World, possible: bool },
-    Undecided { verdict: Verdict },
+#[non_exhaustive]
+pub enum Explanation {
+    /// It holds in every world.
+    #[non_exhaustive]
+    Holds {
+        /// How it follows from the graph's lines.
+        tree: Derivation,
+    },
+    /// It fails in some world.
+    #[non_exhaustive]
+    Fails {
+        /// That world.
+        world: World,
+        /// Whether it holds in another.
+        possible: bool,
+    },
+    /// The graph or the triple is at fault, or a limit was reached.
+    #[non_exhaustive]
+    Undecided {
+        /// The findings.
+        verdict: Box<Verdict>,
+    },
 }
 
 /// A claim with the claims that it follows from. Leaves are lines of the graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Derivation {
+#[non_exhaustive]
+pub struct Derivation {
+    /// The claim.
     pub claim: String,
+    /// The rule or the line that gives it, in plain words.
     pub because: String,
+    /// The line that states it, if one does.
     pub line: Option<usize>,
+    /// The claims that it follows from.
     pub premises: Vec<Derivation>,
 }

@@ -41,7 +41,7 @@ impl Job for Check {
         // Whoever sends word lists has read them already.
         match self.words.and_then(|text| Words::parse(&text).ok()) {
             Some(words) => fidelity::check_in_words(checker, &self.graph, problem, &words, self.detail),
-            None => fidelity::check_against(checker, &self.graph, problem, self.detail),
+            None => checker.check_against(&self.graph, problem, self.detail),
         }
     }
 
@@ -65,7 +65,7 @@ impl Job for Explain {
     }
 
     fn stopped(why: Diagnostic) -> Explanation {
-        Explanation::Undecided { verdict: Check::stopped(why) }
+        Explanation::Undecided { verdict: Check::stopped(why).into() }
     }
 }
 

@@ -76,16 +76,10 @@ impl Server {
     /// How to write a graph: the language, or one rule pack.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn guide(&self, Parameters(GuideArguments { pack }): Parameters<GuideArguments>) -> CallToolResult {
-        let guide = match &pack {
-            None => Some(crate::reasoning::LANGUAGE_GUIDE.to_owned()),
-            Some(name) => crate::reasoning::pack_guide(self.runner.checker(), name),
-        };
-        match guide {
-            Some(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            None => {
-                let message =
-                    format!("there is no guide for {:?}; call `packs` for the list", pack.unwrap_or_default());
-                CallToolResult::error(vec![ContentBlock::text(message)])
+        match crate::reasoning::guide(self.runner.checker(), pack.as_deref()) {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(format!("{error}; call `packs` for the list"))])
             }
         }
     }

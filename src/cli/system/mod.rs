@@ -1,5 +1,6 @@
 //! Commands for installing and embedding.
 
+mod client;
 mod doctor;
 mod mcp;
 
@@ -28,6 +29,9 @@ pub(super) enum Command {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
+    /// Answer the calls of the Python package
+    #[command(hide = true)]
+    Client(CheckerArgs),
     /// Check graphs for the parent process
     #[command(hide = true)]
     Worker,
@@ -43,6 +47,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             std::io::stdout().write_all(&script)?;
         }
+        Command::Client(args) => block_on(client::serve(args.build(None)?))?,
         Command::Worker => crate::worker::serve(std::io::stdin().lock(), std::io::stdout()),
     }
     Ok(ExitCode::SUCCESS)

@@ -296,6 +296,11 @@ fn options(fields: &Fields) -> anyhow::Result<Option<Vec<String>>> {
     Ok(Some(options).filter(|options| !options.is_empty()))
 }
 
+/// The key that a file's `answer` would give.
+pub(in crate::eval) fn key_of(answer: Value, options: &[String]) -> anyhow::Result<Key> {
+    key(&Fields::from_iter([("answer".to_owned(), answer)]), options, None)
+}
+
 fn key(fields: &Fields, options: &[String], scoring: Option<Scoring>) -> anyhow::Result<Key> {
     let mut aliases = match find(fields, ANSWER).context("it has no `answer`")? {
         Value::Array(answers) => answers.iter().map(scalar).collect(),

@@ -52,6 +52,9 @@ impl Explainer<'_> {
         for &line in lines.iter().take(MOST_LINES_QUOTED) {
             self.say(self.wording.quote(line), vec![line]);
         }
+        if let Some(rest) = lines.get(MOST_LINES_QUOTED..).filter(|rest| !rest.is_empty()) {
+            self.say(format!("and {}", self.wording.lines(rest)), rest.to_vec());
+        }
         if let Some(rest @ [_, ..]) = lines.get(MOST_LINES_QUOTED..) {
             self.say(format!("And {} more.", rest.len()), rest.to_vec());
         }

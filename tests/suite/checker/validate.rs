@@ -46,6 +46,7 @@ fn only_errors_fail_the_command() {
     assert_eq!(output["violations"][0]["triples"], serde_json::json!([["Ann", "is_a", "person"]]));
     assert!(run_with_input(arguments, "[[").exits(2).stderr.contains("not JSON"));
     assert!(run_with_input(arguments, "a,b,c,d\n1,2,3,4").exits(2).stderr.contains("neither three columns"));
+    assert!(run_with_input(arguments, "subject,predicate,object\n").exits(2).stderr.contains("no triple"));
     assert!(run_with_input(["validate", "-"], "a,b,c").exits(2).stderr.contains("--pack"));
     assert!(run_with_input(["validate", "-", "--pack", "kinship"], "a,b,c").exits(2).stderr.contains("`check`"));
 }
@@ -102,6 +103,7 @@ fn a_broken_line_is_one_violation_and_the_rest_is_read() {
 fn things_that_only_look_alike_stay_apart() {
     let rules = "[relation.r]\nproperties = ['single-valued']";
     finds(rules, "007,r,a\n7,r,b", &[]);
+    finds(rules, "Ann Lee,r,New York\nann-lee,r,New\u{a0}York", &[]);
     let rdf = "<x:/a> <x:r> 1 . <y:/a> <x:r> 2 . <x:/A> <x:r> 3 .";
     assert_eq!(validate(&format!("format = 1\nname = 'p'\n{rules}"), TripleFormat::Turtle, rdf).violations, []);
 }
