@@ -62,7 +62,7 @@ impl<'g> Minimiser<'g> {
         let mut shared = if lines_shape_it { None } else { Some(Session::new(graph, &premises.only(&[]), budget)?) };
         if let Some(session) = &mut shared {
             let mut claims = premises.lines.iter().filter_map(|&line| graph.claim(line));
-            claims.try_for_each(|claim| session.expect(&claim.formula))?;
+            claims.try_for_each(|claim| session.expect_often(&claim.formula))?;
         }
         Ok(Self { graph, premises, budget, shared })
     }

@@ -32,7 +32,7 @@ impl Session<'_> {
     /// The goals' literals, and the provisos of the goals and the premises.
     fn ground_goals(&mut self, goals: &[&Formula]) -> Result<(Vec<Lit>, Vec<Proviso>), Halt> {
         self.grounder.reservations.provisos.truncate(self.recipe.as_ref().map_or(0, |recipe| recipe.lasting));
-        let literals = goals.iter().map(|goal| self.grounder.formula(goal)).collect::<Result<_, _>>()?;
+        let literals = goals.iter().map(|goal| self.literal(goal)).collect::<Result<_, _>>()?;
         Ok((literals, self.grounder.reservations.provisos.clone()))
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
@@ -124,6 +125,8 @@ pub(crate) struct Session<'g> {
     witnesses: Vec<Witness>,
     /// Where quantifiers range over unnamed individuals.
     pub(super) recipe: Option<Recipe>,
+    /// The literals of lines that are asked again and again, by their formulas' addresses in the graph.
+    asked_often: FxHashMap<*const Formula, Lit>,
     pub breaches: Vec<Breach>,
     /// Formulas that every world found must satisfy too, for now.
     pub suppositions: Vec<Rc<Formula>>,
@@ -210,6 +213,7 @@ impl<'g> Session<'g> {
             beyond: None,
             witnesses: vec![default],
             recipe: None,
+            asked_often: FxHashMap::default(),
             breaches: Vec::new(),
             suppositions: Vec::new(),
         };
@@ -295,6 +299,21 @@ impl<'g> Session<'g> {
         let goal = self.grounder.formula(goal)?;
         self.backend.expect(goal);
         Ok(())
+    }
+
+    /// Announces a line that will be among the goals many times.
+    pub fn expect_often(&mut self, line: &'g Formula) -> Result<(), Halt> {
+        let goal = self.grounder.formula(line)?;
+        self.asked_often.insert(line, goal);
+        self.backend.expect(goal);
+        Ok(())
+    }
+
+    pub(super) fn literal(&mut self, goal: &Formula) -> Result<Lit, Halt> {
+        match self.asked_often.get(&std::ptr::from_ref(goal)) {
+            Some(&known) => Ok(known),
+            None => self.grounder.formula(goal),
+        }
     }
 
     /// The index of a witness to these goals: a known one if any will do, else a new one from the solver.
