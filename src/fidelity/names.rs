@@ -94,6 +94,14 @@ impl<'a> Pairing<'a> {
         turns && self.groups.iter().rev().skip(1).any(|all| all.contains(thing) && is_rest(all))
     }
 
+    /// "No tea" speaks of `green_tea` and `black_tea`, if the line has every thing with that word.
+    fn names_its_kind(&self, line: &Line<'a>, source: usize, thing: &str) -> bool {
+        self.spellings.parts(thing).iter().filter(|&&part| self.spellings.has_word(part, source)).any(|part| {
+            let kind: Vec<_> = self.named.iter().filter(|other| self.spellings.parts(other).contains(part)).collect();
+            kind.len() > 1 && kind.into_iter().all(|other| line.mentions.things.contains(other))
+        })
+    }
+
     fn added_names(&self, line: &Line<'a>, left_out: &[Vec<&'a str>]) -> Option<Finding> {
         let mut context = self.context(line);
         // Several labels do not let a plain fact take its names from several sentences.
@@ -109,6 +117,7 @@ impl<'a> Pairing<'a> {
                 && !self.is_understood(thing)
                 && !context.iter().any(|&source| self.is_in(thing, source))
                 && !line.cites.iter().any(|&source| self.names_the_rest(source, thing))
+                && !line.cites.iter().any(|&source| self.names_its_kind(line, source, thing))
         };
         let added: IndexSet<&str> = line.mentions.things.iter().copied().filter(is_added).collect();
         let rival = |thing: &str| {

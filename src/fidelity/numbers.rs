@@ -8,7 +8,7 @@ use super::names::{ONLY_WHAT_IT_SAYS, quoted};
 use super::pairing::Pairing;
 use crate::diagnostic::Code;
 use crate::english::Stated;
-use crate::syntax::ast::{Comparison, ExprKind};
+use crate::syntax::ast::{Comparison, ExprKind, Function};
 use crate::text::join_words;
 
 /// A number this many times another, or more, may be the same quantity in another unit.
@@ -56,10 +56,23 @@ impl<'a> Pairing<'a> {
         let is_total = stated.is_additional
             && [1, self.mentioned[index].len() as i64].contains(&number.saturating_sub(stated.value));
         stated.may_be(number)
+            || self.is_in_run(number, index, stated, scale)
             || (is_multiple && !stated.is_ordinal)
             || is_total
             || (counts_back && scale.spans.iter().any(is_mirrored))
             || (stated.value.abs_diff(number) == 1 && self.may_shift(line, index, stated))
+    }
+
+    /// "The first three" and "the last two" give every place among them.
+    fn is_in_run(&self, number: i64, index: usize, stated: &Stated, scale: &Scale) -> bool {
+        let source = &self.sources[index];
+        let is_first = |other: &Stated| other.is_ordinal && other.value == 1 && other.words.end == stated.words.start;
+        let is_last = self.english.rules.ends.find_in(&source.words).any(|end| end.end == stated.words.start);
+        let is_within = |end: i64| end.abs_diff(number) < stated.value.unsigned_abs();
+        let is_near_an_end = |&(low, high): &(i64, i64)| {
+            (source.numbers.iter().any(is_first) || is_last) && is_within(low) || is_last && is_within(high)
+        };
+        !stated.is_ordinal && scale.spans.iter().any(is_near_an_end)
     }
 
     /// "More than 2" may be written `>= 3`, "at least 2" as `> 1`, and "two between them" as a difference of 3.
@@ -74,6 +87,8 @@ impl<'a> Pairing<'a> {
                 Comparison::AtMost | Comparison::AtLeast => is_strict,
                 Comparison::Equal | Comparison::NotEqual => false,
             },
+            // Four in a row reach from the least place to the greatest in three steps.
+            ExprKind::Arithmetic(_, left, _) if matches!(left.kind, ExprKind::Call(Function::Max, _)) => true,
             ExprKind::Arithmetic(..) => rules.arithmetic.occur_in(words),
             _ => false,
         })

@@ -42,6 +42,13 @@ impl<'a> Source<'a> {
         {
             numbers.iter_mut().take(1).for_each(|stated| (stated.in_digits, stated.is_heading) = (false, true));
         }
+        // So does a "(2)" that opens a clause.
+        for stated in numbers.iter_mut().filter(|stated| after_pause[stated.words.start]) {
+            let marker = format!("({})", written[stated.words.start]);
+            if text.match_indices(&marker).any(|(at, _)| text[..at].trim_end().ends_with([';', ':', '.', ','])) {
+                (stated.in_digits, stated.is_heading) = (false, true);
+            }
+        }
         let has_pronoun = english.names.pronouns.occur_in(&words);
         let source = Self { label, text, written, words, stems, after_pause, numbers, has_pronoun, is_negated: false };
         Self { is_negated: source.negates(0..source.words.len(), english), ..source }
