@@ -17,7 +17,7 @@ mod upkeep;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use datasets::{Aliases, Dataset, Downloads, Errata, Mapping, Reading, Row, Selection};
+pub(crate) use datasets::{Aliases, Dataset, Downloads, Errata, Mapping, Reading, Row, Selection, key_of};
 pub(crate) use generate::{Puzzle, generate};
 pub(crate) use item::{Erratum, Item, Key, Scoring};
 pub(crate) use meter::Budget;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Item, Key, Outcome, Record, Scoring};
 use crate::english::Words;
-use crate::problem::{Problem, option_label};
+use crate::problem::option_label;
 use crate::reasoning::{AnswerStatus, Solution, number_in};
 
 /// Takes the vote among a record's samples, and fills in its answer and scores.
@@ -36,11 +36,8 @@ pub(crate) fn score(record: &mut Record, words: &Words) {
     record.answer = answer;
 }
 
-/// Whether a solution gives this answer, or one of this list of them.
-pub(crate) fn is_right(problem: Problem, solution: &Solution, expected: serde_json::Value) -> anyhow::Result<bool> {
-    let (key, words) = (super::datasets::key_of(expected, &problem.options)?, Words::built_in());
-    let item = Item::new("", problem, key);
-    Ok(read(solution, &item, &words).is_some_and(|answer| matches(&answer, &item.key, &words)))
+pub(crate) fn is_right(solution: &Solution, item: &Item, words: &Words) -> bool {
+    read(solution, item, words).is_some_and(|answer| matches(&answer, &item.key, words))
 }
 
 /// Makes the solution the earliest sample with the commonest answer. A sample without an answer has no vote.

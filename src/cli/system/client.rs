@@ -15,6 +15,7 @@ use crate::Detail;
 use crate::cli::checker_args::CheckerSetup;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::solving::LoopArgs;
+use crate::english::Words;
 use crate::model::{Model, ModelError, Reply, Request};
 use crate::problem::Problem;
 use crate::reasoning::{Settings, Solution, Solver, graph_in, guide};
@@ -98,7 +99,9 @@ impl Client {
                 })
             }
             Call::Score { problem, solution, expected } => {
-                json!(eval::is_right(read_problem(problem)?, &solution, expected)?)
+                let problem = read_problem(problem)?;
+                let key = eval::key_of(expected, &problem.options)?;
+                json!(eval::is_right(&solution, &eval::Item::new("", problem, key), &Words::built_in()))
             }
             Call::GraphPage { graph, problem } => {
                 let problem = problem.map(read_problem).transpose()?;

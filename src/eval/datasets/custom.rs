@@ -297,7 +297,7 @@ fn options(fields: &Fields) -> anyhow::Result<Option<Vec<String>>> {
 }
 
 /// The key that a file's `answer` would give.
-pub(in crate::eval) fn key_of(answer: Value, options: &[String]) -> anyhow::Result<Key> {
+pub(crate) fn key_of(answer: Value, options: &[String]) -> anyhow::Result<Key> {
     key(&Fields::from_iter([("answer".to_owned(), answer)]), options, None)
 }
 

@@ -23,7 +23,7 @@ use super::{Item, Scoring};
 pub(crate) use aiw::Variant;
 pub(crate) use catalog::Downloads;
 pub(crate) use custom::Row;
-pub(super) use custom::key_of;
+pub(crate) use custom::key_of;
 pub(crate) use errata::Errata;
 pub(crate) use mapping::Mapping;
 pub(crate) use multihop::Aliases;

@@ -132,7 +132,8 @@ impl OtherLines<'_, '_> {
             );
             return match stated.map(|fact| fact.line).next() {
                 Some(line) => Ok(Some((said, format!("line {line} declares that {text}")))),
-                None => instead(text),
+                None if graph.relations[relation].single_valued => instead(text),
+                None => instead(format!("{text}, and there is no other")),
             };
         }
         let row = subject.constant().and_then(|subject| graph.relations[relation].rows.get(&subject));

@@ -6,7 +6,9 @@ use triplecheck::Status;
 use super::formulas::Table;
 use super::{Case, holds_for_seeds, pick, require};
 
-const CALCULATIONS: Table<&str, fn(i64, i64) -> Option<i64>, 7> = [
+type Calculation = fn(i64, i64) -> Option<i64>;
+
+const CALCULATIONS: Table<&str, Calculation, 7> = [
     ("A.n", |a, _| Some(a)),
     ("B.m + 1", |_, b| Some(b + 1)),
     ("B.m", |_, b| Some(b)),
