@@ -187,6 +187,8 @@ pub(super) struct Circuit {
     pub thresholds: FxHashMap<Lit, Threshold>,
     /// Flags of which the laws allow at most one, by other means than a counter.
     pub exclusive: Vec<Vec<Lit>>,
+    /// The least and the greatest value of some integers.
+    pub bounds: FxHashMap<Int, (i64, i64)>,
     /// Work done so far, to hold against the size limit.
     pub size: usize,
 }
@@ -200,6 +202,7 @@ impl Circuit {
             kept_whole: FxHashSet::default(),
             thresholds: FxHashMap::default(),
             exclusive: Vec::new(),
+            bounds: FxHashMap::default(),
             size: 0,
         }
     }

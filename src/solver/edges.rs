@@ -150,6 +150,7 @@ impl Grounder<'_> {
         (low, high): (Option<i64>, Option<i64>),
     ) -> Result<(), Halt> {
         let value = self.circuit.unknown();
+        self.circuit.bounds.extend(low.zip(high).map(|bounds| (value, bounds)));
         let sum = Linear::int(value);
         let above = low.map(|low| (Linear::constant(low), sum.clone()));
         let below = high.map(|high| (sum.clone(), Linear::constant(high)));

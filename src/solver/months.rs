@@ -4,7 +4,7 @@
 //! such cycles and a day within one, and its month is a table on that day. Z3 takes those tables far faster than the
 //! usual formulas, which nest divisions.
 
-use super::circuit::{Circuit, Linear};
+use super::circuit::{Circuit, Gate, Int, Linear};
 use super::scaled::offset;
 use crate::limits::Halt;
 
@@ -13,6 +13,8 @@ const DAYS_TO_1970: i64 = 719_468;
 const MONTHS_FROM_MARCH: [i64; 12] = [31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31, 28];
 const CYCLE_MONTHS: i64 = 48;
 const CYCLE_DAYS: i64 = 1_461;
+/// A quotient with up to this many values is a table too, since Z3 can lose its way among divisions.
+const MOST_QUOTIENTS: i64 = 128;
 const DAYS_IN_400_YEARS: i64 = 146_097;
 
 fn length(month: i64) -> i64 {
@@ -33,6 +35,45 @@ fn by_day(entry: impl Fn(i64, i64) -> i64) -> Vec<i64> {
 }
 
 impl Circuit {
+    fn bounds_of_int(&self, int: Int) -> Option<(i64, i64)> {
+        match self.gates[int.0] {
+            Gate::Gated(_, inner) => self.bounds_of_int(inner).map(|(low, high)| (low.min(0), high.max(0))),
+            _ => self.bounds.get(&int).copied(),
+        }
+    }
+
+    fn bounds_of(&self, sum: &Linear) -> Option<(i64, i64)> {
+        let flags = sum.flags.iter().map(|&(weight, _)| (weight, Some((0, 1))));
+        let mut terms = flags.chain(sum.ints.iter().map(|&(weight, int)| (weight, self.bounds_of_int(int))));
+        terms.try_fold((sum.constant, sum.constant), |(low, high), (weight, bounds)| {
+            let (one, other) = (weight.checked_mul(bounds?.0)?, weight.checked_mul(bounds?.1)?);
+            Some((low.checked_add(one.min(other))?, high.checked_add(one.max(other))?))
+        })
+    }
+
+    /// A sum as one integer, which many comparisons can share.
+    fn gathered(&mut self, sum: Linear, bounds: Option<(i64, i64)>) -> Linear {
+        if sum.as_constant().is_some() {
+            return sum;
+        }
+        let int = self.int(&sum);
+        self.bounds.extend(bounds.map(|bounds| (int, bounds)));
+        Linear::int(int)
+    }
+
+    /// Rounds down. The divisor is positive.
+    fn quotient(&mut self, sum: &Linear, divisor: i64) -> Result<Linear, Halt> {
+        let bounds = self.bounds_of(sum).map(|(low, high)| (low.div_euclid(divisor), high.div_euclid(divisor)));
+        let Some((low, high)) = bounds.filter(|(low, high)| high - low <= MOST_QUOTIENTS) else {
+            return Ok(self.binary(Gate::Quotient, sum, &Linear::constant(divisor)));
+        };
+        let (sum, mut quotient) = (self.gathered(sum.clone(), None), Linear::constant(low));
+        for reached in low + 1..=high {
+            quotient.add_flag(1, self.at_most(&Linear::constant(reached * divisor), &sum)?)?;
+        }
+        Ok(quotient)
+    }
+
     /// A table's entry, as the sum of its changes up to the index.
     fn look_up(&mut self, table: &[i64], index: &Linear) -> Result<Linear, Halt> {
         let mut entry = Linear::constant(table[0]);
@@ -44,22 +85,22 @@ impl Circuit {
 
     /// The quotient and the remainder.
     fn divided(&mut self, sum: &Linear, divisor: i64) -> Result<(Linear, Linear), Halt> {
-        let quotient = self.quotient(sum, divisor);
+        let quotient = self.quotient(sum, divisor)?;
         let rest = sum.clone().plus(-divisor, &quotient)?;
-        Ok((quotient, rest))
+        Ok((quotient, self.gathered(rest, Some((0, divisor - 1)))))
     }
 
     /// The day on a calendar that skips no leap day.
     fn regular(&mut self, date: &Linear) -> Result<Linear, Halt> {
         let day = offset(date, DAYS_TO_1970)?;
-        let centuries = self.quotient(&Linear::constant(3).plus(4, &day)?, DAYS_IN_400_YEARS);
-        day.plus(1, &centuries)?.plus(-1, &self.quotient(&centuries, 4))
+        let centuries = self.quotient(&Linear::constant(3).plus(4, &day)?, DAYS_IN_400_YEARS)?;
+        day.plus(1, &centuries)?.plus(-1, &self.quotient(&centuries, 4)?)
     }
 
     /// Back again. A leap day that does not exist gives the day before.
     fn gregorian(&mut self, day: &Linear) -> Result<Linear, Halt> {
-        let centuries = self.quotient(&offset(day, 1)?, 25 * CYCLE_DAYS);
-        offset(day, -DAYS_TO_1970)?.plus(-1, &centuries)?.plus(1, &self.quotient(&centuries, 4))
+        let centuries = self.quotient(&offset(day, 1)?, 25 * CYCLE_DAYS)?;
+        offset(day, -DAYS_TO_1970)?.plus(-1, &centuries)?.plus(1, &self.quotient(&centuries, 4)?)
     }
 
     pub fn year(&mut self, date: &Linear) -> Result<Linear, Halt> {

@@ -72,14 +72,6 @@ impl Circuit {
         Linear::int(self.int_gate(gate(left, right)))
     }
 
-    /// Rounds down. The divisor is positive.
-    pub fn quotient(&mut self, sum: &Linear, divisor: i64) -> Linear {
-        match sum.as_constant() {
-            Some(constant) => Linear::constant(constant.div_euclid(divisor)),
-            None => self.binary(Gate::Quotient, sum, &Linear::constant(divisor)),
-        }
-    }
-
     /// The sum, with its sign turned where the condition holds.
     fn negated_if(&mut self, condition: Lit, sum: &Linear) -> Result<Linear, Halt> {
         sum.clone().plus(-2, &self.gated(condition, sum)?)

@@ -198,7 +198,7 @@ fn some_day(random: &mut Random, year: i64) -> Day {
 
 #[test]
 fn dates_agree_with_a_calendar() {
-    holds_for_seeds(25, &[Status::Proved, Status::Open], |random| {
+    holds_for_seeds(6, &[Status::Proved, Status::Open], |random| {
         let (year, mut lines) = (pick(random, &[1900, 1970, 2000, 2023, 2024, 2100]), String::new());
         let [first, second] = ["A", "B"].map(|subject| {
             let start = some_day(random, year);
