@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::diagnostic::Diagnostic;
 use crate::graph::validate_pack;
 use crate::limits::Limits;
 use crate::packs::{Catalog, PackError};
@@ -106,6 +107,11 @@ impl Checker {
     /// Says whether two graphs allow the same worlds, or gives one that tells them apart.
     pub fn diff(&self, first: &str, second: &str) -> Difference {
         on_deep_stack(|| verdict::diff(first, second, &self.packs, &self.limits))
+    }
+
+    /// The faults of a policy as a whole: clauses that never apply, clashes, and cases that no clause decides.
+    pub(crate) fn audit(&self, pack: &str) -> Vec<Diagnostic> {
+        on_deep_stack(|| verdict::audit(pack, &self.packs, &self.limits))
     }
 
     pub(crate) fn read_back(&self, graph: &str) -> Vec<ReadBack> {

@@ -47,8 +47,8 @@ pub use packs::PackError;
 #[cfg(feature = "validate")]
 pub use validate::{TripleFormat, Unchecked, Validation, ValidationError, Violation};
 pub use verdict::{
-    Derivation, Difference, Doubt, Explanation, Ground, NodeKind, OptionOutcome, Picture, PictureEdge, PictureNode,
-    Reason, Verdict, World,
+    Citation, Derivation, Difference, Doubt, Explanation, Ground, MissingFact, NodeKind, OptionOutcome, Picture,
+    PictureEdge, PictureNode, Reason, TurningPoint, Verdict, World,
 };
 
 /// Entry points for the targets in `fuzz/`.

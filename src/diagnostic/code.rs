@@ -66,6 +66,7 @@ codes! {
         Conflict "conflict" "These lines cannot all hold."
         SingleValued "single-valued" "They give two values to a pack's single-valued relation."
         Irreflexive "irreflexive" "They relate something to itself by a pack's irreflexive relation."
+        ImpossibleFacts "impossible-facts" "They go against a policy's `always`."
         Acyclic "acyclic" "They make a loop in a pack's acyclic relation."
         Domain "domain" "Under `check_types`, a subject lacks the type that its relation needs."
         Range "range" "Under `check_types`, an object lacks the type that its relation needs."
@@ -102,6 +103,10 @@ codes! {
         AlwaysTrue "always-true" "A rule holds in every world that the declarations allow."
         SaysNothing "says-nothing" "A rule mentions no relation."
         RestsOnAbsence "rests-on-absence" "A `no` rests only on a type or a plain relation having no edges but the stated ones."
+        UnstatedNumber "missing-fact" "A pack's rule gives `no` only because no line states a number that it reads."
+        UndecidedCase "undecided-case" "No clause of a policy decides a value in some case."
+        ClashingClauses "clashing-clauses" "Two clauses give a value different results, and neither overrides the other."
+        ClauseNeverApplies "clause-never-applies" "A clause, or a row of its table, decides in no case. Only `pack test` looks for this."
         VacuousOption "vacuous-option" "An option is true only because its condition never holds, or because it cannot be false."
         EquivalentOptions "equivalent-options" "Two options say the same."
         UncitedSentence "uncited-sentence" "A sentence seems to state a rule, and no line cites it."
@@ -132,6 +137,7 @@ codes! {
     }
     Note => {
         DefaultUsed "default-used" "An `assumed` answer rests on this default."
+        MissingFact "missing-fact" "These facts would settle the answer, and none of them is idle."
         UndeclaredOption "undeclared-option" "An option is only a name that nothing declares, so it is wrong."
         ExplanationCutShort "explanation-cut-short" "A limit ended the search for reasons. The status and the answer stand."
         NotCompared "not-compared" "The graph or the text is too large to compare them."

@@ -12,6 +12,7 @@ mod lower;
 mod measure;
 mod naming;
 mod report;
+pub(crate) mod ruling;
 mod sorts;
 mod stated;
 mod wordings;
@@ -29,6 +30,7 @@ use self::ir::{Formula, Noun, Question, Set, Term};
 pub(crate) use self::lower::truth_named;
 use self::measure::{Measure, Units};
 pub(crate) use self::naming::Seeds;
+use self::ruling::Ruling;
 pub(crate) use self::stated::Definitions;
 use self::written::{Referent, WrittenTriples};
 use crate::packs::schema::{Kind, Meaning, RelationSpec, Schema};
@@ -59,6 +61,8 @@ pub(crate) struct Graph {
     pub laws: Vec<Formula>,
     /// In an open world, the numbers that are things too, because they are written at the ends of edges.
     pub numbers: IndexSet<Value>,
+    /// For each value of a policy, how its clauses decide it.
+    pub rulings: IndexMap<RelationId, Ruling>,
     pub question: Option<Question>,
     /// For each of the schema's violations, its conditions.
     pub violations: Vec<Formula>,
@@ -158,6 +162,16 @@ impl Graph {
     pub fn all_things(&self) -> impl Iterator<Item = Value> + use<> {
         let words = self.words.clone();
         (0..self.things.len()).map(Value::Thing).filter(move |thing| !words.contains(thing))
+    }
+
+    /// How clauses decide a subject's value of a relation, if they do.
+    pub fn ruling(&self, subject: Value, relation: RelationId) -> Option<&Ruling> {
+        self.rulings.get(&relation).filter(|_| self.relations[relation].rows.contains_key(&subject))
+    }
+
+    /// Whether clauses decide a relation, so that only a path can read it.
+    pub fn is_computed(&self, relation: RelationId) -> bool {
+        self.schema.fields.get(&relation).is_some_and(|field| field.is_computed)
     }
 
     pub fn is_open_world(&self) -> bool {

@@ -7,7 +7,10 @@ use toml::Spanned;
 use crate::diagnostic::{Severity, Status};
 
 /// The newest format that this version reads.
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
+
+/// The `values` of a fact or a value that is true or false.
+pub(super) const YES_OR_NO: &str = "yes/no";
 
 pub(crate) type Text = Spanned<String>;
 
@@ -22,8 +25,7 @@ pub(super) struct Header {
 #[serde(deny_unknown_fields)]
 pub(crate) struct PackFile {
     /// Checked through [`Header`].
-    #[serde(rename = "format")]
-    _format: u32,
+    pub format: Spanned<u32>,
     pub name: Text,
     #[serde(default)]
     pub about: String,
@@ -65,6 +67,74 @@ pub(crate) struct PackFile {
     pub defaults: Vec<DefaultEntry>,
     pub units: Option<Spanned<UnitsEntry>>,
     pub documents: Option<Spanned<Documents>>,
+    #[serde(default, rename = "fact")]
+    pub facts: IndexMap<String, Spanned<FieldEntry>>,
+    #[serde(default, rename = "value")]
+    pub values: IndexMap<String, Spanned<FieldEntry>>,
+    #[serde(default, rename = "clause")]
+    pub clauses: Vec<ClauseEntry>,
+}
+
+impl PackFile {
+    pub fn is_a_policy(&self) -> bool {
+        !(self.facts.is_empty() && self.values.is_empty() && self.clauses.is_empty())
+    }
+}
+
+/// A fact that a case gives, or a value that clauses work out. `docs/policies.md` describes these and the clauses.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FieldEntry {
+    pub of: Text,
+    pub values: Text,
+    pub unit: Option<String>,
+    pub about: Option<String>,
+    pub reading: Option<Text>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClauseEntry {
+    pub id: Text,
+    pub text: Option<String>,
+    pub says: Option<String>,
+    #[serde(rename = "if")]
+    pub condition: Option<Text>,
+    pub then: Option<Text>,
+    #[serde(rename = "else")]
+    pub otherwise: Option<Text>,
+    pub gives: Option<Text>,
+    #[serde(default)]
+    pub by: Vec<Text>,
+    #[serde(default)]
+    pub rows: Vec<Spanned<Vec<Cell>>>,
+    #[serde(default)]
+    pub overrides: Vec<Text>,
+    pub always: Option<Text>,
+}
+
+impl ClauseEntry {
+    /// Whether it is more than a quotation.
+    pub fn decides(&self) -> bool {
+        self.then.is_some() || self.gives.is_some() || self.always.is_some()
+    }
+}
+
+/// TOML's own decimals are floating point, so they are not among these.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "a cell is a whole number, or anything else in quotes")]
+pub(crate) enum Cell {
+    Whole(i64),
+    Written(String),
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Whole(number) => write!(out, "{number}"),
+            Self::Written(text) => out.write_str(text.trim()),
+        }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -20,9 +20,25 @@ pub(super) fn link(packs: Vec<Arc<Pack>>) -> Result<Schema, PackError> {
     for (index, pack) in packs.iter().enumerate() {
         Linker { schema: &mut schema, pack, index }.add_pack()?;
     }
+    refuse_policy_among_unnamed(&schema)?;
     open_the_world(&mut schema)?;
     strata::stratify(&mut schema)?;
     Ok(schema)
+}
+
+/// A policy's facts belong to things that have names.
+fn refuse_policy_among_unnamed(schema: &Schema) -> Result<(), PackError> {
+    let policy = schema.packs.iter().find(|pack| pack.file.is_a_policy());
+    let other = schema
+        .packs
+        .iter()
+        .find(|pack| pack.file.open_world || pack.file.units.is_some() || pack.file.documents.is_some());
+    let Some((policy, other)) = policy.zip(other) else { return Ok(()) };
+    let message = format!("the policy `{}` cannot be used with `{}`", policy.name, other.name);
+    Err(policy
+        .origin(&policy.file.name)
+        .error(message)
+        .with_fix("use the policy alone: its facts are unknown unless given"))
 }
 
 /// One pack with an open world opens the types and relations of all that are used with it.
@@ -71,6 +87,7 @@ impl Linker<'_> {
         if let Some(units) = &file.units {
             self.add_units(units)?;
         }
+        self.add_fields()?;
         let mut added = Vec::new();
         for (name, entry) in &file.relations {
             added.push((self.add_relation(name, entry)?, entry));
@@ -81,6 +98,7 @@ impl Linker<'_> {
         }
         self.widen_all()?;
         self.add_laws()?;
+        self.add_clauses()?;
         self.add_rules()
     }
 
@@ -118,7 +136,7 @@ impl Linker<'_> {
         }
     }
 
-    fn add_type(&mut self, name: &str, entry: &TypeEntry, origin: &Origin) -> Result<RelationId, PackError> {
+    pub fn add_type(&mut self, name: &str, entry: &TypeEntry, origin: &Origin) -> Result<RelationId, PackError> {
         let mut spec = RelationSpec::named(name, Kind::Type);
         spec.plural = entry.plural.clone().unwrap_or(spec.plural);
         (spec.synonyms, spec.words) = (entry.synonyms.clone(), entry.words.clone());
@@ -187,7 +205,7 @@ impl Linker<'_> {
         })
     }
 
-    fn name_relation(&mut self, name: &str, step: Step, origin: &Origin) -> Result<(), PackError> {
+    pub fn name_relation(&mut self, name: &str, step: Step, origin: &Origin) -> Result<(), PackError> {
         if BUILT_IN_RELATIONS.contains(&name.to_lowercase().as_str()) {
             return Err(origin.error(format!("`{name}` belongs to the language")).with_fix("choose another name"));
         }

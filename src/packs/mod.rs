@@ -9,6 +9,8 @@ mod link;
 #[cfg(feature = "cli")]
 mod outline;
 mod pack;
+mod policy;
+mod policy_guide;
 mod rules;
 pub(crate) mod schema;
 mod strata;

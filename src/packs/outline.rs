@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::format::{DefaultEntry, RelationEntry, RoleEntry, Text, TypeEntry, ViolationEntry, WidenEntry};
+use super::format::{ClauseEntry, DefaultEntry, RelationEntry, RoleEntry, Text, TypeEntry, ViolationEntry, WidenEntry};
+use super::policy_guide::field_lines;
 use super::schema::{Meaning, Schema};
 
 fn one_line(text: &Text) -> String {
@@ -33,6 +34,9 @@ pub(crate) fn outline(schema: &Schema) -> String {
     section(&mut page, "Types", file.types.iter().map(|(name, entry)| partitioned(name, entry.get_ref())));
     section(&mut page, "Roles in a unit", roles.map(|(name, entry)| role(name, entry)));
     section(&mut page, "Relations", relations);
+    section(&mut page, "Facts", field_lines(&file.facts));
+    section(&mut page, "Values", field_lines(&file.values));
+    section(&mut page, "Clauses", file.clauses.iter().map(clause));
     section(&mut page, "Widens", file.widen.iter().map(|(name, entry)| widening(name, entry.get_ref())));
     section(&mut page, "Rules", rules);
     section(&mut page, "Violations", file.violations.iter().map(violation));
@@ -77,6 +81,20 @@ fn widening(name: &str, WidenEntry { path, formula, synonyms }: &WidenEntry) -> 
     additions.extend(formula.as_ref().map(one_line));
     additions.extend(synonyms.iter().map(|name| format!("called {name}")));
     format!("{name}: also {}", additions.join(", "))
+}
+
+fn clause(entry: &ClauseEntry) -> String {
+    let keyed =
+        [("always", &entry.always), ("if", &entry.condition), ("then", &entry.then), ("else", &entry.otherwise)];
+    let mut parts: Vec<String> =
+        keyed.iter().filter_map(|(key, text)| Some(format!("{key} {}", one_line(text.as_ref()?)))).collect();
+    let listed = |texts: &[Text]| texts.iter().map(one_line).collect::<Vec<_>>().join(", ");
+    parts.extend(entry.gives.iter().map(|gives| format!("{} by {}", one_line(gives), listed(&entry.by))));
+    parts.extend((!entry.overrides.is_empty()).then(|| format!("(overrides {})", listed(&entry.overrides))));
+    parts.extend((!entry.decides()).then(|| "decides nothing".to_owned()));
+    let cells = |row: &[super::format::Cell]| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | ");
+    let rows: String = entry.rows.iter().map(|row| format!("\n    {}", cells(row.get_ref()))).collect();
+    format!("{}: {}{rows}", one_line(&entry.id), parts.join(" "))
 }
 
 fn violation(entry: &ViolationEntry) -> String {

@@ -75,9 +75,17 @@ impl Pack {
             }
             Some(_) => {}
         }
-        let file: PackFile = source.read(PACK_FILE)?.ok_or_else(|| top.error("the file is missing"))?;
-        let prompt = source.read("prompt.toml")?.unwrap_or_default();
-        let pack = Self { name: fold(file.name.get_ref()), source, file, prompt };
+        let mut file: PackFile = source.read(PACK_FILE)?.ok_or_else(|| top.error("the file is missing"))?;
+        let (name, mut prompt) = (fold(file.name.get_ref()), source.read::<Prompt>("prompt.toml")?.unwrap_or_default());
+        if file.is_a_policy() {
+            if *file.format.get_ref() < 2 {
+                let origin = source.origin(PACK_FILE, file.format.span().start);
+                return Err(origin.error("facts, values and clauses need format 2").with_fix("write `format = 2`"));
+            }
+            file.open_names = true;
+            prompt.guide = super::policy_guide::guide(&name, &file) + &prompt.guide;
+        }
+        let pack = Self { name, source, file, prompt };
         if crate::syntax::quote(&pack.name) != pack.name {
             let fault = pack.origin(&pack.file.name).error(format!("`{}` cannot follow `use`", pack.name));
             return Err(fault.with_fix("use letters, digits and underscores, starting with a letter"));

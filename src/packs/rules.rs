@@ -73,11 +73,17 @@ impl Linker<'_> {
         }
         if let ("is_a", Some(name)) = (relation.text.as_str(), object.as_name()) {
             let relation = self.type_named(name, &scope.origin)?;
+            if matches!(self.schema.relations[relation].meaning, Meaning::Defined(_)) {
+                return Ok(None);
+            }
             let subject = self.argument(subject, scope, binds)?;
             return Ok(subject.map(|subject| Atom { subject, relation, object: Argument::Constant(Value::MEMBER) }));
         }
         let step = self.step_named(&relation.text, &scope.origin)?;
-        if matches!(self.schema.relations[step.relation].meaning, Meaning::Defined(_) | Meaning::Attribute { .. }) {
+        let meaning = &self.schema.relations[step.relation].meaning;
+        if matches!(meaning, Meaning::Defined(_) | Meaning::Attribute { .. })
+            || self.schema.fields.contains_key(&step.relation)
+        {
             return Ok(None);
         }
         let ends = self.argument(subject, scope, binds)?.zip(self.argument(object, scope, binds)?);

@@ -6,6 +6,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::format::{Documents, QuestionKind};
 use super::pack::{Origin, Pack};
 use super::template;
@@ -32,6 +34,8 @@ pub(crate) struct Schema {
     pub strata: Vec<Stratum>,
     pub violations: Vec<Violation>,
     pub defaults: Vec<DefaultRule>,
+    /// The relations that are a policy's facts and values.
+    pub fields: IndexMap<RelationId, Field>,
     pub units: Option<Units>,
     pub documents: Option<Documents>,
     pub open_types: bool,
@@ -354,4 +358,62 @@ pub(crate) struct DefaultRule {
 pub(crate) enum Written {
     Edge(Atom),
     Count(Argument, RelationId),
+}
+
+/// A fact or a value of a policy. Each thing of its type has exactly one.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub of: RelationId,
+    pub values: Values,
+    pub currency: Option<char>,
+    pub unit: Option<String>,
+    /// A sentence with `{x}` and `{y}`; or for yes or no, what a yes says of `{x}`.
+    pub reading: String,
+    /// Clauses decide it, and no case gives it.
+    pub is_computed: bool,
+    pub provisions: Vec<Provision>,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub(crate) enum Values {
+    YesOrNo,
+    /// A list or a range.
+    Written(Expr),
+    /// The things of a type.
+    Link(RelationId),
+}
+
+impl Field {
+    /// The names among its values.
+    pub fn names(&self) -> Vec<&str> {
+        match &self.values {
+            Values::YesOrNo => vec!["yes", "no"],
+            Values::Written(set) => set.children().into_iter().filter_map(Expr::as_name).collect(),
+            Values::Link(_) => Vec::new(),
+        }
+    }
+}
+
+/// What one clause says of one value.
+#[derive(Debug)]
+pub(crate) struct Provision {
+    pub clause: String,
+    pub text: String,
+    /// The first that holds gives the result.
+    pub cases: Vec<Case>,
+    /// Ids of clauses.
+    pub overrides: Vec<String>,
+    /// The provisions for the same value that override it, directly or through others.
+    pub yields_to: Vec<usize>,
+    pub origin: Origin,
+}
+
+/// A `then`, an `else` or a row of a table. Its expressions call the subject `x`.
+#[derive(Debug)]
+pub(crate) struct Case {
+    pub conditions: Vec<Expr>,
+    pub result: Expr,
+    pub says: Option<String>,
+    pub origin: Origin,
 }

@@ -10,6 +10,10 @@ use crate::syntax::ast::{Arithmetic, Unary};
 use crate::values::calendar::Length;
 use crate::values::{Dimension, Scale, Value};
 
+const MOST_FACTORS: usize = 401;
+/// The quotients share one scale, which has every divisor as a factor.
+const MOST_DIVISORS: usize = 4;
+
 impl Grounder<'_> {
     pub(super) fn apply(&mut self, unary: Unary, value: &Symbolic) -> Result<Symbolic, Halt> {
         if let Some(cases) = self.as_cases(value)? {
@@ -60,6 +64,9 @@ impl Grounder<'_> {
             }
             return Ok(Symbolic::Cases(self.merged(results)));
         }
+        if let Some(result) = self.by_factors(operator, left, right)? {
+            return Ok(result);
+        }
         let (left, right) = self.narrowed(left, right, |left, right| self.has_result(operator, left, right));
         let Some(((left_present, left), (right_present, right))) = self.as_sum(&left)?.zip(self.as_sum(&right)?) else {
             return Ok(Symbolic::MISSING);
@@ -72,6 +79,29 @@ impl Grounder<'_> {
 
     fn has_result(&self, operator: Arithmetic, left: Value, right: Value) -> bool {
         !matches!(self.graph.calculate(operator, left, right), Ok(None))
+    }
+
+    /// A product or a quotient, once for each value of a factor that has few. That keeps it linear, which Z3 can decide.
+    fn by_factors(
+        &mut self,
+        operator: Arithmetic,
+        left: &Symbolic,
+        right: &Symbolic,
+    ) -> Result<Option<Symbolic>, Halt> {
+        let (sum, factors) = match (operator, left, right) {
+            (Arithmetic::Multiply | Arithmetic::Divide, sum @ Symbolic::Sum(..), Symbolic::Cases(factors))
+            | (Arithmetic::Multiply, Symbolic::Cases(factors), sum @ Symbolic::Sum(..)) => (sum, factors),
+            _ => return Ok(None),
+        };
+        let most = if operator == Arithmetic::Multiply { MOST_FACTORS } else { MOST_DIVISORS };
+        if !(2..=most).contains(&factors.len()) {
+            return Ok(None);
+        }
+        let mut branches = Vec::new();
+        for &(factor, condition) in factors {
+            branches.push((condition, self.arithmetic(operator, sum, &Symbolic::constant(factor))?));
+        }
+        self.select(branches).map(Some)
     }
 
     /// The result, with whether it divides by zero. None if the operator does not take these two.

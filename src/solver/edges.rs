@@ -8,6 +8,7 @@ use super::circuit::{Int, Linear, Lit};
 use super::symbolic::Symbolic;
 use super::units::Population;
 use crate::closure::{Closure, EdgeId, Match};
+use crate::graph::ir::Formula;
 use crate::graph::{Domain, Graph};
 use crate::limits::Halt;
 use crate::packs::schema::{Argument, Calculation, Knowledge, Meaning, Stratum, Test};
@@ -81,6 +82,18 @@ fn is_for_anyone(graph: &Graph, attribute: RelationId) -> bool {
         .is_none_or(|of_type| is_members(of_type) || graph.spec(of_type).domain.is_some_and(is_members))
 }
 
+/// The facts of a policy that lines state outright. As constants, they let a whole case be worked out with no solver.
+fn given_facts(graph: &Graph, in_force: &dyn Fn(usize) -> bool) -> FxHashMap<(RelationId, Value), Value> {
+    let claims = graph.claims.iter().filter(|claim| !graph.schema.fields.is_empty() && in_force(claim.line));
+    let given = |part: &Formula| match part {
+        Formula::Edge(subject, relation, object) if graph.schema.fields.contains_key(relation) => {
+            Some(((*relation, subject.constant()?), object.constant()?))
+        }
+        _ => None,
+    };
+    claims.flat_map(|claim| claim.formula.conjuncts()).filter_map(given).collect()
+}
+
 impl Grounder<'_> {
     /// Gives a typical member the attributes of its class. Returns how many numbers there were before.
     pub(super) fn lend_attributes(&mut self, member: Value, class: usize) -> Result<usize, Halt> {
@@ -109,7 +122,10 @@ impl Grounder<'_> {
         doubtful.into_iter().for_each(|fact| _ = self.add_edge(fact.edge, None));
         match graph.is_open_world() {
             true => self.add_open_edges()?,
-            false => (0..graph.relations.len()).try_for_each(|relation| self.add_choices(relation))?,
+            false => {
+                let given = given_facts(graph, in_force);
+                (0..graph.relations.len()).try_for_each(|relation| self.add_choices(relation, &given))?
+            }
         }
         for relation in unit_premises(graph) {
             for subject in graph.all_things() {
@@ -162,10 +178,16 @@ impl Grounder<'_> {
         Ok(())
     }
 
-    fn add_choices(&mut self, id: RelationId) -> Result<(), Halt> {
+    fn add_choices(&mut self, id: RelationId, given: &FxHashMap<(RelationId, Value), Value>) -> Result<(), Halt> {
         let graph = self.graph;
         let relation = &graph.relations[id];
+        // A policy's facts and values are always there, and no rule reads them.
+        let is_field = graph.schema.fields.contains_key(&id);
         for (&subject, row) in &relation.rows {
+            if let Some(&value) = given.get(&(id, subject)).filter(|&&value| row.domain.contains(value)) {
+                self.add_edge(Edge::new(subject, id, value), Some(Lit::TRUE));
+                continue;
+            }
             match &row.domain {
                 Domain::Values(values) => {
                     self.budget.charge(row.line, values.len().saturating_mul(relation.rows.len()));
@@ -177,11 +199,15 @@ impl Grounder<'_> {
                     if relation.single_valued {
                         self.require_exclusive(&cases);
                     }
+                    if is_field {
+                        let has_one = self.circuit.or(cases.iter().map(|&(_, holds)| holds));
+                        self.circuit.require(has_one);
+                    }
                 }
                 Domain::Steps(steps) => {
-                    let present = self.circuit.flag();
+                    let present = if is_field { Lit::TRUE } else { self.circuit.flag() };
                     self.add_number(id, subject, present, steps.scale, (Some(steps.low), Some(steps.high)))?;
-                    if let (Some(_), Some(thing)) = (relation.spec.pack, subject.thing()) {
+                    if let (Some(_), Some(thing), false) = (relation.spec.pack, subject.thing(), is_field) {
                         self.edges.possible.insert(Edge::new(
                             subject,
                             id,

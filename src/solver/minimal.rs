@@ -14,6 +14,7 @@ use crate::limits::{Budget, Halt};
 const FEW_LINES: usize = 32;
 /// The most things of a goal that nearness is measured from.
 const MOST_ANCHORS: usize = 4;
+const MOST_TRIED_SINGLY: usize = 64;
 
 /// A minimal subset of `items` that still fails, given that they all do. Earlier items are preferred.
 ///
@@ -58,7 +59,9 @@ pub(crate) struct Minimiser<'g> {
 
 impl<'g> Minimiser<'g> {
     pub fn new(graph: &'g Graph, premises: &'g Premises, budget: &'g Budget) -> Result<Self, Halt> {
-        let lines_shape_it = graph.schema.units.is_some() || graph.facts.iter().any(|fact| !fact.declares);
+        let lines_shape_it = graph.schema.units.is_some()
+            || !graph.schema.fields.is_empty()
+            || graph.facts.iter().any(|fact| !fact.declares);
         let mut shared = if lines_shape_it { None } else { Some(Session::new(graph, &premises.only(&[]), budget)?) };
         if let Some(session) = &mut shared {
             let mut claims = premises.lines.iter().filter_map(|&line| graph.claim(line));
@@ -82,8 +85,24 @@ impl<'g> Minimiser<'g> {
 
     /// A minimal set of lines that rules the goals out, given that all the lines do.
     pub fn lines_against(&mut self, goals: &[&Formula]) -> Result<Vec<usize>, Halt> {
+        let lines = &self.premises.lines;
+        if !self.graph.schema.fields.is_empty() && lines.len() <= MOST_TRIED_SINGLY {
+            return self.without_idle_lines(lines, goals);
+        }
         let lines = self.near_lines_against(goals)?;
         minimal_subset(&lines, &mut |lines| self.can_hold(lines, goals))
+    }
+
+    /// One line at a time leaves most of a policy's facts constant, where halving would multiply unknowns.
+    fn without_idle_lines(&mut self, lines: &[usize], goals: &[&Formula]) -> Result<Vec<usize>, Halt> {
+        let mut kept = lines.to_vec();
+        for line in lines.iter().rev() {
+            let others: Vec<usize> = kept.iter().copied().filter(|other| other != line).collect();
+            if !self.can_hold(&others, goals)? {
+                kept = others;
+            }
+        }
+        Ok(kept)
     }
 
     /// Takes twice as many of the nearest lines each time, until they rule the goals out.

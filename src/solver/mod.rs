@@ -18,6 +18,7 @@ mod probe;
 mod provisos;
 mod quantified;
 mod relations;
+mod rulings;
 mod sat;
 mod scaled;
 mod session;
@@ -26,6 +27,7 @@ mod smt2;
 mod stated;
 mod symbolic;
 mod tables;
+mod twins;
 mod units;
 mod world;
 
@@ -42,6 +44,7 @@ pub(crate) use self::probe::{Goal, Probe};
 pub(crate) use self::session::{Breach, Premises, Session};
 pub(crate) use self::smt::z3_version;
 pub(crate) use self::stated::FactReader;
+pub(crate) use self::twins::Twins;
 pub(crate) use self::world::World;
 use crate::graph::Graph;
 use crate::graph::ir::{Modal, Slot};
@@ -66,6 +69,7 @@ struct Grounder<'g> {
     population: Option<units::Population<'g>>,
     /// In an open world, each thing with the condition under which it is there.
     things: symbolic::Cases,
+    ruled: rulings::Ruled,
     environment: Environment,
     reservations: crowds::Reservations,
     /// What the documents leave out, of all that has been grounded.

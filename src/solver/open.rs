@@ -6,12 +6,10 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::Grounder;
-use super::circuit::Lit;
+use super::circuit::{Circuit, Lit};
 use super::quantified::{Effort, Finding, Prover};
-use super::session::{Premises, Session};
+use super::session::{Beyond, FIRST_SPARES, Premises, Session};
 use super::units::Bindings;
 use super::world::World;
 use crate::diagnostic::Code;
@@ -20,21 +18,10 @@ use crate::limits::Halt;
 use crate::packs::schema::{Kind, Knowledge, Meaning};
 use crate::values::{Edge, Value};
 
-/// How many spare things the worlds have that are tried first, next, and where Z3 gives no hint.
-pub(super) const FIRST_SPARES: usize = 1;
+/// How many spare things the worlds have that are tried next, and where Z3 gives no hint.
 const MORE_SPARES: [usize; 2] = [3, 6];
 const LAST_SPARES: usize = 10;
 const MOST_SPARES: usize = 64;
-
-/// What a session turns to when its own small worlds have none for a goal.
-#[derive(Default)]
-pub(super) struct Beyond<'g> {
-    prover: Option<Prover<'g>>,
-    /// The same premises, by their number of spare things.
-    larger: FxHashMap<usize, Session<'g>>,
-    /// Only a quick proof is wanted, and no world.
-    is_hasty: bool,
-}
 
 impl<'g> Session<'g> {
     /// A world for goals that the session's own circuit rules out. None says that there is no world of any size.
@@ -114,7 +101,7 @@ impl<'g> Session<'g> {
         let mut lines: Vec<usize> = self.premises.iter().map(|&(line, _)| line).collect();
         lines.sort_unstable();
         let premises = Premises { obeys_packs: self.obeys_packs, ..Premises::all(graph, &bindings).only(&lines) };
-        Self::with_spares(graph, &premises, self.grounder.budget, spares)
+        Self::attempt(Circuit::new(), graph, &premises, self.grounder.budget, spares, 0)
     }
 }
 

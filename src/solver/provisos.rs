@@ -3,7 +3,7 @@
 //! An assignment counts as a world only if it meets every proviso, and there is no world only if there is no assignment
 //! at all. In between, the session starts again with more stand-ins, and in the end refuses.
 
-use super::circuit::Lit;
+use super::circuit::{Circuit, Lit};
 use super::crowds::Proviso;
 use super::session::{Premises, Recipe, STAND_INS, Session};
 use crate::diagnostic::{Code, Diagnostic};
@@ -84,7 +84,8 @@ impl Session<'_> {
             goals: Vec::new(),
             obeys_packs: *obeys_packs,
         };
-        let mut session = Self::attempt(self.grounder.graph, &premises, self.grounder.budget, 0, attempt + 1)?;
+        let mut session =
+            Self::attempt(Circuit::new(), self.grounder.graph, &premises, self.grounder.budget, 0, attempt + 1)?;
         session.suppositions = std::mem::take(&mut self.suppositions);
         session.grounder.environment = std::mem::take(&mut self.grounder.environment);
         *self = session;

@@ -138,7 +138,7 @@ impl Grounder<'_> {
                 }
                 None => self.only(ends, &Symbolic::constant(start), step),
             };
-            branches.push((is_start, value));
+            branches.push((is_start, self.ruled(start, step.relation, value)?));
         }
         self.select(branches)
     }

@@ -9,7 +9,7 @@ use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
 use super::counting::{Totals, totals};
 use super::edges::{Edges, is_over_units, unit_premises};
-use super::open::{Beyond, FIRST_SPARES};
+use super::quantified::Prover;
 use super::units::{Bindings, Population, Survey};
 use super::world::{Evaluator, World};
 use super::{Environment, Gap, Grounder};
@@ -24,6 +24,8 @@ use crate::values::{Edge, Value};
 
 /// How many worlds are kept to settle later goals without the solver.
 const WORLDS_KEPT: usize = 64;
+/// How many unnamed things an open world is first tried with.
+pub(super) const FIRST_SPARES: usize = 1;
 
 /// What a session takes for granted, and what else it must be ready to speak of.
 #[derive(Clone)]
@@ -115,6 +117,16 @@ struct Witness {
     world: Option<(usize, Rc<World>)>,
 }
 
+/// What a session turns to when its own small worlds have none for a goal.
+#[derive(Default)]
+pub(super) struct Beyond<'g> {
+    pub prover: Option<Prover<'g>>,
+    /// The same premises, by their number of spare things.
+    pub larger: FxHashMap<usize, Session<'g>>,
+    /// Only a quick proof is wanted, and no world.
+    pub is_hasty: bool,
+}
+
 pub(crate) struct Session<'g> {
     pub(super) grounder: Grounder<'g>,
     pub(super) backend: Backend,
@@ -135,21 +147,13 @@ pub(crate) struct Session<'g> {
 impl<'g> Session<'g> {
     pub fn new(graph: &'g Graph, premises: &Premises, budget: &'g Budget) -> Result<Self, Halt> {
         let beyond = graph.is_open_world().then(Beyond::default);
-        Ok(Self { beyond, ..Self::with_spares(graph, premises, budget, FIRST_SPARES)? })
+        Ok(Self { beyond, ..Self::attempt(Circuit::new(), graph, premises, budget, FIRST_SPARES, 0)? })
     }
 
-    /// An open world gets at most `spares` unnamed things.
-    pub(super) fn with_spares(
-        graph: &'g Graph,
-        premises: &Premises,
-        budget: &'g Budget,
-        spares: usize,
-    ) -> Result<Self, Halt> {
-        Self::attempt(graph, premises, budget, spares, 0)
-    }
-
+    /// Adds a world to a circuit. An open world gets at most `spares` unnamed things.
     /// Each attempt takes more members of units one by one.
     pub(super) fn attempt(
+        mut circuit: Circuit,
         graph: &'g Graph,
         premises: &Premises,
         budget: &'g Budget,
@@ -160,7 +164,6 @@ impl<'g> Session<'g> {
         let laws = graph.laws.iter().map(|law| (0, law));
         let claims: Vec<_> = claims.map(|claim| (claim.line, &claim.formula)).chain(laws).collect();
         let in_force = |line: usize| premises.has(line);
-        let mut circuit = Circuit::new();
         let population = match &graph.schema.units {
             Some(units) => Some(Population::new(
                 (graph, units),
@@ -179,6 +182,7 @@ impl<'g> Session<'g> {
             edges: Edges::default(),
             population,
             things: Vec::new(),
+            ruled: Default::default(),
             environment: Environment::default(),
             reservations: Default::default(),
             gaps: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::Once;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use z3::ast::{Bool, Int as Integer};
@@ -235,6 +235,7 @@ impl Smt {
         let switches: Vec<Bool> = goals.iter().map(|&goal| self.switch(goal, circuit)).collect();
         limit_time(budget.time_left()?.min(time));
         let solver = self.solver();
+        let started = Instant::now();
         let model = match solver.check_assumptions(&switches) {
             SatResult::Unsat => return Ok(Outcome::Impossible),
             SatResult::Sat => solver.get_model().ok_or_else(|| gave_up("it found a world but no model", budget))?,
@@ -244,6 +245,8 @@ impl Smt {
                 (self.solver, self.is_general, self.asserted) = (None, false, 0);
                 budget.time_left()?;
                 return match gave_up(&reason, budget) {
+                    // Stopped amid arithmetic, Z3 blames the arithmetic.
+                    Halt::Limit(Code::LimitSolver, _) if started.elapsed() >= time => Ok(Outcome::TooHard),
                     Halt::Limit(Code::LimitTime, _) => Ok(Outcome::TooHard),
                     halt => Err(halt),
                 };

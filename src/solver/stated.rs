@@ -11,7 +11,7 @@ use crate::values::Value;
 impl World {
     /// The world in which just these edges hold.
     pub fn of_facts(edges: Closure) -> Self {
-        Self { edges, census: None, things: Vec::new() }
+        Self { edges, census: None, things: Vec::new(), ruled: Default::default() }
     }
 }
 

@@ -1,6 +1,9 @@
 //! One concrete world, and a plain evaluator of formulas in it. Every world that the solver finds is replayed here.
 
+use std::cell::RefCell;
+
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::circuit::Assignment;
 use super::edges::{rule_strata, unit_premises};
@@ -21,6 +24,8 @@ pub(crate) struct World {
     pub census: Option<Census>,
     /// All the things of an open world.
     pub things: Vec<Value>,
+    /// What a policy's clauses have been found to give.
+    pub(super) ruled: RefCell<FxHashMap<(RelationId, Value), Option<Value>>>,
 }
 
 impl World {
@@ -50,7 +55,7 @@ impl World {
         }
         rule_strata(graph).try_for_each(|stratum| edges.saturate(stratum, None, graph, grounder.budget))?;
         let things = grounder.things.iter().filter(|&&(_, is_there)| assignment.holds(is_there));
-        Ok(Self { edges, census, things: things.map(|&(thing, _)| thing).collect() })
+        Ok(Self { edges, census, things: things.map(|&(thing, _)| thing).collect(), ruled: RefCell::default() })
     }
 }
 
@@ -210,7 +215,11 @@ impl Evaluator<'_> {
             Term::Missing => None,
             Term::Variable(slot) => return Ok(self.resolved(self.environment.get(*slot))),
             Term::Path(subject, step) => {
-                let values = self.value(subject)?.map(|subject| self.neighbours(subject, *step)).unwrap_or_default();
+                let Some(subject) = self.value(subject)? else { return Ok(None) };
+                if let Some(ruled) = self.ruled(subject, step.relation)? {
+                    return Ok(Some(ruled));
+                }
+                let values = self.neighbours(subject, *step);
                 return Ok(graph.agreed_value(&values).or_else(|| self.environment.pick(&values)));
             }
             Term::Individual(root, steps) => {
@@ -270,6 +279,18 @@ impl Evaluator<'_> {
             Term::Modal(modal) => return self.environment.modal(modal),
         };
         Ok(number.map(Value::Number))
+    }
+
+    /// What a policy's clauses make of a subject's value, if they decide it.
+    fn ruled(&mut self, subject: Value, relation: RelationId) -> Result<Option<Value>, Halt> {
+        let Some(ruling) = self.graph.ruling(subject, relation) else { return Ok(None) };
+        if let Some(&value) = self.world.ruled.borrow().get(&(relation, subject)) {
+            return Ok(value);
+        }
+        self.environment.set(ruling.slot, subject);
+        let value = self.value(&ruling.value)?;
+        self.world.ruled.borrow_mut().insert((relation, subject), value);
+        Ok(value)
     }
 
     fn folded(&self, fold: Fold, items: &[Option<Value>]) -> Result<Option<Value>, Halt> {

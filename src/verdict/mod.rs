@@ -4,6 +4,7 @@
 
 #[cfg(feature = "reasoning")]
 pub(crate) mod absence;
+mod audit;
 pub(crate) mod board;
 mod check;
 mod decide;
@@ -15,9 +16,11 @@ mod grounds;
 mod inspect;
 mod picture;
 mod places;
+mod policy;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::audit::audit;
 pub(crate) use self::check::{check, check_then};
 pub(crate) use self::difference::diff;
 pub(crate) use self::doubt::DoubtKind;
@@ -26,6 +29,7 @@ pub(crate) use self::explain::worlds::MOST_EDGES_SHOWN;
 pub(crate) use self::grounds::Trials;
 pub(crate) use self::inspect::{derived_edges, explain_triple, read_back, smt2};
 pub use self::picture::{NodeKind, Picture, PictureEdge, PictureNode};
+pub use self::policy::{Citation, MissingFact, TurningPoint};
 use crate::diagnostic::{Diagnostic, Status};
 
 /// How much a verdict explains. The status and the answer are the same at every level.
@@ -64,6 +68,15 @@ pub struct Verdict {
     /// All that an `assumed` answer takes for granted: the packs' defaults, and the doubts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defaults: Vec<Reason>,
+    /// The clauses of a policy behind the values that the question reads, each after those that it builds on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clauses: Vec<Citation>,
+    /// A smallest set of facts that would settle an open question, whatever they turn out to be.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_facts: Vec<MissingFact>,
+    /// Conditions on those facts, each of which is enough for an answer. There may be others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub turning_points: Vec<TurningPoint>,
     /// How each option fared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<OptionOutcome>,
@@ -85,6 +98,9 @@ impl Verdict {
             grounds: Vec::new(),
             doubts: Vec::new(),
             defaults: Vec::new(),
+            clauses: Vec::new(),
+            missing_facts: Vec::new(),
+            turning_points: Vec::new(),
             options: Vec::new(),
             worlds: Vec::new(),
             picture: None,

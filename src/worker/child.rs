@@ -94,6 +94,7 @@ fn work(queue: Receiver<String>, mut output: impl Write) -> anyhow::Result<()> {
             (job::ReadRules::NAME, job) => answer::<job::ReadRules>(job, &checker),
             (job::Smt2::NAME, job) => answer::<job::Smt2>(job, &checker),
             (job::FillBoard::NAME, job) => answer::<job::FillBoard>(job, &checker),
+            (job::Audit::NAME, job) => answer::<job::Audit>(job, &checker),
             (job::Derive::NAME, job) => answer::<job::Derive>(job, &checker),
             (name, _) => bail!("there is no job {name:?}"),
         }?;

@@ -162,3 +162,21 @@ impl Job for FillBoard {
         Err(why.message)
     }
 }
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Audit {
+    pub pack: String,
+}
+
+impl Job for Audit {
+    const NAME: &str = "audit";
+    type Output = Vec<Diagnostic>;
+
+    fn run(self, checker: &Checker) -> Vec<Diagnostic> {
+        checker.audit(&self.pack)
+    }
+
+    fn stopped(why: Diagnostic) -> Vec<Diagnostic> {
+        vec![why]
+    }
+}

@@ -142,6 +142,10 @@ impl CheckRunner {
         self.run_blocking(job::FillBoard { graph: graph.to_owned(), time_ms, with_causes })
     }
 
+    pub fn audit_blocking(&self, pack: &str) -> Vec<Diagnostic> {
+        self.run_blocking(job::Audit { pack: pack.to_owned() })
+    }
+
     pub fn smt2_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
         self.run_blocking(job::Smt2 { graph: graph.to_owned() })
     }

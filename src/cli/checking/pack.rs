@@ -9,11 +9,11 @@ use super::print_json;
 use crate::cli::checker_args::CheckerArgs;
 use crate::packs::Pack;
 use crate::packs::format::TestCase;
-use crate::text::visible;
+use crate::text::{counted, visible};
 use crate::values::names::fold;
 use crate::view::{self};
 use crate::worker::CheckRunner;
-use crate::{Checker, Detail, Severity, Verdict, syntax};
+use crate::{Checker, Detail, Severity, Status, Verdict, syntax};
 
 const STARTER: [(&str, &str); 3] = [
     ("pack.toml", include_str!("starter/pack.toml")),
@@ -25,8 +25,14 @@ const STARTER: [(&str, &str); 3] = [
 pub(in crate::cli) enum Command {
     /// Write a small working pack, named after its folder
     New { folder: PathBuf },
-    /// Check a pack, and run its tests and its prompt's examples
-    Test(Chosen),
+    /// Check a pack, run its tests and its prompt's examples, and look for gaps and clashes in its clauses
+    Test {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Fail on a warning too
+        #[arg(long)]
+        strict: bool,
+    },
     /// List the packs that `use` can find
     List {
         /// Print the list as JSON
@@ -70,7 +76,7 @@ impl Chosen {
 pub(super) fn run(command: &Command) -> anyhow::Result<bool> {
     match command {
         Command::New { folder } => new(folder).map(|()| true),
-        Command::Test(chosen) => test(chosen),
+        Command::Test { chosen, strict } => test(chosen, *strict),
         Command::List { json, checker } => list(&checker.build(Some(Path::new(".")))?.checker, *json).map(|()| true),
         Command::Show(chosen) => {
             let (checker, names) = chosen.load()?;
@@ -125,10 +131,10 @@ fn list(checker: &Checker, as_json: bool) -> anyhow::Result<()> {
     Ok(view::print(&visible(&text))?)
 }
 
-fn test(chosen: &Chosen) -> anyhow::Result<bool> {
+fn test(chosen: &Chosen, is_strict: bool) -> anyhow::Result<bool> {
     let (checker, names) = chosen.load()?;
     let runner = CheckRunner::isolated(checker.clone());
-    let (mut passed, mut failed) = (0, 0);
+    let (mut passed, mut failed, mut warnings) = (0, 0, 0);
     let mut text = String::new();
     for name in &names {
         let loaded = crate::graph::validate_pack(checker.packs(), name)
@@ -165,9 +171,23 @@ fn test(chosen: &Chosen) -> anyhow::Result<bool> {
             }
             *if fault.is_none() { &mut passed } else { &mut failed } += 1;
         }
+        for finding in runner.audit_blocking(name) {
+            // A limit is no fault of the pack's, but what it hides is not known to be sound.
+            let is_error = finding.status().is_some_and(|status| status != Status::Unknown);
+            let (label, tally) = if is_error { ("error", &mut failed) } else { ("warning", &mut warnings) };
+            let unfinished = if finding.status() == Some(Status::Unknown) {
+                "the search for gaps and clashes stopped: "
+            } else {
+                ""
+            };
+            writeln!(text, "{label}[{}]: {unfinished}{}", finding.code, visible(&finding.message))?;
+            finding.fix.iter().try_for_each(|fix| writeln!(text, "  fix: {}", visible(fix)))?;
+            *tally += 1;
+        }
     }
-    view::print(&format!("{text}{passed} passed, {failed} failed\n"))?;
-    Ok(failed == 0)
+    let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings, "warning")) };
+    view::print(&format!("{text}{passed} passed, {failed} failed{warned}\n"))?;
+    Ok(failed == 0 && !(is_strict && warnings > 0))
 }
 
 /// A test's graph may leave out `use`. It goes last, so that the lines keep their numbers.

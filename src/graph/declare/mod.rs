@@ -7,6 +7,7 @@
 mod introduce;
 mod near_misses;
 mod open;
+mod policy;
 mod relations;
 mod traits;
 mod types;
@@ -113,6 +114,7 @@ impl Declarer<'_, '_> {
         if self.graph.is_open_world() {
             return self.declare_open(statements, &all);
         }
+        self.name_truths();
         self.declare_aliases(&all);
         self.declare_traits(statements, &all);
         self.declare_types(&all);
@@ -136,6 +138,8 @@ impl Declarer<'_, '_> {
             let outcome = self.check_traits_are_settled(declaration);
             self.reporter.note(outcome);
         }
+        let outcome = self.declare_fields(&all);
+        self.reporter.note(outcome);
         self.classify_relations(statements);
     }
 

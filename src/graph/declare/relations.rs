@@ -72,16 +72,18 @@ impl Declarer<'_, '_> {
         if subjects.is_empty() {
             return Ok(());
         }
+        // A policy's facts have their values from the pack, which a line can only narrow.
+        if self.graph.schema.fields.contains_key(&step.relation) {
+            self.admit(spec.domain, subjects, declaration.line);
+            return Ok(());
+        }
         let needs_no_list = || {
             let are_things = subjects.iter().all(|subject| subject.thing().is_some());
             spec.pack.is_none()
                 || (are_things && spec.range.is_none() && self.graph.schema.only_compares(step.relation))
         };
         let may_be_wide = choice != Choice::Any && needs_no_list();
-        let domain = match self.wide_range(set)?.filter(|_| may_be_wide) {
-            Some(steps) => Domain::Steps(steps),
-            None => Domain::Values(Rc::new(self.spelt_set(set)?.into_iter().collect())),
-        };
+        let domain = self.domain(set, may_be_wide)?;
         if let Domain::Values(values) = &domain {
             self.work.spend(subjects.len().saturating_mul(values.len()), set.span)?;
             self.admit(spec.inferred_ends().1, values.iter().copied(), declaration.line);
@@ -97,6 +99,13 @@ impl Declarer<'_, '_> {
             subjects.into_iter().map(|subject| (subject, Row { domain: domain.clone(), line: declaration.line })),
         );
         Ok(())
+    }
+
+    pub(super) fn domain(&mut self, set: &Expr, may_be_wide: bool) -> Outcome<Domain> {
+        Ok(match self.wide_range(set)?.filter(|_| may_be_wide) {
+            Some(steps) => Domain::Steps(steps),
+            None => Domain::Values(Rc::new(self.spelt_set(set)?.into_iter().collect())),
+        })
     }
 
     fn wide_range(&mut self, set: &Expr) -> Outcome<Option<Steps>> {
@@ -123,7 +132,9 @@ impl Declarer<'_, '_> {
         let relation = &self.graph.relations[step.relation];
         let spec = Arc::clone(&relation.spec);
         let is_local = spec.pack.is_none();
-        if !takes_facts(&spec) || (is_local && !relation.rows.is_empty()) {
+        let is_chosen =
+            (is_local && !relation.rows.is_empty()) || self.graph.schema.fields.contains_key(&step.relation);
+        if !takes_facts(&spec) || is_chosen {
             return Ok(());
         }
         let (subjects, objects) = step.orient(self.spelt_values(subject)?, self.spelt_values(object)?);

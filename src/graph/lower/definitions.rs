@@ -134,6 +134,6 @@ impl Lowerer<'_, '_> {
     }
 }
 
-fn in_pack(fault: Diagnostic, origin: &Origin) -> PackError {
+pub(super) fn in_pack(fault: Diagnostic, origin: &Origin) -> PackError {
     PackError { fix: fault.fix, ..origin.error(fault.message) }
 }

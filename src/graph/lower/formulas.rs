@@ -52,10 +52,9 @@ impl Lowerer<'_, '_> {
             }
             Kind::Choice(choice, list)
                 if matches!(list.kind, Kind::List(_))
-                    && list
-                        .children()
-                        .iter()
-                        .all(|item| sort_of(item) == Sort::Formula || self.may_be_proposition(item)) =>
+                    && list.children().iter().all(|item| {
+                        sort_of(item) == Sort::Formula || self.may_be_proposition(item) || self.is_yes_or_no(item)
+                    }) =>
             {
                 let parts = list.children().into_iter().map(|item| self.formula(item)).collect::<Outcome<_>>()?;
                 how_many(*choice, parts).map_or_else(|| mismatch(expr, "a formula"), Ok)?
@@ -89,6 +88,7 @@ impl Lowerer<'_, '_> {
             Kind::Name(name) if name.eq_ignore_ascii_case("true") || name.eq_ignore_ascii_case("false") => {
                 Formula::Constant(name.len() == 4)
             }
+            Kind::Path(..) if self.is_yes_or_no(expr) => self.is_yes(expr)?,
             Kind::Name(name) if self.may_be_proposition(expr) => self.proposition(name, expr.span),
             _ => return mismatch(expr, "something true or false"),
         })

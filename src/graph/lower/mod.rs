@@ -10,6 +10,7 @@ mod crowds;
 mod definitions;
 mod formulas;
 mod open;
+mod policy;
 mod question;
 mod sets;
 mod terms;
@@ -79,7 +80,7 @@ pub(super) fn lower<'a>(
         Lowerer { graph, context: Context::default(), modals: 0, open_slots: FxHashSet::default(), work, reporter };
     lowerer.lower_claims(statements, &declaring_lines);
     lowerer.lower_question(statements);
-    let pack_fault = lowerer.lower_pack_formulas().err();
+    let pack_fault = lowerer.lower_rulings().and_then(|()| lowerer.lower_pack_formulas()).err();
     if lowerer.graph.is_open_world() {
         lowerer.finish_open_world(statements);
     }
@@ -96,6 +97,7 @@ pub(super) fn lower_packs<'a>(
     let mut lowerer =
         Lowerer { graph, context: Context::default(), modals: 0, open_slots: FxHashSet::default(), work, reporter };
     lowerer.check_pack_definitions()?;
+    lowerer.lower_rulings()?;
     lowerer.lower_pack_formulas()?;
     let definitions = lowerer.lower_pack_definitions()?;
     Ok((lowerer.graph, definitions))

@@ -146,11 +146,13 @@ impl Lowerer<'_, '_> {
             return error(Code::TypeMismatch, span, "with any number of unnamed things, worlds cannot be counted", fix);
         }
         let has_unnamed = named.is_empty() && self.graph.schema.units.is_some();
-        if has_unnamed || named.iter().any(|&relation| !self.graph.spec(relation).is_stored()) {
+        let is_chosen =
+            |&relation: &RelationId| self.graph.spec(relation).is_stored() && !self.graph.is_computed(relation);
+        if has_unnamed || !named.iter().all(is_chosen) {
             let message = "worlds can be told apart only on declared relations, not on formulas or unnamed individuals";
             return error(Code::TypeMismatch, span, message, "name relations that `one of` or `any of` declares");
         }
-        let all = (0..self.graph.relations.len()).filter(|&relation| self.graph.spec(relation).is_stored());
+        let all = (0..self.graph.relations.len()).filter(is_chosen);
         Ok(if named.is_empty() { all.collect() } else { named })
     }
 
@@ -190,7 +192,12 @@ impl Lowerer<'_, '_> {
     /// Whether a step leads to at most one value, so that a path may follow it.
     pub(super) fn is_functional(&self, step: Step) -> bool {
         let relation = &self.graph.relations[step.relation];
-        relation.spec.is_stored() && if step.backwards { relation.distinct } else { relation.single_valued }
+        relation.spec.is_stored()
+            && if step.backwards {
+                relation.distinct && !self.graph.is_computed(step.relation)
+            } else {
+                relation.single_valued
+            }
     }
 
     pub(super) fn path(&mut self, subject: Term, step: Step, span: Span) -> Outcome<Term> {

@@ -124,6 +124,9 @@ impl Lowerer<'_, '_> {
         let forwards = Step::forwards(step.relation);
         match (&spec.meaning, &object) {
             (Meaning::Defined(_), _) => self.expand(step.relation, &[subject, object], span),
+            _ if self.graph.is_computed(step.relation) => {
+                Ok(Formula::Compare(Comparison::Equal, Term::Path(subject.into(), forwards), object))
+            }
             // In `(Ann, day, Bo.day + 1)` the sum stands for the day at that place.
             (_, Term::Arithmetic(..)) if self.is_functional(forwards) => {
                 Ok(Formula::Compare(Comparison::Equal, Term::Path(subject.into(), forwards), object))
@@ -189,7 +192,7 @@ impl Lowerer<'_, '_> {
         }
         let distinct = |this: &mut Self, item: &Expr| {
             let (name, step) = this.named_step(item)?;
-            if step.backwards || !this.graph.spec(step.relation).is_stored() {
+            if step.backwards || !this.graph.spec(step.relation).is_stored() || this.graph.is_computed(step.relation) {
                 let message = format!("`{name}` is not a declared relation, so it cannot be distinct");
                 let fix = "count its edges instead";
                 return error(Code::TypeMismatch, item.span, message, fix);
@@ -231,7 +234,11 @@ impl Lowerer<'_, '_> {
     /// The named values that a step leads to.
     pub(super) fn neighbours(&mut self, from: Term, step: Step, span: Span) -> Outcome<Set> {
         let spec = self.graph.spec(step.relation);
-        if !matches!(spec.meaning, Meaning::Defined(_)) {
+        let is_computed = self.graph.is_computed(step.relation);
+        if is_computed && !step.backwards {
+            return Ok(Set::Single(Term::Path(from.into(), step).into()));
+        }
+        if !is_computed && !matches!(spec.meaning, Meaning::Defined(_)) {
             return Ok(Set::Neighbours(from.into(), step));
         }
         let candidates = self.candidates(step.orient(spec.domain, spec.range).1);
@@ -253,6 +260,7 @@ impl Lowerer<'_, '_> {
             .and_then(|subject| rows.get(&subject))
             .is_some_and(|row| matches!(row.domain, Domain::Steps(_)));
         let has_one_value = is_wide
+            || self.graph.schema.fields.contains_key(&step.relation)
             || matches!(spec.meaning, Meaning::Attribute { .. })
             || (self.is_functional(step) && spec.pack.is_none());
         if has_one_value && !step.backwards && choice != Choice::Only {

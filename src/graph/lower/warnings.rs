@@ -87,10 +87,24 @@ impl Lowerer<'_, '_> {
         let object = object.map(|object| graph.counts_as(object).filter(|_| graph.is_spelt(object)).unwrap_or(object));
         let relation = &graph.relations[step.relation];
         let Some((_, first)) = relation.rows.first() else { return };
+        let name = &relation.spec.name;
+        if let Some(field) = graph.schema.fields.get(&step.relation) {
+            // Clauses may give an amount that lies between the steps of its range, or beyond them.
+            let is_outside =
+                |&object: &Value| !first.domain.contains(object) && (!field.is_computed || object.thing().is_some());
+            let Some(object) = object.filter(is_outside) else { return };
+            let allowed = graph.describe_domain(&first.domain);
+            let message = format!("no {name} can be {}: the pack allows {allowed}", graph.name(object));
+            return self.warn(
+                Code::OutOfRange,
+                span,
+                message,
+                "correct the value, or give the pack's `values` more room or more digits",
+            );
+        }
         if !self.is_on_its_line() || relation.spec.pack.is_some() {
             return;
         }
-        let name = &relation.spec.name;
         let (message, row) = match (subject.map(|subject| (subject, relation.rows.get(&subject))), object) {
             (Some((subject, None)), _) => {
                 let backwards = object

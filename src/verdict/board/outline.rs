@@ -25,7 +25,12 @@ pub(super) struct Square {
 pub(super) fn outline(graph: &Graph) -> (Board, Vec<Square>) {
     let (mut board, mut squares) = (Board::default(), Vec::new());
     let stated = stated_edges(graph);
-    for (id, relation) in graph.relations.iter().enumerate().filter(|(_, relation)| !relation.rows.is_empty()) {
+    for (id, relation) in graph
+        .relations
+        .iter()
+        .enumerate()
+        .filter(|(id, relation)| !relation.rows.is_empty() && !graph.schema.fields.contains_key(id))
+    {
         let columns = match columns(graph, id) {
             Some(columns) if squares.len() + columns.len() * relation.rows.len() <= MOST_CELLS => columns,
             _ => {

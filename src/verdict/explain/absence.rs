@@ -38,7 +38,7 @@ pub(super) fn warning(encoded: &mut EncodedGraph, decision: &Decision) -> Result
 }
 
 /// The formulas to which the answer is `no`.
-fn denied(query: &Query, settled: &Settled) -> Vec<Formula> {
+pub(super) fn denied(query: &Query, settled: &Settled) -> Vec<Formula> {
     match (query, settled) {
         (Query::List(queries), Settled::List(parts)) => {
             queries.iter().zip(parts).flat_map(|(query, part)| denied(query, part)).collect()

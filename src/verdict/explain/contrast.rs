@@ -138,6 +138,10 @@ impl OtherLines<'_, '_> {
         }
         let row = subject.constant().and_then(|subject| graph.relations[relation].rows.get(&subject));
         let outside = row.filter(|row| object.constant().is_some_and(|value| !row.domain.contains(value)));
-        Ok(outside.map(|row| (said, format!("line {} allows only {}", row.line, graph.describe_domain(&row.domain)))))
+        let source = |line| {
+            if graph.schema.fields.contains_key(&relation) { "the pack".to_owned() } else { format!("line {line}") }
+        };
+        Ok(outside
+            .map(|row| (said, format!("{} allows only {}", source(row.line), graph.describe_domain(&row.domain)))))
     }
 }

@@ -4,22 +4,27 @@
 //! left. They are written to the verdict as they are found, so a limit that cuts one short keeps what came before.
 
 mod absence;
+mod clauses;
 mod conflict;
 mod contrast;
 pub(super) mod derivation;
 pub(super) mod drawing;
+pub(super) mod fields;
 mod linkage;
+mod missing;
 mod modals;
 mod open;
 pub(super) mod paraphrase;
 mod reasons;
 mod totals;
 mod uncertainty;
+mod unstated;
 mod violations;
 mod warnings;
 pub(super) mod wording;
 pub(super) mod worlds;
 
+use self::clauses::Trace;
 use self::conflict::Conflicts;
 use self::wording::Wording;
 use self::worlds::{Scope, describe_world};
@@ -74,13 +79,22 @@ impl<'g> Explainer<'g> {
                 self.verdict.diagnostics = open::errors(&self.encoded.session, &self.wording, decision)
             }
         }
+        let mut trace = Trace::default();
         if let Some(decision) = outcome.decision() {
+            if !self.graph.rulings.is_empty() {
+                self.extra(|this| Trace::of(&mut this.encoded.session, decision.question).map(|found| trace = found))?;
+            }
             self.extra(|this| this.give_reasons(decision))?;
+            // The clauses go between the lines and the conclusion.
+            let last = self.verdict.reasons.len().saturating_sub(1);
+            self.verdict.reasons.splice(last..last, trace.reasons());
+            self.verdict.clauses.clone_from(&trace.citations);
         }
         self.extra(|Self { encoded, wording, verdict, .. }| {
             encoded.session.suppositions.clear();
             if let Outcome::Proved(decision) = outcome {
                 verdict.diagnostics.extend(absence::warning(encoded, decision)?);
+                verdict.diagnostics.extend(unstated::warning(encoded, decision)?);
             }
             warnings::report(encoded, wording, &mut verdict.diagnostics)?;
             Conflicts::new(encoded, wording).report_violations(verdict)
@@ -89,6 +103,14 @@ impl<'g> Explainer<'g> {
             self.extra(|Self { encoded, wording, verdict, .. }| {
                 drawing::draw(encoded, wording, outcome.decision(), verdict)
             })?;
+        }
+        if let Outcome::Open(decision) | Outcome::Proved(decision) = outcome {
+            // The leftovers of time are too little for these. Under a policy they are the point, and get the most.
+            self.encoded.budget.restore();
+            if self.graph.rulings.is_empty() {
+                self.encoded.budget.halve();
+            }
+            self.extra(|this| this.name_missing_facts(decision, &trace))?;
         }
         Ok(())
     }

@@ -20,7 +20,8 @@ impl Explainer<'_> {
                     self.explain_truth(formula, written, line)?
                 }
                 ModalKind::Could(formula) if !Part::Formula(formula).has_modal() => {
-                    if self.show_world(&[formula], &format!("A world that decides {written}"))?.is_none() {
+                    let shown = self.show_world(&[formula], &format!("A world that decides {written}"))?;
+                    if shown.is_none() {
                         self.cite_forcing(&formula.clone().negated())?;
                     }
                 }

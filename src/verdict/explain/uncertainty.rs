@@ -1,6 +1,8 @@
 //! Says what an open answer could be, and what would settle it.
 
 use super::Explainer;
+use super::fields::amount;
+use super::missing::has_only_named_things;
 use crate::graph::ir::{Formula, Noun, Query, Set, Tally, Term};
 use crate::graph::written::Referent;
 use crate::limits::Halt;
@@ -75,20 +77,23 @@ impl Explainer<'_> {
         };
         self.add_world(&second, &format!("{phrase} is {}", self.wording.value(other)))?;
 
-        let range = match (
-            value.and_then(Value::number),
-            self.encoded.session.bound(Comparison::Less, term)?,
-            self.encoded.session.bound(Comparison::Greater, term)?,
-        ) {
-            (Some(_), Bound::Reached(least), Bound::Reached(most)) if least != most => {
-                format!("ranges from {} to {}", self.graph.name(least), self.graph.name(most))
+        let session = &mut self.encoded.session;
+        let bounds = match value.filter(|value| value.thing().is_none()) {
+            Some(_) => (session.bound(Comparison::Less, term)?, session.bound(Comparison::Greater, term)?),
+            None => (Bound::Absent, Bound::Absent),
+        };
+        let shown = |value| match term {
+            Term::Path(_, step) => amount(self.graph, step.relation, value),
+            _ => self.graph.name(value),
+        };
+        let range = match bounds {
+            (Bound::Reached(least), Bound::Reached(most)) if least != most => {
+                format!("ranges from {} to {}", shown(least), shown(most))
             }
-            (Some(_), Bound::Reached(least), Bound::Endless) => {
-                format!("is at least {}, with no upper bound found", self.graph.name(least))
+            (Bound::Reached(least), Bound::Endless) => {
+                format!("is at least {}, with no upper bound found", shown(least))
             }
-            (Some(_), Bound::Endless, Bound::Reached(most)) => {
-                format!("is at most {}, with no lower bound found", self.graph.name(most))
-            }
+            (Bound::Endless, Bound::Reached(most)) => format!("is at most {}, with no lower bound found", shown(most)),
             _ => format!("could be {} or {}", self.wording.value(value), self.wording.value(other)),
         };
         let unsaid = self.unsaid(details, &first, &is_same)?;
@@ -102,6 +107,10 @@ impl Explainer<'_> {
     fn details(&mut self, asked: &Term) -> Result<Vec<(Term, String)>, Halt> {
         let graph = self.graph;
         let mut details = Vec::new();
+        // There `missing` names them, and with their turning points.
+        if has_only_named_things(graph) {
+            return Ok(Vec::new());
+        }
         for (id, relation) in graph.relations.iter().enumerate().filter(|(_, relation)| relation.single_valued) {
             let subjects = relation.rows.keys().take(MOST_DETAILS);
             details.extend(

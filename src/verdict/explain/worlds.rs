@@ -10,7 +10,7 @@ use crate::limits::Halt;
 use crate::packs::schema::{Kind, RelationSpec};
 use crate::solver::{self, Session};
 use crate::text::join_words;
-use crate::values::{Edge, RelationId, Value};
+use crate::values::{Edge, RelationId, Step, Value};
 use crate::verdict::World;
 
 pub(crate) const MOST_EDGES_SHOWN: usize = 300;
@@ -78,8 +78,12 @@ pub fn describe_world(
     let is_chosen = |edge: &Edge| {
         !graph.spec(edge.relation).hidden && !stated.contains(edge) && graph.spec(edge.relation).is_stored()
     };
-    let has_wording = |edge: &Edge| wording.referent(edge.subject).is_some();
+    let has_wording = |edge: &Edge| graph.is_open_world() || wording.referent(edge.subject).is_some();
     let mut edges: Vec<Edge> = world.edges.edges().filter(is_chosen).filter(has_wording).collect();
+    for edge in edges.iter_mut().filter(|edge| graph.is_computed(edge.relation)) {
+        let value = Term::Path(Term::Constant(edge.subject).into(), Step::forwards(edge.relation));
+        edge.object = session.evaluator(world).value(&value)?.unwrap_or(edge.object);
+    }
 
     let named = graph.schema.units.iter().flat_map(|units| &*graph.relations[units.members].members).copied();
     let everyone: Vec<Value> = named.chain(wording.unnamed.keys().copied()).collect();

@@ -71,6 +71,13 @@ fn unnamed_people_are_people() {
 }
 
 #[test]
+fn policies_decide_by_their_clauses_and_name_what_is_missing() {
+    let mut packs = Packs::new();
+    packs.add_text(include_str!("cases/library.toml")).unwrap();
+    run_cases_with(&Checker::new().with_packs(packs), include_str!("cases/policies.txt"));
+}
+
+#[test]
 fn an_unknown_truth_shows_its_two_worlds() {
     let verdict = Checker::new().check("(lamp, state, one of [lit, dark])\nask truth(lamp, state, lit)");
     let shown: Vec<_> = verdict.worlds.iter().map(|world| (world.title.as_str(), world.edges[0][2].as_str())).collect();

@@ -5,5 +5,6 @@ mod commands;
 mod language;
 mod limits;
 mod packs;
+mod policies;
 mod properties;
 mod validate;

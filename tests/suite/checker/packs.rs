@@ -54,8 +54,8 @@ fn a_fault_has_its_line_and_a_fix() {
 
 #[test]
 fn a_newer_format_is_refused() {
-    let fault = Packs::new().add_text("format = 2\nname = \"own\"\nnovelty = true\n").unwrap_err();
-    assert!(fault.message.contains("formats up to 1"), "{fault}");
+    let fault = Packs::new().add_text("format = 3\nname = \"own\"\nnovelty = true\n").unwrap_err();
+    assert!(fault.message.contains("formats up to 2"), "{fault}");
 }
 
 #[test]

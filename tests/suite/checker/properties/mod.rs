@@ -7,6 +7,7 @@ mod families;
 mod formulas;
 mod logic;
 mod pictures;
+mod policy;
 mod puzzles;
 mod society;
 mod tables;
