@@ -67,7 +67,11 @@ impl<'a> Pairing<'a> {
         self.gather_orders(claim, false, &mut orders);
         let is_reversed = |&(low, high, is_denied): &(&'a Expr, &'a Expr, bool)| {
             let agrees = says(low, high, true, is_denied) || says(high, low, false, is_denied);
-            !agrees && (says(low, high, false, is_denied) || says(high, low, true, is_denied))
+            // A line that has the pair both ways round takes no side.
+            let is_mirror = |other: &(&Expr, &Expr, bool)| (other.0, other.1, other.2) == (high, low, is_denied);
+            !agrees
+                && !orders.iter().any(is_mirror)
+                && (says(low, high, false, is_denied) || says(high, low, true, is_denied))
         };
         // Within a larger denial, or in a contrapositive, the words' own negations cannot be matched with the line's.
         let is_tangled = contains(claim, |kind| {

@@ -172,8 +172,17 @@ impl<'a> Pairing<'a> {
             |used: &&&str| !is_roll || self.places(used, source).count() <= self.spellings.parts(used).len();
         let used: IndexSet<&str> =
             stating().flat_map(|line| &line.mentions.things).filter(is_singled_out).copied().collect();
+        // A whole list denies what it leaves out.
+        let is_whole_list =
+            |line: &&Line<'_>| line.statement.expr().is_some_and(|all| matches!(all.kind, ExprKind::List(_)));
+        let is_denied = |at: usize| {
+            let words = &self.sources[source];
+            words.negates(words.clause_start(at, self.english)..at, self.english) && stating().any(is_whole_list)
+        };
         let is_passed_over = |thing: &&str| {
-            used.iter().any(|other| self.are_fellows(thing, other)) && !self.names_the_rest(source, thing)
+            used.iter().any(|other| self.are_fellows(thing, other))
+                && !self.names_the_rest(source, thing)
+                && self.places(thing, source).next().is_none_or(|at| !is_denied(at))
         };
         let omitted: Vec<&str> = left_out.iter().copied().filter(is_passed_over).collect();
         // A story told in a pack's nouns names many who are beside the point.

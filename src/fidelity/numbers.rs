@@ -19,6 +19,8 @@ struct Scale {
     /// The least and greatest of each declared set of numbers, and of the places in each group.
     spans: Vec<(i64, i64)>,
     sizes: Vec<i64>,
+    /// A number of the text and its place, where a declaration numbers what its sentence lists: 9:00 as 1, 10:30 as 2.
+    places: Vec<(i64, i64)>,
     /// Numbers are places or levels, which no article gives.
     is_ranked: bool,
 }
@@ -38,11 +40,19 @@ impl<'a> Pairing<'a> {
     fn scale(&self) -> Scale {
         let declarations = self.lines.iter().filter(|line| line.declares() && line.claim().is_some());
         let span = |line: &Line<'_>| line.mentions.values().min().zip(line.mentions.values().max());
-        let mut spans: IndexSet<(i64, i64)> = declarations.filter_map(span).collect();
+        let mut spans: IndexSet<(i64, i64)> = declarations.clone().filter_map(span).collect();
         let is_ranked = !spans.is_empty() || self.vocabulary.cues().next().is_some();
         spans.extend(self.groups.iter().filter(|group| group.len() > 1).map(|group| (1, group.len() as i64)));
         let sizes = spans.iter().map(|&(low, high)| high.saturating_sub(low).saturating_add(1)).collect();
-        Scale { spans: spans.into_iter().collect(), sizes, is_ranked }
+        let places = declarations.filter_map(|line| self.numbered_places(line, span(line)?)).flatten().collect();
+        Scale { spans: spans.into_iter().collect(), sizes, places, is_ranked }
+    }
+
+    fn numbered_places(&self, declaration: &Line<'_>, (low, high): (i64, i64)) -> Option<Vec<(i64, i64)>> {
+        let stated = declaration.cites.iter().flat_map(|&index| &self.sources[index].numbers);
+        let listed: Vec<i64> = stated.filter(|stated| stated.in_digits).map(|stated| stated.value).collect();
+        (listed.len() as u64 == high.abs_diff(low).checked_add(1)?)
+            .then(|| listed.into_iter().zip(low..=high).collect())
     }
 
     /// Whether a line's number may be its way of writing one that a source states.
@@ -56,6 +66,7 @@ impl<'a> Pairing<'a> {
         let is_total = stated.is_additional
             && [1, self.mentioned[index].len() as i64].contains(&number.saturating_sub(stated.value));
         stated.may_be(number)
+            || scale.places.contains(&(stated.value, number))
             || self.is_in_run(number, index, stated, scale)
             || (is_multiple && !stated.is_ordinal)
             || is_total
@@ -131,7 +142,17 @@ impl<'a> Pairing<'a> {
                     || self.implies((number, slot), index, scale)
             })
         };
-        let added = line.mentions.numbers.iter().filter(|number| !is_given(number));
+        // A line that goes through a whole scale spells out an "each".
+        let values: IndexSet<i64> = line.mentions.values().collect();
+        let is_gone_through = |number: i64| {
+            let is_whole = |&(low, high): &(i64, i64)| {
+                high.abs_diff(low) > 1
+                    && (low..=high).contains(&number)
+                    && (low..=high).all(|one| values.contains(&one))
+            };
+            !line.declares() && scale.spans.iter().any(is_whole) && line.mentions.things.is_empty()
+        };
+        let added = line.mentions.numbers.iter().filter(|number| !is_given(number) && !is_gone_through(number.0));
         // Alternatives are often worked out, as "not first" is in `[2, 3, 4]`, so they need a number to stand against.
         let is_turned = |index: usize| {
             let (source, rules) = (&self.sources[index], &self.english.rules);
