@@ -86,6 +86,7 @@ pub(super) enum Lexeme {
 }
 
 /// A line's lexemes, and its comment.
+#[derive(Default)]
 pub(super) struct Lexed {
     pub lexemes: Vec<Located<Lexeme>>,
     pub comment: Option<String>,

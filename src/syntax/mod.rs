@@ -151,12 +151,14 @@ pub(crate) fn parse_within(source: &str, nesting_limit: usize) -> Parsed {
             None => Ok(lexed),
         }
     };
-    let lexed: Vec<Result<Lexed, Fault>> = lines(source).map(lex).collect();
+    let mut lexed: Vec<Result<Lexed, Fault>> = lines(source).map(lex).collect();
     let dashes_are_bullets = lexed.iter().flatten().any(|line| statement::starts_with_sure_bullet(&line.lexemes));
 
     let mut parsed = Parsed { dashes_are_bullets, ..Parsed::default() };
     let mut resume_at = 0;
-    for (index, line) in lexed.iter().enumerate() {
+    for index in 0..lexed.len() {
+        // Each line's lexemes make room for the statements that follow.
+        let line = &std::mem::replace(&mut lexed[index], Ok(Lexed::default()));
         let builder = Builder { line: index + 1, nesting_limit };
         let lexemes = match line {
             Ok(Lexed { lexemes, comment, .. }) => {

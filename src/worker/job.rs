@@ -132,14 +132,18 @@ pub(super) struct Derive {
 
 impl Job for Derive {
     const NAME: &str = "derive";
-    type Output = Result<String, Box<Verdict>>;
+    /// The text in pieces, since a JSON string is copied once more as it is read.
+    type Output = Result<Vec<String>, Box<Verdict>>;
 
     fn run(self, checker: &Checker) -> Self::Output {
-        checker.derived_edges(&self.graph)
+        let text = checker.derived_edges(&self.graph)?;
+        let mut lines = text.split_inclusive('\n');
+        let pieces = std::iter::repeat_with(|| lines.by_ref().take(1000).collect::<String>());
+        Ok(pieces.take_while(|piece| !piece.is_empty()).collect())
     }
 
     fn stopped(why: Diagnostic) -> Self::Output {
-        Smt2::stopped(why)
+        Smt2::stopped(why).map(|text| vec![text])
     }
 }
 

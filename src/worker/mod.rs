@@ -134,7 +134,7 @@ impl CheckRunner {
         self.run_blocking(job::Diff { first: first.to_owned(), second: second.to_owned() })
     }
 
-    pub fn derived_edges_blocking(&self, graph: &str) -> Result<String, Box<Verdict>> {
+    pub fn derived_edges_blocking(&self, graph: &str) -> Result<Vec<String>, Box<Verdict>> {
         self.run_blocking(job::Derive { graph: graph.to_owned() })
     }
 

@@ -123,7 +123,7 @@ pub(super) fn diff(args: &DiffArgs) -> anyhow::Result<bool> {
 pub(super) fn derive(args: &DeriveArgs) -> anyhow::Result<bool> {
     let GraphFile { name, text, checker } = GraphFile::open(&args.file, &args.checker)?;
     match CheckRunner::single(checker).derived_edges_blocking(&text) {
-        Ok(edges) => print_plain(&visible(&edges)).map(|()| true),
+        Ok(pieces) => pieces.iter().try_for_each(|piece| print_plain(&visible(piece))).map(|()| true),
         Err(verdict) => Ok(refuse(&name, &text, &verdict)),
     }
 }

@@ -16,34 +16,65 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    /// An `optional` item is nothing at all unless its condition holds.
-    pub fn new(
+    /// Each of the `shadows` is another item under a condition, and else nothing but itself. That takes no choices.
+    pub fn of_units(
         alike: &[(usize, usize)],
-        optional: Vec<(usize, Lit)>,
+        shadows: &FxHashMap<usize, (usize, Lit)>,
         circuit: &mut Circuit,
         budget: &Budget,
     ) -> Result<Self, Halt> {
-        let mut identity = Self::default();
-        for &(earlier, later) in alike {
-            let same = circuit.flag();
-            identity.pairs.extend([((earlier, later), same), ((later, earlier), same)]);
-            identity.others.entry(earlier).or_default().push((later, same, false));
-            identity.others.entry(later).or_default().push((earlier, same, true));
+        let (shadowed, plain): (Vec<_>, Vec<_>) =
+            alike.iter().partition(|(earlier, later)| shadows.contains_key(earlier) || shadows.contains_key(later));
+        let mut identity = Self::free(&plain, circuit);
+        identity.require_transitivity(circuit, budget)?;
+        for (earlier, later) in shadowed {
+            let [left, right] = [earlier, later].map(|item| shadows.get(&item).copied().unwrap_or((item, Lit::TRUE)));
+            let same = circuit.and([left.1, right.1, identity.same(left.0, right.0)]);
+            identity.relate(earlier, later, same);
         }
-        for (&item, others) in &identity.others {
-            budget.limits.check_size(circuit.size + others.len() * others.len())?;
-            identity.firsts.insert(item, circuit.and(others.iter().filter(|other| other.2).map(|other| !other.1)));
-            for (index, &(first, is_first, _)) in others.iter().enumerate() {
-                others[..index].iter().for_each(|&(second, is_second, _)| {
-                    circuit.require_any([!is_first, !is_second, identity.same(first, second)])
-                });
-            }
-        }
+        identity.find_firsts(circuit);
+        Ok(identity)
+    }
+
+    /// An `optional` item is nothing at all unless its condition holds. Transitivity is still to be required.
+    pub fn of_people(alike: &[(usize, usize)], optional: Vec<(usize, Lit)>, circuit: &mut Circuit) -> Self {
+        let mut identity = Self::free(alike, circuit);
+        identity.find_firsts(circuit);
         for (item, is_present) in optional {
             identity.class(item).skip(1).for_each(|(_, same)| circuit.require_any([!same, is_present]));
             identity.firsts.insert(item, circuit.and([identity.is_first(item), is_present]));
         }
-        Ok(identity)
+        identity
+    }
+
+    fn free(alike: &[(usize, usize)], circuit: &mut Circuit) -> Self {
+        let mut identity = Self::default();
+        alike.iter().for_each(|&(earlier, later)| identity.relate(earlier, later, circuit.flag()));
+        identity
+    }
+
+    fn relate(&mut self, earlier: usize, later: usize, same: Lit) {
+        self.pairs.extend([((earlier, later), same), ((later, earlier), same)]);
+        self.others.entry(earlier).or_default().push((later, same, false));
+        self.others.entry(later).or_default().push((earlier, same, true));
+    }
+
+    fn find_firsts(&mut self, circuit: &mut Circuit) {
+        for (&item, others) in &self.others {
+            self.firsts.insert(item, circuit.and(others.iter().filter(|other| other.2).map(|other| !other.1)));
+        }
+    }
+
+    fn require_transitivity(&self, circuit: &mut Circuit, budget: &Budget) -> Result<(), Halt> {
+        for others in self.others.values() {
+            budget.limits.check_size(circuit.size + others.len() * others.len())?;
+            for (index, &(first, is_first, _)) in others.iter().enumerate() {
+                for &(second, is_second, _) in &others[..index] {
+                    circuit.require_any([!is_first, !is_second, self.same(first, second)]);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn same(&self, left: usize, right: usize) -> Lit {
@@ -111,6 +142,31 @@ impl Population<'_> {
                 circuit.require_any([!same, shared]);
             }
         }
+    }
+
+    /// Two who share two units of a forest would close a cycle, so they are one. Then identity is transitive because
+    /// that of units is, which takes a clause for each pair of persons in place of each three.
+    pub(super) fn require_transitivity(&self, circuit: &mut Circuit) -> Result<(), Halt> {
+        let seating = &self.seating;
+        let mut roles = (0..seating.roles.len()).filter(|&role| seating.roles[role].forest);
+        let Some((one, other)) = roles.next().zip(roles.next()) else {
+            return self.people.require_transitivity(circuit, self.budget);
+        };
+        for person in seating.persons().filter(|&person| !self.people.is_settled(person)) {
+            for (unit, shares_one) in seating.units_of(person, one).flat_map(|unit| self.units.class(unit)) {
+                let members = seating.units[unit].members.iter();
+                for &(rival, _) in members.filter(|&&(rival, role)| role == one && rival < person) {
+                    for (own, theirs) in seating.units_of(person, other).zip(seating.units_of(rival, other)) {
+                        let are_there = [person, rival].map(|node| self.is_present(node));
+                        let shares_both = [shares_one, self.units.same(own, theirs), are_there[0], are_there[1]];
+                        let [a, b, c, d] = shares_both.map(|condition| !condition);
+                        circuit.require_any([a, b, c, d, self.people.same(person, rival)]);
+                    }
+                }
+            }
+            self.budget.limits.check_size(circuit.size)?;
+        }
+        Ok(())
     }
 
     pub(super) fn require_places(&self, circuit: &mut Circuit) -> Result<(), Halt> {

@@ -118,12 +118,19 @@ impl<'g> Population<'g> {
         circuit.require(Lit::of(!seating.is_impossible));
         let options: Vec<Lit> = seating.options.iter().map(|_| circuit.flag()).collect();
         let optional = seating.persons().filter_map(|person| Some((person, options[seating.people[person].option?])));
+        let mut shadows = FxHashMap::default();
+        for fork in &seating.forks {
+            for way in fork.ways.iter().filter(|way| way.has_own_unit) {
+                let entered = seating.units_of(fork.end, way.role);
+                shadows.extend(entered.map(|unit| (way.unit, (unit, options[way.option]))));
+            }
+        }
         let mut population = Self {
             graph,
             budget,
             member_type: units.members,
-            people: Identity::new(&seating.alike_people, optional.collect(), circuit, budget)?,
-            units: Identity::new(&seating.alike_units, Vec::new(), circuit, budget)?,
+            people: Identity::of_people(&seating.alike_people, optional.collect(), circuit),
+            units: Identity::of_units(&seating.alike_units, &shadows, circuit, budget)?,
             seating,
             options,
             cast: survey.cast,
@@ -137,6 +144,7 @@ impl<'g> Population<'g> {
         population.choose_traits(circuit);
         population.require_options(circuit);
         population.require_congruence(circuit);
+        population.require_transitivity(circuit)?;
         population.require_places(circuit)?;
         population.require_forest(circuit)?;
         population.require_paths(circuit)?;

@@ -70,7 +70,8 @@ impl Seating<'_> {
             self.options.push(Vec::new());
             let before_last = self.lay_out(from, before, option);
             self.different.insert((before_last, end));
-            ways.extend(self.units_of(before_last, last.from).map(|unit| Way { option, unit, role: last.to }));
+            let way = |unit| Way { option, unit, role: last.to, has_own_unit: !before.is_empty() };
+            ways.extend(self.units_of(before_last, last.from).map(way));
         }
         self.forks.push(Fork { end, ways });
     }

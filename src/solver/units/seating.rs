@@ -35,6 +35,8 @@ pub(super) struct Way {
     pub option: usize,
     pub unit: usize,
     pub role: usize,
+    /// The unit is there for this way alone.
+    pub has_own_unit: bool,
 }
 
 #[derive(Clone, Debug, Default)]
