@@ -1,21 +1,42 @@
-//! Refuses a listed relation of someone who may have no name.
+//! Refuses what only a name can have, where it is said of someone who may have none.
 //!
-//! Only names have such edges, so a line about `Ann.mother.age` would force Ann's mother to be one of the named.
+//! Only names have the edges of a listed relation, so a line about `Ann.mother.age` would force Ann's mother to be one of
+//! the named. And only a name is the same individual in every world, as a modal under a quantifier needs.
 
 use super::session::{Premises, Session};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::Graph;
-use crate::graph::ir::{Binder, Formula, Part, Set, Term};
+use crate::graph::ir::{Binder, Formula, Part, Set, Tally, Term};
 use crate::graph::written::Referent;
 use crate::limits::{Budget, Halt};
-use crate::values::RelationId;
+use crate::packs::schema::Meaning;
+use crate::syntax::ast::Comparison;
+use crate::values::{RelationId, Step};
 
-/// A term that may be unnamed, at an end of a listed relation.
+/// A place that needs names, under the binders around it.
 struct Use<'g> {
     line: usize,
-    relation: RelationId,
-    term: &'g Term,
+    need: Need<'g>,
     binders: Vec<&'g Binder>,
+}
+
+enum Need<'g> {
+    /// A term at an end of a listed relation.
+    End(RelationId, &'g Term),
+    /// All whom a step leads to, as the range of a quantifier with a modal in it.
+    Range(&'g Term, Step),
+}
+
+fn range_of<'g>(graph: &Graph, set: &'g Set) -> Option<Need<'g>> {
+    match set {
+        Set::Filter(binder, _) => range_of(graph, &binder.set),
+        Set::Neighbours(from, step) => match graph.spec(step.relation).meaning {
+            Meaning::Chains(_) => Some(Need::Range(from, *step)),
+            Meaning::Seat(_) if step.backwards => Some(Need::Range(from, *step)),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 fn may_be_unnamed(term: &Term, binders: &[&Binder]) -> bool {
@@ -46,26 +67,48 @@ fn find_uses<'g>(graph: &Graph, line: usize, part: Part<'g>, binders: &[&'g Bind
     };
     for (relation, term) in ends {
         if graph.spec(relation).is_listed() && may_be_unnamed(term, binders) {
-            uses.push(Use { line, relation, term, binders: binders.to_vec() });
+            uses.push(Use { line, need: Need::End(relation, term), binders: binders.to_vec() });
         }
     }
     for (inner, child) in part.scoped_children() {
+        for (index, binder) in inner.iter().enumerate().filter(|_| child.has_modal()) {
+            let binders = binders.iter().copied().chain(&inner[..index]).collect();
+            uses.extend(range_of(graph, &binder.set).map(|need| Use { line, need, binders }));
+        }
         find_uses(graph, line, child, &binders.iter().copied().chain(inner).collect::<Vec<_>>(), uses);
     }
 }
 
 impl Use<'_> {
     fn is_named(&self, graph: &Graph) -> Formula {
-        let is_a_name = Formula::In { member: self.term.clone(), set: Set::of(graph.all_things()), by_place: false };
-        let body = Formula::Or(vec![Formula::Present(self.term.clone()).negated(), is_a_name]);
+        let (term, is_named) = match self.need {
+            Need::End(_, term) => {
+                (term, Formula::In { member: term.clone(), set: Set::of(graph.all_things()), by_place: false })
+            }
+            Need::Range(from, step) => {
+                let all = Term::Tally(Tally { subjects: vec![from.clone()], nouns: vec![step.into()] });
+                let named = Term::Size(Set::Neighbours(from.clone().into(), step).into());
+                (from, Formula::Compare(Comparison::Equal, all, named))
+            }
+        };
+        let body = Formula::Or(vec![Formula::Present(term.clone()).negated(), is_named]);
         self.binders.iter().rev().fold(body, |body, &binder| Formula::All(vec![binder.clone()], body.into()))
     }
 
     fn refusal(&self, graph: &Graph) -> Halt {
-        let relation = &graph.spec(self.relation).name;
-        let who = Referent::of(self.term).map_or("someone here".to_owned(), |path| graph.referent_name(&path));
-        let message = format!("`{relation}` is declared for names only, and {who} may have no name");
-        let fix = "give them a name, as in (Ann, mother, Mother), and write that name";
+        let (message, fix) = match self.need {
+            Need::End(relation, term) => {
+                let who = Referent::of(term).map_or("someone here".to_owned(), |path| graph.referent_name(&path));
+                (
+                    format!("`{}` is declared for names only, and {who} may have no name", graph.spec(relation).name),
+                    "write the names that are meant, giving one where needed, as in (Ann, mother, Mother)",
+                )
+            }
+            Need::Range(_, step) => (
+                format!("some `{}` may have no name, and so is not the same in every world", graph.step_name(step)),
+                "put `could` or `must` around the whole quantifier, or range over a list of names",
+            ),
+        };
         Halt::Refused(Diagnostic::new(Code::UnnamedIndividual, message).on_lines([self.line]).with_fix(fix).into())
     }
 }
@@ -82,7 +125,8 @@ pub(crate) fn require_names(whole: &Session, premises: &Premises, budget: &Budge
         find_uses(graph, line, part, &[], &mut uses);
     }
     let identity = |term: &Term| whole.identify(&Referent::of(term)?);
-    uses.retain(|found| identity(found.term).is_none_or(|value| graph.is_unnamed(value)));
+    let is_a_name = |term: &Term| identity(term).is_some_and(|value| !graph.is_unnamed(value));
+    uses.retain(|found| !matches!(found.need, Need::End(_, term) if is_a_name(term)));
     let others: Vec<usize> =
         premises.lines.iter().copied().filter(|&line| uses.iter().all(|found| found.line != line)).collect();
     for found in &uses {

@@ -22,7 +22,7 @@ fn refusal(proviso: Proviso) -> Halt {
                 "this needs each unnamed individual in turn, and the lines allow more than {} of them",
                 STAND_INS[STAND_INS.len() - 1]
             ),
-            "state how many there are, or count them by their types, as in (Ann, has, 2 female cousins)",
+            "state how many there are if that is fewer, or count them by their types, as in (Ann, has, 2 female cousins)",
         )
     };
     Halt::Refused(Diagnostic::new(Code::UnnamedIndividual, message).on_lines([proviso.line]).with_fix(fix).into())

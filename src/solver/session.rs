@@ -66,7 +66,7 @@ impl<'a> Premises<'a> {
 }
 
 /// How many members of each set are taken one by one, in each attempt.
-pub(super) const STAND_INS: [usize; 4] = [1, 3, 6, 10];
+pub(super) const STAND_INS: [usize; 5] = [1, 3, 6, 12, 24];
 
 /// What it takes to start a session again.
 pub(super) struct Recipe {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::Lowerer;
 use crate::graph::Graph;
-use crate::graph::ir::{Binder, Crowd, Formula, Insight, Part, Purpose, Set, Slot, Term};
+use crate::graph::ir::{Binder, Crowd, Formula, Insight, Part, Purpose, Set, Slot, Tally, Term};
 use crate::packs::schema::Meaning;
 use crate::syntax::ast::Comparison;
 use crate::values::{RelationId, Step};
@@ -26,6 +26,8 @@ struct Uses<'g> {
     slot: Slot,
     /// The kind of unit that the variable was reached through.
     kind: Option<usize>,
+    /// The role that it has in a unit of someone who is spoken of.
+    role: Option<usize>,
     insight: Insight,
     has_listed_relation: bool,
 }
@@ -66,6 +68,15 @@ fn leads_to_individuals(graph: &Graph, step: Step) -> bool {
         Meaning::Chains(_) => true,
         Meaning::Seat(_) => step.backwards,
         _ => false,
+    }
+}
+
+/// The role at the end of a step that stays within one unit.
+fn role_reached(graph: &Graph, step: Step) -> Option<usize> {
+    match (&graph.spec(step.relation).meaning, graph.spec(step.relation).chains()) {
+        (Meaning::Seat(role), _) => Some(*role),
+        (_, [chain]) if chain.len() == 1 => Some(if step.backwards { chain[0].from } else { chain[0].to }),
+        _ => None,
     }
 }
 
@@ -122,6 +133,11 @@ impl Guard {
 }
 
 impl Uses<'_> {
+    fn stays_in_unit(&self, step: Step) -> bool {
+        let is_one_hop = matches!(self.graph.spec(step.relation).chains(), [chain] if chain.len() == 1);
+        is_one_hop && !step.backwards && role_reached(self.graph, step.reversed()) == self.role
+    }
+
     /// `slots` are the variable, and those bound inside its scope.
     fn read(&mut self, part: Part, slots: &[Slot]) {
         let (graph, slot) = (self.graph, self.slot);
@@ -148,6 +164,13 @@ impl Uses<'_> {
             }
             Part::Formula(Formula::In { member, set: Set::Values(_), .. } | Formula::Present(member))
                 if is_variable(member, slot) =>
+            {
+                return;
+            }
+            // A count within the unit that they all share is the same for each.
+            Part::Term(Term::Tally(Tally { subjects, nouns }))
+                if matches!(subjects.as_slice(), [only] if is_variable(only, slot))
+                    && nouns.iter().all(|noun| self.stays_in_unit(noun.step)) =>
             {
                 return;
             }
@@ -235,7 +258,9 @@ impl Lowerer<'_, '_> {
         };
         let kind = among.first().and_then(|(_, step)| kind_of(graph, step.relation));
         let insight = if rest.is_empty() { Insight::Alike } else { Insight::Full };
-        let mut uses = Uses { graph, slot: binder.slot, kind, insight, has_listed_relation: false };
+        let roles = among.iter().map(|(_, step)| role_reached(graph, *step));
+        let role = roles.reduce(|one, other| one.filter(|_| one == other)).flatten();
+        let mut uses = Uses { graph, slot: binder.slot, kind, role, insight, has_listed_relation: false };
         parts().for_each(|part| uses.read(part, &slots));
         if uses.has_listed_relation && among.is_empty() {
             return None;

@@ -235,7 +235,26 @@ impl Census {
         Ok(Some(Value::Thing(current)))
     }
 
+    /// How many others in their unit a member of a pool counts, by nouns of one hop.
+    fn tally_beside(&self, graph: &Graph, member: Party, nouns: &[Noun]) -> Result<i64, Halt> {
+        let mut beside =
+            self.sites.values().filter(|seated| seated.iter().any(|&(party, _)| party == member)).flatten();
+        let counts = |party: Party, role: usize| {
+            nouns.iter().any(|noun| {
+                let hop = &graph.spec(noun.step.relation).chains()[0][0];
+                role == hop.to && hop.traits.iter().chain(&noun.types).all(|&id| self.is_of(graph, party, id))
+            })
+        };
+        let heads = |party: Party, role: usize| {
+            (self.size(party) - i64::from(party == member)) * i64::from(counts(party, role))
+        };
+        beside.try_fold(0i64, |total, &(party, role)| total.checked_add(heads(party, role))).ok_or(Halt::Overflow)
+    }
+
     pub fn tally(&self, graph: &Graph, subjects: &[usize], nouns: &[Noun]) -> Result<i64, Halt> {
+        if let member @ Party::Pool(_) = self.party(subjects[0]) {
+            return self.tally_beside(graph, member, nouns);
+        }
         if let (Meaning::Seat(role), false) = (&graph.spec(nouns[0].step.relation).meaning, nouns[0].step.backwards) {
             let fits = |unit: &usize| {
                 nouns.iter().any(|noun| {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Population, walks};
+use super::{Party, Population, walks};
 use crate::diagnostic::Code;
 use crate::graph::ir::Noun;
 use crate::limits::Halt;
@@ -22,6 +22,7 @@ pub(super) enum Site {
 
 /// All who have one role at one site, and one combination of traits.
 pub(super) struct Pool {
+    pub site: Site,
     pub role: usize,
     pub class: usize,
     pub size: Linear,
@@ -177,7 +178,7 @@ impl Population<'_> {
             circuit.require_any([is_empty, self.classes[class].1]);
             circuit.require_any([is_empty, !has_no_units]);
             pools.push(self.pools.len());
-            self.pools.push(Pool { role, class, size });
+            self.pools.push(Pool { site, role, class, size });
         }
         for (role, &place) in own_roles().flat_map(|role| roles[role].places.iter().map(move |place| (role, place))) {
             let holders = self.headcount(circuit, site, &pools, role, Some(place))?;
@@ -226,6 +227,9 @@ impl Population<'_> {
         from: usize,
         noun: &Noun,
     ) -> Result<Vec<(Counted, Lit)>, Halt> {
+        if let Party::Pool(pool) = Party::numbered(from, self.seating.people.len()) {
+            return self.counted_beside(circuit, pool, noun);
+        }
         let mut counted = Vec::new();
         match &self.graph.spec(noun.step.relation).meaning {
             Meaning::Seat(role) if noun.step.backwards => {
@@ -262,6 +266,20 @@ impl Population<'_> {
                     counted.extend(reached.into_iter().map(|(person, arrives)| (Counted::One(person), arrives)));
                 }
             }
+        }
+        Ok(counted)
+    }
+
+    /// All that a noun of one hop counts in a pool's own unit, which may include the pool.
+    fn counted_beside(&mut self, circuit: &mut Circuit, pool: usize, noun: &Noun) -> Result<Vec<(Counted, Lit)>, Halt> {
+        let (Site::Unit(unit), [hops]) = (self.pools[pool].site, self.graph.spec(noun.step.relation).chains()) else {
+            return Err(Halt::Internal("a count is asked of a pool whose members may differ in it".into()));
+        };
+        let pools = self.pools_along(circuit, Site::Unit(unit), hops)?;
+        let mut counted: Vec<_> = pools.into_iter().map(|pool| (Counted::Pool(pool), Lit::TRUE)).collect();
+        for (person, sits) in self.members(circuit, unit, hops[0].to) {
+            let fits = hops[0].traits.iter().map(|&id| self.has_trait(person, id));
+            counted.push((Counted::One(person), circuit.and(fits.chain([sits]))));
         }
         Ok(counted)
     }
@@ -312,7 +330,14 @@ impl Population<'_> {
             let counts = circuit.and(for_each_subject);
             match counted {
                 Counted::One(_) => total.add_flag(1, counts)?,
-                Counted::Pool(pool) => total = total.plus(1, &circuit.gated(counts, &self.pools[pool].size)?)?,
+                Counted::Pool(pool) => {
+                    total = total.plus(1, &circuit.gated(counts, &self.pools[pool].size)?)?;
+                    // A member of the pool does not count themself.
+                    let member = Party::Pool(pool).number(self.seating.people.len());
+                    if subjects[0].iter().any(|&(subject, _)| subject == member) {
+                        total.add_flag(-1, counts)?;
+                    }
+                }
             }
         }
         Ok(total)

@@ -92,9 +92,11 @@ impl Opener<'_> {
             // To give a subject one number is to deny it any other.
             Formula::Edge(subject, relation, _) if self.has_a_number(subject, *relation) => return None,
             Formula::Edge(_, relation, _) => *relation,
-            Formula::In { member: Term::Constant(_) | Term::Variable(_), set: Set::Values(members), .. } => {
-                graph.relations.iter().position(|relation| Rc::ptr_eq(&relation.members, members))?
-            }
+            Formula::In {
+                member: Term::Constant(_) | Term::Variable(_) | Term::Individual(..),
+                set: Set::Values(members),
+                ..
+            } => graph.relations.iter().position(|relation| Rc::ptr_eq(&relation.members, members))?,
             _ => return None,
         };
         let relation = &graph.relations[id];
