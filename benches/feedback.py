@@ -66,7 +66,7 @@ def go_on(binary: Path, fault: Record, arm: str, result: Path, flags: list[str])
     problem = fault["problem"] if isinstance(fault["problem"], str) else json.dumps(fault["problem"])
     command = [str(binary), "solve", "-", "--start", str(graph), "--feedback", arm, "--strict", "--json", "--quiet"]
     done = subprocess.run([*command, *flags], input=problem, capture_output=True, text=True, check=False)
-    if done.returncode not in [0, 1]:
+    if done.returncode not in [0, 1] or not done.stdout:
         sys.exit(f"{fault['id']}: {done.stderr}")
     result.write_text(done.stdout, encoding="utf-8")
 

@@ -64,6 +64,14 @@ impl Diagnostic {
         self.message.lines().next().unwrap_or_default()
     }
 
+    /// On one line, for a model.
+    pub(crate) fn summary(&self) -> String {
+        match &self.fix {
+            Some(fix) => format!("{} (fix: {fix})", self.headline()),
+            None => self.headline().to_owned(),
+        }
+    }
+
     pub(crate) fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
         self.on_lines([span.line])

@@ -22,7 +22,7 @@ pub(crate) struct PackSource {
 
 impl PackSource {
     /// The name that the pack gives itself, or its folder's if the file is too broken to tell.
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let declared = self.read::<Header>(PACK_FILE).ok().flatten().and_then(|header| header.name);
         let folder = self.folder.rsplit(['/', '\\']).find(|part| !part.is_empty());
         fold(declared.as_deref().or(folder).unwrap_or_default())

@@ -161,8 +161,7 @@ impl<'a> Attempt<'a> {
     /// The verdict on a graph as a translation of the problem.
     pub async fn check(&self, graph: &str) -> Verdict {
         let Task { problem, prompts, runner, .. } = self.task;
-        let words = prompts.files().find(|(file, _)| *file == "words.toml").map(|(_, text)| text);
-        runner.check_in_words(graph, problem, words, Detail::Drawn).await
+        runner.check_in_words(graph, problem, prompts.words_file(), Detail::Drawn).await
     }
 
     fn record(&mut self, graph: String, verdict: Verdict) {

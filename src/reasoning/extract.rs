@@ -35,6 +35,14 @@ pub(super) fn graph_in(reply: &Reply) -> Draft {
     graph.map_or(Draft::Missing, |graph| Draft::Graph(graph.to_string()))
 }
 
+/// The text in each code fence of a reply. If that was cut off, its last fence may be open, and is left out.
+pub(crate) fn closed_fences(reply: &Reply) -> Vec<String> {
+    let text = without_thinking(&reply.text).replace("\r\n", "\n");
+    let mut pieces: Vec<&str> = FENCE.split(&text).collect();
+    pieces.pop_if(|_| reply.cut_off);
+    pieces.into_iter().skip(1).step_by(2).map(str::to_owned).collect()
+}
+
 /// A graph may have a proposition named `unfit`, and a model may think better of a refusal.
 fn unfit_reason(text: &str, has_graph: bool) -> Option<String> {
     let reason = UNFIT.captures_iter(text).last()?.get(1)?;

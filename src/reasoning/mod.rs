@@ -20,6 +20,7 @@ mod sharing;
 mod solver;
 mod together;
 mod translator;
+mod verify;
 mod vote;
 mod whole;
 
@@ -29,12 +30,15 @@ pub(crate) use answer::{asks_for_count, final_answer, without_thinking};
 pub(crate) use caller::Caller;
 pub use error::SolveError;
 pub use event::Event;
+pub(crate) use extract::closed_fences;
 pub use pack_choice::guide;
 pub use prompts::Prompts;
 pub use record::{AnswerStatus, Call, Round, Solution, Vote};
 pub use settings::{Feedback, Mode, Settings};
 pub use solver::Solver;
 pub(crate) use translator::{Draft, Task, Translator};
+pub(crate) use verify::{Case, verify_written};
+pub use verify::{Claim, ClaimOutcome, RightValue, Verification, VerificationStatus, verify_graph};
 
 pub use crate::problem::{Document, Problem, Sentence};
 

@@ -31,6 +31,9 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "baselines/structure-extract.j2",
     "baselines/structure-plan.j2",
     "baselines/vanilla.j2",
+    "draft/feedback.j2",
+    "draft/system.j2",
+    "draft/task.j2",
     "guided/english.toml",
     "guided/examples.toml",
     "guided/query.j2",
@@ -49,7 +52,13 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "solve/system.j2",
     "solve/together.j2",
     "solve/together-feedback.j2",
-    "solve/translate.j2"
+    "solve/translate.j2",
+    "verify/claiming.j2",
+    "verify/claims.j2",
+    "verify/facts.j2",
+    "verify/feedback.j2",
+    "verify/system.j2",
+    "verify/whole.j2",
 ];
 const WORDS_FILE: &str = "words.toml";
 
@@ -92,6 +101,10 @@ impl Prompts {
 
     pub(crate) fn words(&self) -> &Words {
         &self.words
+    }
+
+    pub(super) fn words_file(&self) -> Option<&str> {
+        self.files.get(WORDS_FILE).map(String::as_str)
     }
 
     fn compile(files: BTreeMap<String, String>) -> Result<Self, String> {

@@ -7,6 +7,7 @@ use super::conclusion::conclude;
 use super::event::{Event, Observer};
 use super::passage::attempt_in_turn;
 use super::together::{self, attempt_together};
+use super::verify::{Case, Verification, translate_and_verify};
 use super::whole::WholeGraphs;
 use super::{Feedback, Mode, Prompts, Settings, Solution, SolveError, Task, guided, pack_choice};
 use crate::Checker;
@@ -94,6 +95,12 @@ impl Solver {
             rest = &rest[count..];
         }
         Ok(solutions)
+    }
+
+    /// Checks each claim of an answer against the policy in [`Settings::packs`], given the facts in its question.
+    pub async fn verify(&self, question: &str, answer: &str) -> Result<Verification, SolveError> {
+        let case = Case::new(&self.runner, &self.prompts, &self.settings.packs, question, answer)?;
+        translate_and_verify(&case, self.model.as_ref(), self.settings.rounds).await
     }
 
     async fn solve_all(&self, problems: &[Problem], start: Option<&str>) -> Result<Vec<Solution>, SolveError> {

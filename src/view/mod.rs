@@ -20,7 +20,8 @@ pub(crate) use illustrator::Illustrator;
 pub(crate) use listing::{Filter, Row};
 pub(crate) use page::{graph_page, runs_page, solution_page, validation_page};
 pub(crate) use terminal::{
-    ItemParts, board_text, ground_lines, item_text, list_text, print, validation_text, verdict_text, world_table,
+    ItemParts, board_text, ground_lines, item_text, list_text, print, validation_text, verdict_text, verification_text,
+    world_table,
 };
 
 /// What a status means. For an answer, it stands beside it in every view.

@@ -38,7 +38,7 @@ async def exercise(client: ClientSession) -> None:
     greeting = await client.initialize()
     assert greeting.server_info.name == "triplecheck" and greeting.instructions
     tools = (await client.list_tools()).tools
-    assert {tool.name for tool in tools} == {"guide", "packs", "check", "explain", "diff"}
+    assert {tool.name for tool in tools} == {"guide", "packs", "check", "explain", "diff", "verify"}
     assert all(tool.description for tool in tools)
 
     assert "ask" in await call("guide")
@@ -59,6 +59,11 @@ async def exercise(client: ClientSession) -> None:
     reworded = SPEAKERS.replace("(Omar, before, Ines)", "(Ines, after, Omar)")
     assert (await call("diff", first=SPEAKERS, second=reworded))["result"] == "equivalent"
     assert (await call("diff", first=SPEAKERS, second=reworded.replace("after", "before")))["result"] == "different"
+
+    case = {"pack": "ordering", "question": "Omar speaks before Ines.", "answer": "Ines speaks before Omar."}
+    assert "a1: Ines speaks before Omar." in await call("verify", **case)
+    verified = await call("verify", **case, graph="s1: (Omar, before, Ines)\na1: (Ines, before, Omar)")
+    assert (verified["status"], verified["claims"][0]["outcome"]) == ("rejected", "contradicted"), verified
 
     stuck = asyncio.create_task(call("check", graph=STUCK))
     await asyncio.sleep(0.2)

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary so that it links once.
 
+mod answers;
 mod checker;
 mod evaluation;
 mod fidelity;

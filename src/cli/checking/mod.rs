@@ -1,8 +1,11 @@
 //! Commands that judge graphs and packs.
 
 mod check;
+mod draft;
 mod inspect;
 mod pack;
+mod pack_folder;
+mod pack_tests;
 mod validate;
 
 use std::path::Path;

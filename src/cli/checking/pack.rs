@@ -3,17 +3,17 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
-use super::print_json;
+use super::pack_tests::{mismatch, with_use};
+use super::{draft, pack_folder, print_json};
 use crate::cli::checker_args::CheckerArgs;
-use crate::packs::Pack;
-use crate::packs::format::TestCase;
+use crate::cli::output::write_file;
 use crate::text::{counted, visible};
 use crate::values::names::fold;
 use crate::view::{self};
 use crate::worker::CheckRunner;
-use crate::{Checker, Detail, Severity, Status, Verdict, syntax};
+use crate::{Checker, Detail, Status};
 
 const STARTER: [(&str, &str); 3] = [
     ("pack.toml", include_str!("starter/pack.toml")),
@@ -25,6 +25,8 @@ const STARTER: [(&str, &str); 3] = [
 pub(in crate::cli) enum Command {
     /// Write a small working pack, named after its folder
     New { folder: PathBuf },
+    /// Have a model write a policy as a pack with tests, and revise it until they pass
+    Draft(Box<draft::DraftArgs>),
     /// Check a pack, run its tests and its prompt's examples, and look for gaps and clashes in its clauses
     Test {
         #[command(flatten)]
@@ -76,6 +78,7 @@ impl Chosen {
 pub(super) fn run(command: &Command) -> anyhow::Result<bool> {
     match command {
         Command::New { folder } => new(folder).map(|()| true),
+        Command::Draft(args) => crate::cli::block_on(draft::run(args)),
         Command::Test { chosen, strict } => test(chosen, *strict),
         Command::List { json, checker } => list(&checker.build(Some(Path::new(".")))?.checker, *json).map(|()| true),
         Command::Show(chosen) => {
@@ -90,18 +93,9 @@ pub(super) fn run(command: &Command) -> anyhow::Result<bool> {
 }
 
 fn new(folder: &Path) -> anyhow::Result<()> {
-    if let Some((file, _)) = STARTER.iter().find(|(file, _)| folder.join(file).exists()) {
-        anyhow::bail!("{} exists already; choose another folder", folder.join(file).display());
-    }
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let last = fold(&folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
-    let mut name: String = last.chars().filter(|character| character.is_alphanumeric() || *character == '_').collect();
-    if syntax::quote(&name) != name || crate::packs::Catalog::default().contains(&name) {
-        name.insert_str(0, "my_");
-    }
+    let name = pack_folder::make(folder)?;
     for (file, text) in STARTER {
-        std::fs::write(folder.join(file), text.replace("PACK_NAME", &name))
-            .with_context(|| format!("cannot write {file}"))?;
+        write_file(&folder.join(file), text.replace("PACK_NAME", &name))?;
     }
     let shown = visible(&folder.display().to_string()).into_owned();
     Ok(view::print(&format!(
@@ -188,34 +182,4 @@ fn test(chosen: &Chosen, is_strict: bool) -> anyhow::Result<bool> {
     let warned = if warnings == 0 { String::new() } else { format!(", {}", counted(warnings, "warning")) };
     view::print(&format!("{text}{passed} passed, {failed} failed{warned}\n"))?;
     Ok(failed == 0 && !(is_strict && warnings > 0))
-}
-
-/// A test's graph may leave out `use`. It goes last, so that the lines keep their numbers.
-fn with_use(graph: &str, pack: &Pack) -> String {
-    format!("{graph}\nuse {}\n", pack.name)
-}
-
-fn mismatch(case: &TestCase, verdict: &Verdict) -> Option<String> {
-    let answer = verdict.answer.as_deref().unwrap_or("none");
-    let error_lines: Vec<&Vec<usize>> =
-        verdict.diagnostics.iter().filter(|own| own.severity == Severity::Error).map(|own| &own.lines).collect();
-    if verdict.status != case.status {
-        return Some(format!("expected {}, got {}", case.status, verdict.status));
-    }
-    let wrong_answer = case
-        .answer
-        .as_ref()
-        .filter(|wanted| wanted.to_lowercase() != answer.to_lowercase())
-        .map(|wanted| format!("expected the answer {wanted}, got {answer}"));
-    let missing_code = case
-        .codes
-        .iter()
-        .find(|code| verdict.diagnostics.iter().all(|own| own.code != **code))
-        .map(|code| format!("no diagnostic has the code {code}"));
-    let wrong_lines = case
-        .lines
-        .as_ref()
-        .filter(|lines| !error_lines.contains(lines))
-        .map(|lines| format!("expected an error on lines {lines:?}, got {error_lines:?}"));
-    wrong_answer.or(missing_code).or(wrong_lines)
 }

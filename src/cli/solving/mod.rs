@@ -1,8 +1,9 @@
-//! The `solve`, `sentences` and `prompts` commands.
+//! The `solve`, `verify`, `sentences` and `prompts` commands.
 
 mod loop_args;
 mod problems;
 mod report;
+mod verify;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,10 @@ pub(super) enum Command {
     ///
     /// Exits with 0 if the answer is proved or assumed, 1 if it is not, and 2 if the call is wrong or the model fails.
     Solve(Box<SolveArgs>),
+    /// Check each claim of an answer against a policy, given the facts in its question
+    ///
+    /// Exits with 0 if the answer is approved, 1 if it is not, and 2 if the call is wrong or the model fails.
+    Verify(Box<verify::VerifyArgs>),
     /// Show a problem's sentences with the labels that a graph cites them by
     Sentences(ProblemArgs),
     /// Write the built-in prompts and word lists to a folder, to edit and pass back with --prompts
@@ -66,6 +71,7 @@ pub(super) struct SolveArgs {
 pub(super) fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Solve(args) => super::block_on(solve(*args)),
+        Command::Verify(args) => super::block_on(verify::run(*args)),
         Command::Sentences(args) => show_sentences(&args),
         Command::Prompts { folder } => write_prompts(&folder),
     }

@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::problem::Problem;
+use crate::reasoning::{Case, Prompts, verify_written};
 use crate::worker::CheckRunner;
 use crate::{Checker, Detail};
 
 const INSTRUCTIONS: &str = "triplecheck proves the answer to a logic, ordering, counting or relationship problem from \
     a graph that you write. Read `guide` once. Translate each sentence of the problem into labelled statements, end \
     with an `ask`, and call `check`. Mend what the diagnostics name and check again, but never bend a statement to \
-    fit an option. `proved` means that the answer follows from your graph; that the graph matches the text is up to you.";
+    fit an option. `proved` means that the answer follows from your graph; that the graph matches the text is up to you. \
+    To check an answer against a policy, call `verify`.";
 
 pub(super) async fn serve(checker: Checker) -> anyhow::Result<()> {
     match (Server { runner: CheckRunner::isolated(checker) }).serve(rmcp::transport::stdio()).await {
@@ -62,6 +64,20 @@ struct DiffArguments {
     first: String,
     /// Another graph of the same things.
     second: String,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[schemars(crate = "rmcp::schemars")]
+#[serde(deny_unknown_fields)]
+struct VerifyArguments {
+    /// The name of the pack that holds the policy.
+    pack: String,
+    /// The question, with the facts of the case.
+    question: String,
+    /// The answer to check.
+    answer: String,
+    /// The question's facts and the answer's claims. Leave it out to be told how to write them.
+    graph: Option<String>,
 }
 
 #[derive(Clone)]
@@ -113,6 +129,22 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn explain(&self, Parameters(arguments): Parameters<ExplainArguments>) -> ToolOutcome {
         structured(self.runner.explain(&arguments.graph, &arguments.triple).await)
+    }
+
+    /// Checks each claim of an answer against a policy: it follows, is contradicted (with the right value), depends on
+    /// facts that were not given, or is not translated. Call it without `graph` first.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn verify(&self, Parameters(arguments): Parameters<VerifyArguments>) -> ToolOutcome {
+        let VerifyArguments { pack, question, answer, graph } = arguments;
+        let prompts = Prompts::default();
+        let outcome = match (Case::new(&self.runner, &prompts, &[pack], &question, &answer), graph) {
+            (Ok(case), Some(graph)) => verify_written(&case, &graph).await.map(structured),
+            (Ok(case), None) => {
+                case.instructions().map(|text| Ok(CallToolResult::success(vec![ContentBlock::text(text)])))
+            }
+            (Err(error), _) => Err(error),
+        };
+        outcome.unwrap_or_else(|error| Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())])))
     }
 
     /// Whether two graphs allow the same worlds; if not, a world that only one allows.

@@ -6,6 +6,7 @@ mod rounds;
 mod snippet;
 mod validation;
 mod verdict;
+mod verification;
 
 use std::io::Write;
 
@@ -18,6 +19,7 @@ pub(crate) use board::board_text;
 pub(crate) use item::{ItemParts, item_text, list_text};
 pub(crate) use validation::validation_text;
 pub(crate) use verdict::{ground_lines, verdict_text, world_table};
+pub(crate) use verification::verification_text;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
