@@ -18,6 +18,7 @@ impl Goal {
 }
 
 /// Has only what the graph declares in force. It replays no world, so it serves explanations and never a verdict.
+/// It looks only at the graph's own things, which are not all that an open world has.
 pub(crate) struct Probe<'g>(Session<'g>);
 
 impl<'g> Probe<'g> {

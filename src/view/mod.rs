@@ -14,11 +14,12 @@ mod problem;
 mod terminal;
 
 use crate::diagnostic::{Code, Diagnostic, Status};
+use crate::reasoning::{Verification, VerificationStatus};
 use crate::verdict::Verdict;
 pub(crate) use chart::accuracy_chart;
 pub(crate) use illustrator::Illustrator;
 pub(crate) use listing::{Filter, Row};
-pub(crate) use page::{graph_page, runs_page, solution_page, validation_page};
+pub(crate) use page::{graph_page, runs_page, solution_page, validation_page, verification_page};
 pub(crate) use terminal::{
     ItemParts, board_text, ground_lines, item_text, list_text, print, validation_text, verdict_text, verification_text,
     world_table,
@@ -34,6 +35,16 @@ fn caption(status: Status) -> &'static str {
         Status::Conflict => "the statements cannot all hold",
         Status::Invalid => "the graph has lines that cannot be read",
         Status::Unknown => "the check did not finish",
+    }
+}
+
+fn verification_caption(verification: &Verification) -> &'static str {
+    match verification.status {
+        VerificationStatus::Approved => "every claim follows from the policy and the facts below.",
+        VerificationStatus::Rejected => "the policy contradicts a claim.",
+        VerificationStatus::Unsettled if verification.claims.is_empty() => "the answer makes no claim.",
+        VerificationStatus::Unsettled => "not every claim could be shown to follow.",
+        VerificationStatus::Conflict => "the question's facts cannot all hold.",
     }
 }
 

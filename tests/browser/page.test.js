@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { address, evaluate, folder, launch, listed, nextGraph, reachItem, reachRound, texts, triplecheck, visitWith, withModel } from "./harness.js";
-import { MARKUP, PROBLEMS, cousins, films, game, markup } from "./problems.js";
+import { LOCKERS, MARKUP, PROBLEMS, cousins, films, game, markup } from "./problems.js";
 
 let browser;
 
@@ -199,6 +199,40 @@ test("validate writes a page of its violations", async () => {
     await page.waitForFunction((chosen) => document.querySelector("select").value === chosen, code);
     assert.deepEqual(new Set(await texts(page, ".violations code")), new Set([code]));
     assert.ok((await texts(page, ".violations .line")).includes(`(${triples[0].join(", ")})`));
+  });
+});
+
+function writePolicy() {
+  mkdirSync(join(folder, "policy"), { recursive: true });
+  writeFileSync(join(folder, "policy", "pack.toml"), LOCKERS);
+}
+
+test("a policy's page quotes the clauses that decide a case, and names the facts that it lacks", async () => {
+  writePolicy();
+  for (const [facts, expected] of [["(L, days, 3) and (L, large, yes)", /is \$?12.*A large locker costs/], ["(L, days, 3)", /missing.*large/]]) {
+    writeFileSync(join(folder, "case.graph"), `use lockers\n${facts}\nask L.price`);
+    await triplecheck("check", "case.graph", "--pack", "policy", "--html", "case.html");
+    await visit(address("case.html"), async (page) => {
+      assert.match(await page.textContent(".clauses"), expected);
+      assert.ok(await page.isVisible(".drawing"));
+    });
+  }
+});
+
+test("verify writes a page of each claim's outcome, and a claim lights its facts", async () => {
+  writePolicy();
+  const lines = ["s1: (L, days, 3)", "s1: (L, large, yes)", "s2: nothing", "a1: L.price = 6", "a2: L.price > 1", "a3: nothing"];
+  writeFileSync(join(folder, "claims.graph"), lines.join("\n"));
+  const said = ["--question", "I want a large locker for 3 days. What do I pay?", "--answer", "You pay $6. That is over $1. Enjoy <b>it</b>!"];
+  await triplecheck("verify", ...said, "--pack", "policy", "--graph", "claims.graph", "--html", "verify.html");
+  await visit(address("verify.html"), async (page) => {
+    assert.match(await page.textContent(".standing"), /^rejected/);
+    assert.deepEqual(await texts(page, ".claim .tags .badge"), ["contradicted", "follows"]);
+    assert.equal(await page.textContent(".right-value"), "L.price is 12");
+    assert.match(await page.textContent(".claim blockquote"), /A large locker costs/);
+    assert.ok((await texts(page, ".said")).includes("a3Enjoy <b>it</b>! no claim"));
+    await page.hover(".claim >> nth=0");
+    assert.equal(await page.locator(".line.lit").count(), 2);
   });
 });
 

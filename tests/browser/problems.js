@@ -140,6 +140,24 @@ export const ferry = {
   graphs: ["use ordering\ns1: (ferry, before, bus)\nbackground: (bus, before, train)\nask (ferry, before, train)"],
 };
 
+export const LOCKERS = `format = 2
+name = "lockers"
+fact.days = { of = "rental", values = "1..14" }
+fact.large = { of = "rental", values = "yes/no" }
+value.price = { of = "rental", values = "0..100" }
+
+[[clause]]
+id = "1"
+text = "A locker costs $2 a day."
+then = "price = 2 * days"
+
+[[clause]]
+id = "2"
+text = "A large locker costs $4 a day."
+if = "large"
+then = "price = 4 * days"
+overrides = ["1"]`;
+
 export const MARKUP = "</script><!--<img src=x onerror=window.ran=1>&amp;'";
 
 /** Markup in its id, its text, a name, a comment and the key, which is wrong on purpose. */

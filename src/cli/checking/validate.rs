@@ -42,12 +42,12 @@ pub(super) fn run(args: &Args) -> anyhow::Result<bool> {
     let format = args.format.unwrap_or_else(|| TripleFormat::of(&args.file, &text));
     let packs: Vec<&str> = named_packs.iter().map(String::as_str).collect();
     let validation = checker.validate(&text, format, &packs).with_context(|| format!("cannot validate {name}"))?;
+    if let Some(path) = &args.html {
+        write_file(path, view::validation_page(&name, &validation))?;
+    }
     match args.json {
         true => print_json(&validation)?,
         false => view::print(&view::validation_text(&validation))?,
-    }
-    if let Some(path) = &args.html {
-        write_file(path, view::validation_page(&name, &validation))?;
     }
     Ok(validation.is_valid())
 }

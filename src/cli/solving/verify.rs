@@ -8,6 +8,7 @@ use anyhow::ensure;
 use crate::cli::checker_args::CheckerArgs;
 use crate::cli::input::read_text;
 use crate::cli::model_args::ModelArgs;
+use crate::cli::output::write_file;
 use crate::reasoning::{Case, Prompts, Settings, Solver, VerificationStatus, verify_written};
 use crate::view;
 use crate::worker::CheckRunner;
@@ -28,6 +29,9 @@ pub(in crate::cli) struct VerifyArgs {
     /// Print the result and every request as JSON
     #[arg(long)]
     json: bool,
+    /// Also write the result to this file, as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// The most replies for the facts, and again for the claims
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -59,10 +63,15 @@ pub(super) async fn run(args: VerifyArgs) -> anyhow::Result<ExitCode> {
             solver.with_prompts(prompts.clone()).with_settings(settings).verify(&question, &answer).await?
         }
     };
-    view::print(&match args.json {
+    // The result is printed even if the page cannot be written, and the reverse.
+    let printed = view::print(&match args.json {
         true => format!("{}\n", serde_json::to_string(&verification)?),
         false => view::verification_text(&verification),
-    })?;
+    });
+    if let Some(path) = &args.html {
+        write_file(path, view::verification_page(&verification))?;
+    }
+    printed?;
     Ok(if verification.status == VerificationStatus::Approved { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

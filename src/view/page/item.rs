@@ -94,7 +94,7 @@ impl Store {
         })
     }
 
-    fn call(&mut self, call: &Call) -> Value {
+    pub fn call(&mut self, call: &Call) -> Value {
         let messages =
             call.request.messages.iter().map(|message| json!([message.role, self.paragraphs(&message.content)]));
         let mut turns: Vec<Value> = messages.collect();

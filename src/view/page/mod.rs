@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::escape::{markup, script_json};
 use super::illustrator::Illustrator;
-use super::{drawing, problem};
+use super::{drawing, problem, verification_caption};
 use crate::problem::Problem;
-use crate::reasoning::{Round, Solution};
+use crate::reasoning::{Round, Solution, Verification};
 use crate::text::visible;
 use crate::verdict::Verdict;
 use item::Store;
@@ -28,11 +28,13 @@ const SCRIPTS: &[&str] = &[
     include_str!("scripts/source.js"),
     include_str!("scripts/board.js"),
     include_str!("scripts/drawing.js"),
+    include_str!("scripts/policy.js"),
     include_str!("scripts/findings.js"),
     include_str!("scripts/panels.js"),
     include_str!("scripts/calls.js"),
     include_str!("scripts/item.js"),
     include_str!("scripts/validation.js"),
+    include_str!("scripts/verification.js"),
     include_str!("scripts/main.js"),
 ];
 const STYLES: &[&str] = &[
@@ -65,6 +67,15 @@ pub(crate) fn solution_page(illustrator: &Illustrator, problem: &Problem, soluti
     let sample = store.sample(problem, solution, illustrator.plates(&solution.rounds));
     store.add(json!({"id": "Solution", "samples": [sample]}));
     assemble("Solution", json!({}), &store)
+}
+
+/// A page for an answer that was checked against a policy.
+pub(crate) fn verification_page(verification: &Verification) -> String {
+    let mut store = Store::default();
+    let mut fields = json!(verification);
+    fields["caption"] = verification_caption(verification).into();
+    fields["calls"] = verification.calls.iter().map(|call| store.call(call)).collect();
+    assemble("Verification", json!({"verification": fields}), &store)
 }
 
 /// `index` is what the page shows before it has read the items.

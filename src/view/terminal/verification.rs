@@ -3,17 +3,17 @@
 use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, heading, paint, quoted};
 use crate::reasoning::{Claim, ClaimOutcome, Verification, VerificationStatus};
 use crate::view::escape::one_line;
+use crate::view::verification_caption;
 
 pub(crate) fn verification_text(verification: &Verification) -> String {
     let Verification { status, claims, facts, diagnostics, passed_over, sentences, .. } = verification;
-    let (style, word, meaning) = match status {
-        VerificationStatus::Approved => (GOOD, "Approved", "every claim follows from the policy and the facts below."),
-        VerificationStatus::Rejected => (BAD, "Rejected", "the policy contradicts a claim."),
-        VerificationStatus::Unsettled if claims.is_empty() => (DOUBTFUL, "Unsettled", "the answer makes no claim."),
-        VerificationStatus::Unsettled => (DOUBTFUL, "Unsettled", "not every claim could be shown to follow."),
-        VerificationStatus::Conflict => (BAD, "Conflict", "the question's facts cannot all hold."),
+    let (style, word) = match status {
+        VerificationStatus::Approved => (GOOD, "Approved"),
+        VerificationStatus::Rejected => (BAD, "Rejected"),
+        VerificationStatus::Unsettled => (DOUBTFUL, "Unsettled"),
+        VerificationStatus::Conflict => (BAD, "Conflict"),
     };
-    let mut text = format!("{}: {meaning}\n", paint(style.bold(), word));
+    let mut text = format!("{}: {}\n", paint(style.bold(), word), verification_caption(verification));
 
     text += &heading("The answer");
     text.extend(claims.iter().filter(|claim| claim.sentences.is_empty()).map(claim_text));

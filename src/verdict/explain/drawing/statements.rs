@@ -113,7 +113,7 @@ fn comparison_edge(graph: &Graph, piece: &Piece) -> Option<([Referent; 2], Strin
     if is_drawn(graph, &from) {
         return None;
     }
-    let step = from.steps.pop()?;
+    let step = from.steps.pop_if(|last| !last.backwards)?;
     let is_between_things = to.steps.pop_if(|last| *last == step).is_some();
     if !is_drawn(graph, &from) || !is_drawn(graph, &to) {
         return None;

@@ -1,6 +1,6 @@
 // The data blocks of the page, and the place in it that the address names.
 
-export const { runs = [], validation } = JSON.parse(document.getElementById("index").textContent);
+export const { runs = [], validation, verification } = JSON.parse(document.getElementById("index").textContent);
 
 function jsonLines(id) {
   let lines;

@@ -33,9 +33,9 @@ export function table(className, header, rows) {
 }
 
 const TONES = {
-  good: ["correct", "proved", "consistent", "fixed", "valid"],
-  bad: ["wrong", "conflict", "invalid", "error", "failed", "not_valid"],
-  doubtful: ["assumed", "open", "unknown", "warning", "abstained", "unreadable", "cut_off", "stayed", "unchecked"],
+  good: ["correct", "proved", "consistent", "fixed", "valid", "approved", "follows"],
+  bad: ["wrong", "conflict", "invalid", "error", "failed", "not_valid", "rejected", "contradicted"],
+  doubtful: ["assumed", "open", "unknown", "warning", "abstained", "unreadable", "cut_off", "stayed", "unchecked", "unsettled", "depends", "not_translated", "undecided"],
 };
 
 /** An outcome, a status, a severity or a finding's fate. */

@@ -34,7 +34,7 @@ function itemFacts(item, run) {
   return html(
     "dl.facts",
     {},
-    fact("Answer", html("b", {}, answer ?? "none"), " ", samples[0].status && badge(samples[0].status)),
+    (item.outcome || samples[0].status) && fact("Answer", html("b", {}, answer ?? "none"), " ", samples[0].status && badge(samples[0].status)),
     key && fact("Key", html("b", {}, [key.answer, ...(key.aliases ?? [])].join(" | "))),
     erratum && fact("Erratum", erratumText(erratum)),
     item.error && fact("Error", item.error),

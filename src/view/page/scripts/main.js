@@ -1,11 +1,15 @@
 // Shows the view that the address names, and handles keys and pointing.
 import { html } from "./dom.js";
-import { place, runs, validation } from "./data.js";
+import { place, runs, validation, verification } from "./data.js";
 import { overview } from "./overview.js";
 import { lightUp } from "./pointing.js";
 import { forgetZoom } from "./drawing.js";
 import { itemView } from "./item.js";
 import { validationView } from "./validation.js";
+import { verificationView } from "./verification.js";
+
+/** The view of a page that has no items. */
+const soleView = (validation && validationView) ?? (verification && verificationView);
 
 let shownPlace = {};
 let listScroll = 0;
@@ -19,12 +23,11 @@ function render() {
   const [before, now] = [shownPlace, place()];
   shownPlace = now;
   if (before.item === undefined) listScroll = scrollY;
-  const isOverview = validation !== undefined || (runs.length > 0 && now.item === undefined);
-  const firstView = validation ? validationView : overview;
+  const isOverview = soleView !== undefined || (runs.length > 0 && now.item === undefined);
   const canvasScroll = document.querySelector(".canvas")?.scrollLeft;
   const focused = document.activeElement === document.body ? null : document.activeElement;
   if (before.item !== now.item) forgetZoom();
-  document.querySelector("main").replaceWith(html("main", {}, isOverview ? firstView() : itemView()));
+  document.querySelector("main").replaceWith(html("main", {}, isOverview ? (soleView ?? overview)() : itemView()));
 
   if (focused) refocus(focused.id, before.item === now.item);
   scrollCanvas(before.item === now.item ? canvasScroll : undefined);

@@ -3,6 +3,7 @@ import { badge, card, html } from "./dom.js";
 import { choose, place } from "./data.js";
 import { cited, lineText, standsFor } from "./pointing.js";
 import { graphCard } from "./source.js";
+import { policyAccount } from "./policy.js";
 import { boardFigure, overlay } from "./board.js";
 import { drawingFigure, drawingSize, isBanner } from "./drawing.js";
 
@@ -58,7 +59,9 @@ function questionCard(parts, item, round, chosen, marks) {
   const options = optionsOf(parts.filter(({ role }) => role === "option"), round);
   const hint = options.some(({ outcome }) => canBeShown(outcome, round)) && html("span.quiet", {}, "Choose an option to see it on the board");
   const entries = options.map((option) => optionEntry(option, item, round, chosen));
-  return question.length + options.length > 0 && card(["Question", hint], sentenceList(question, marks), html("ol.options", {}, entries));
+  const policy = policyAccount(round?.verdict ?? {});
+  if (question.length + options.length === 0) return policy && card("What decides it", policy);
+  return card(["Question", hint], sentenceList(question, marks), html("ol.options", {}, entries), policy);
 }
 
 function figureCard(round, parts, laid, showsBoard, isWide) {
@@ -93,9 +96,10 @@ export function panels(item, sample, round) {
   const passage = parts.filter(({ role }) => role === "passage");
   const drawn = sample.rounds.find(({ drawing }) => drawing !== null);
   const showsBoard = Boolean(round?.board) && place().figure !== "drawing";
-  // A puzzle's columns keep their width while the reader moves between rounds and figures.
-  const size = drawn && !sample.rounds.some(({ board }) => board) && drawingSize(drawn);
-  const isWide = place().wide ? place().wide === "1" : Boolean(size) && isBanner(size);
+  const size = drawn && !showsBoard && drawingSize(drawn);
+  // A puzzle's panels stay where they are while the reader moves between rounds and figures.
+  const isPuzzle = sample.rounds.some(({ board }) => board);
+  const isWide = place().wide ? place().wide === "1" : Boolean(size) && !isPuzzle && isBanner(size);
   const cards = {
     question: questionCard(parts, item, round, chosen.option, marks),
     figure: (drawn || round?.board) && figureCard(round, sample.parts, laid, showsBoard, isWide),
