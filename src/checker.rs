@@ -129,7 +129,7 @@ impl Checker {
     }
 
     /// The edges between named things that the rule engine derives, one triple a line.
-    pub(crate) fn derived_edges(&self, graph: &str) -> Result<String, Box<Verdict>> {
+    pub(crate) fn derived_edges(&self, graph: &str) -> Result<Vec<String>, Box<Verdict>> {
         on_deep_stack(|| verdict::derived_edges(graph, &self.packs, &self.limits))
     }
 }

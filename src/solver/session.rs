@@ -471,20 +471,19 @@ impl<'g> Session<'g> {
     }
 
     /// What the rule engine finds certain, short of the relations over units.
-    fn closure_of_hops(&self) -> Closure {
+    fn stored_closure(&self) -> Closure {
         let edges = &self.grounder.edges;
-        let mut closure = match &edges.certain {
+        match &edges.certain {
             Some(certain) => certain.clone(),
             None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
             None => edges.firmly_given(),
-        };
-        self.certain_hops().into_iter().for_each(|edge| _ = closure.insert(edge));
-        closure
+        }
     }
 
     /// The edges that the rule engine alone shows to hold in every world, with their derivations.
     pub fn closure(&self) -> Result<Closure, Halt> {
-        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.closure_of_hops());
+        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.stored_closure());
+        self.certain_hops().into_iter().for_each(|edge| _ = closure.insert(edge));
         for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
             closure.saturate(stratum, None, graph, budget)?;
         }
@@ -493,9 +492,11 @@ impl<'g> Session<'g> {
 
     /// The same edges, one by one. No relation over units rests on another, so none is kept once it has been visited.
     pub fn visit_closure(self, visit: &mut dyn FnMut(Edge)) -> Result<(), Halt> {
-        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.closure_of_hops());
-        let (graph, budget, kept) = (*graph, *budget, closure.len());
+        let Grounder { graph, budget, .. } = self.grounder;
+        let (mut closure, hops) = (self.stored_closure(), self.certain_hops());
         drop(self);
+        hops.into_iter().for_each(|edge| _ = closure.insert(edge));
+        let kept = closure.len();
         closure.edges().for_each(&mut *visit);
         for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
             closure.saturate(stratum, None, graph, budget)?;

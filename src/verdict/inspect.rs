@@ -63,17 +63,18 @@ pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits
     })
 }
 
-pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> Result<String, Box<Verdict>> {
+/// The text comes in pieces of whole lines, since one long string is copied as it grows and again as it is sent.
+pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> Result<Vec<String>, Box<Verdict>> {
     let (budget, mut compiled) = (Budget::start(limits), compile(source, packs, limits));
-    // The statements take more room than all else, and only a verdict quotes them.
-    compiled.graph.statements = Vec::new();
+    // What was written takes more room than all else, and only a verdict needs it.
+    (compiled.graph.statements, compiled.graph.written) = Default::default();
     let listed = with_encoded(accept(&compiled)?, &[], &budget, |mut encoded| {
         if !encoded.session.could(&[])? {
             return Ok(None);
         }
         let graph = encoded.graph;
         let names: Vec<String> = graph.things.iter().map(|thing| quote(&thing.name)).collect();
-        let mut text = String::new();
+        let (mut pieces, mut text) = (Vec::new(), String::new());
         encoded.session.visit_closure(&mut |edge| {
             if graph.spec(edge.relation).hidden || graph.is_unnamed(edge.subject) || graph.is_unnamed(edge.object) {
                 return;
@@ -92,10 +93,18 @@ pub(crate) fn derived_edges(source: &str, packs: &Catalog, limits: &Limits) -> R
                 push(&mut text, edge.object);
             }
             text.push_str(")\n");
+            if text.len() > PIECE_BYTES {
+                pieces.push(text.drain(..).as_str().to_owned());
+            }
         })?;
-        Ok(Some(text))
+        pieces.push(text);
+        Ok(Some(pieces))
     });
-    listed?.ok_or_else(|| check(source, packs, limits, Detail::Explained).into())
+    match listed {
+        Ok(Some(pieces)) => Ok(pieces),
+        Err(verdict) if !verdict.diagnostics.iter().any(|fault| fault.is(Code::AmbiguousPath)) => Err(verdict),
+        _ => Err(check(source, packs, limits, Detail::Explained).into()),
+    }
 }
 
 /// Reads rules back in English, for a second opinion on whether they say what their sentences do.

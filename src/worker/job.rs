@@ -132,14 +132,10 @@ pub(super) struct Derive {
 
 impl Job for Derive {
     const NAME: &str = "derive";
-    /// The text in pieces, since a JSON string is copied once more as it is read.
     type Output = Result<Vec<String>, Box<Verdict>>;
 
     fn run(self, checker: &Checker) -> Self::Output {
-        let text = checker.derived_edges(&self.graph)?;
-        let mut lines = text.split_inclusive('\n');
-        let pieces = std::iter::repeat_with(|| lines.by_ref().take(1000).collect::<String>());
-        Ok(pieces.take_while(|piece| !piece.is_empty()).collect())
+        checker.derived_edges(&self.graph)
     }
 
     fn stopped(why: Diagnostic) -> Self::Output {

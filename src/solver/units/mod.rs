@@ -80,7 +80,7 @@ pub(super) struct Population<'g> {
     units: Identity,
     traits: FxHashMap<(usize, RelationId), Lit>,
     paths: IndexMap<PathKey, PathEnd>,
-    reached: FxHashMap<(usize, Step), Rc<IndexMap<usize, Lit>>>,
+    reached: FxHashMap<(usize, Step), Rc<[(usize, Lit)]>>,
     /// Each combination of traits, with whether anyone who is no node has it.
     classes: Vec<(Vec<RelationId>, Lit)>,
     pools: Vec<Pool>,
@@ -316,8 +316,8 @@ impl<'g> Population<'g> {
         Ok(merged(circuit, reached))
     }
 
-    /// The nodes that a step may lead to.
-    fn reach(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Rc<IndexMap<usize, Lit>>, Halt> {
+    /// The nodes that a step may lead to, in order.
+    fn reach(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Rc<[(usize, Lit)]>, Halt> {
         if let Some(known) = self.reached.get(&(from, step)) {
             return Ok(Rc::clone(known));
         }
@@ -338,7 +338,7 @@ impl<'g> Population<'g> {
                 }
             }
         }
-        let ends = Rc::new(merged(circuit, ends).into_iter().collect::<IndexMap<_, _>>());
+        let ends = Rc::from(merged(circuit, ends));
         self.reached.insert((from, step), Rc::clone(&ends));
         Ok(ends)
     }
@@ -367,10 +367,9 @@ impl<'g> Population<'g> {
             _ => return Err(Halt::Internal("an edge is asked of individuals who are no nodes".into())),
         }
         let ends = self.reach(circuit, subject, Step::forwards(relation))?;
-        let ways = self
-            .people
-            .class(self.seating.person_of[object])
-            .filter_map(|(person, same)| Some(circuit.and([same, *ends.get(&person)?])));
+        let ways = self.people.class(self.seating.person_of[object]).filter_map(|(person, same)| {
+            Some(circuit.and([same, ends[ends.binary_search_by_key(&person, |end| end.0).ok()?].1]))
+        });
         let ways: Vec<Lit> = ways.collect();
         Ok(circuit.or(ways))
     }
@@ -382,8 +381,8 @@ impl<'g> Population<'g> {
         let mut ends: Cases = self
             .reach(circuit, from, step)?
             .iter()
-            .filter(|(end, _)| self.seating.is_named(**end))
-            .map(|(&end, &holds)| (Value::Thing(end), holds))
+            .filter(|(end, _)| self.seating.is_named(*end))
+            .map(|&(end, holds)| (Value::Thing(end), holds))
             .collect();
         ends.sort_unstable();
         Ok(ends)

@@ -78,6 +78,14 @@ fn policies_decide_by_their_clauses_and_name_what_is_missing() {
 }
 
 #[test]
+fn the_reasons_of_a_long_graph_are_the_lines_that_its_answer_needs() {
+    let sons: String = (0..60).map(|man| format!("(P{man}, son, P{})\n", man + 1)).collect();
+    let verdict = Checker::new().check(&format!("use kinship\n{sons}ask (P40, ?, P42)"));
+    let cited: Vec<usize> = verdict.reasons.iter().flat_map(|reason| reason.lines.clone()).collect();
+    assert_eq!((verdict.answer.as_deref(), cited), (Some("grandson"), vec![42, 43, 62]));
+}
+
+#[test]
 fn an_unknown_truth_shows_its_two_worlds() {
     let verdict = Checker::new().check("(lamp, state, one of [lit, dark])\nask truth(lamp, state, lit)");
     let shown: Vec<_> = verdict.worlds.iter().map(|world| (world.title.as_str(), world.edges[0][2].as_str())).collect();
