@@ -169,7 +169,7 @@ fn the_engine_equals_a_naive_evaluator() {
         let expected = naive_closure(&program.rules, stated.clone());
         derived_in_all += expected.len() - stated.len();
         let derived =
-            program.checker.derived_edges(&graph).unwrap_or_else(|verdict| panic!("seed {seed}: {verdict:?}"));
+            program.checker.derived_edges(&graph).unwrap_or_else(|verdict| panic!("seed {seed}: {verdict:?}")).concat();
         assert_eq!(
             derived.lines().map(str::to_owned).collect::<BTreeSet<_>>(),
             expected.iter().map(triple).collect(),

@@ -19,6 +19,8 @@ use crate::syntax::{self, quote};
 use crate::text::capitalised;
 use crate::values::Value;
 
+const PIECE_BYTES: usize = 16 << 10;
+
 /// Why a triple holds in every world, or a world where it fails.
 pub(crate) fn explain_triple(source: &str, triple: &str, packs: &Catalog, limits: &Limits) -> Explanation {
     let refused = |diagnostic: Diagnostic| Explanation::Undecided {

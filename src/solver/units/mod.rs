@@ -40,6 +40,8 @@ use crate::values::{Edge, RelationId, Step, Value};
 
 /// Individuals or units, each with the condition under which it is meant.
 type Reached = Vec<(usize, Lit)>;
+/// The same, in order, kept for reuse.
+type Ends = Rc<[(usize, Lit)]>;
 
 /// One individual, all the members of a pool, or everyone of a class who is no node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,7 +82,7 @@ pub(super) struct Population<'g> {
     units: Identity,
     traits: FxHashMap<(usize, RelationId), Lit>,
     paths: IndexMap<PathKey, PathEnd>,
-    reached: FxHashMap<(usize, Step), Rc<[(usize, Lit)]>>,
+    reached: FxHashMap<(usize, Step), Ends>,
     /// Each combination of traits, with whether anyone who is no node has it.
     classes: Vec<(Vec<RelationId>, Lit)>,
     pools: Vec<Pool>,
@@ -317,7 +319,7 @@ impl<'g> Population<'g> {
     }
 
     /// The nodes that a step may lead to, in order.
-    fn reach(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Rc<[(usize, Lit)]>, Halt> {
+    fn reach(&mut self, circuit: &mut Circuit, from: usize, step: Step) -> Result<Ends, Halt> {
         if let Some(known) = self.reached.get(&(from, step)) {
             return Ok(Rc::clone(known));
         }

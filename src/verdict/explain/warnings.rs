@@ -49,7 +49,10 @@ fn is_plain_fact(formula: &Formula) -> bool {
 }
 
 fn report_idle_rules(encoded: &mut EncodedGraph, wording: &Wording, found: &mut Vec<Diagnostic>) -> Result<(), Halt> {
-    let rules = encoded.graph.claims.iter().filter(|claim| !claim.declares && !is_plain_fact(&claim.formula));
+    let graph = encoded.graph;
+    let rules = graph.claims.iter().filter(|claim| !claim.declares && !is_plain_fact(&claim.formula));
+    // The declarations alone bring in nobody unnamed, whom `distinct` may be there to keep apart.
+    let rules = rules.filter(|claim| graph.schema.units.is_none() || !matches!(claim.formula, Formula::Distinct(_)));
     found.extend(left_untried(rules.clone().count(), MOST_TRIED, "rules were tried for saying nothing"));
     for rule in rules.take(MOST_TRIED) {
         let (code, fault, fix) = if !mentions_a_relation(&rule.formula) {
