@@ -34,6 +34,11 @@ pub(crate) fn validate(
                       write the triples as a graph for `check`, or give the pack plain relations and rules";
         return Err(ValidationError::Unsuitable(reason.into()));
     }
+    if !schema.fields.is_empty() {
+        let reason = "under a policy a fact that is not stated is unknown, which takes a solver; \
+                      write each case as a graph, and use `check` or `check --batch`";
+        return Err(ValidationError::Unsuitable(reason.into()));
+    }
     let file = read::read(text, format).map_err(ValidationError::Unreadable)?;
     if file.triples.is_empty() && file.faults.is_empty() {
         return Err(ValidationError::Unreadable("the file holds no triple".into()));

@@ -114,7 +114,10 @@ impl Lowerer<'_, '_> {
     pub(super) fn edge(&mut self, from: Term, step: Step, to: Term, span: Span) -> Outcome<Formula> {
         let (subject, mut object) = step.orient(from, to);
         let spec = self.graph.spec(step.relation);
-        if let Some(value) = object.constant().filter(|_| spec.is_numeric()) {
+        let field = self.graph.schema.fields.get(&step.relation);
+        let takes_amounts =
+            spec.is_numeric() || field.is_some_and(|field| spec.range.is_none() && field.names().is_empty());
+        if let Some(value) = object.constant().filter(|_| takes_amounts) {
             object = Term::Constant(self.graph.as_amount(value));
         }
         let amount = object.constant().and_then(|value| self.graph.plainly(value));
@@ -131,7 +134,7 @@ impl Lowerer<'_, '_> {
             (_, Term::Arithmetic(..)) if self.is_functional(forwards) => {
                 Ok(Formula::Compare(Comparison::Equal, Term::Path(subject.into(), forwards), object))
             }
-            _ if self.has_other_spellings(step.relation, &object) => {
+            _ if field.is_none() && self.has_other_spellings(step.relation, &object) => {
                 Ok(Formula::In { member: object, set: Set::Neighbours(subject.into(), forwards), by_place: true })
             }
             _ => Ok(Formula::Edge(subject, step.relation, object)),

@@ -1,7 +1,7 @@
 //! Says what an open answer could be, and what would settle it.
 
 use super::Explainer;
-use super::fields::amount;
+use super::fields::{amount, is_yes_or_no};
 use super::missing::has_only_named_things;
 use crate::graph::ir::{Formula, Noun, Query, Set, Tally, Term};
 use crate::graph::written::Referent;
@@ -32,6 +32,9 @@ impl Explainer<'_> {
     fn particulars(&mut self, query: &Query) -> Result<String, Halt> {
         Ok(match query {
             Query::List(parts) => self.open_parts(parts)?,
+            Query::Value(term @ Term::Path(_, step)) if is_yes_or_no(self.graph, step.relation) => {
+                self.particulars(&Query::Truth(Formula::has_value(term, self.graph.thing_names.get("yes"))))?
+            }
             Query::Value(term) => self.possible_values(term)?,
             Query::Truth(formula) => {
                 self.show_world(&[formula], "A world where it is true")?;

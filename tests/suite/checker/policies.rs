@@ -150,3 +150,13 @@ fn a_rule_that_fails_only_for_want_of_a_number_says_so() {
     assert_eq!(warnings("(Kim, height, 130)"), ["this is `no` only because no line gives Kim's age"]);
     assert!(warnings("(Kim, age, 5)").is_empty() && warnings("(Kim, height, 90)").is_empty());
 }
+
+#[test]
+fn validate_refuses_a_policy_rather_than_take_an_unknown_for_false() {
+    let travel = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/travel");
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("trips.csv"), "Trip,start,2025-03-01\n").unwrap();
+    let outcome =
+        finish(triplecheck().arg("validate").arg(folder.path().join("trips.csv")).args(["--pack", travel]), "");
+    assert!(outcome.code == 2 && outcome.stderr.contains("under a policy"), "{}", outcome.stderr);
+}
