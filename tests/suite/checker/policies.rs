@@ -76,6 +76,12 @@ fn a_verdict_cites_the_clauses_that_decide_and_no_others() {
 }
 
 #[test]
+fn a_fact_that_is_asked_for_has_no_turning_points() {
+    let verdict = Checker::new().check("(Kim, hat, one of [red, blue])\nask Kim.hat");
+    assert_eq!((verdict.missing_facts[0].name.as_str(), verdict.turning_points.len()), ("Kim's hat", 0));
+}
+
+#[test]
 fn a_long_chain_of_values_is_worked_out_once_each() {
     let mut pack = policy("then = 'price = age and tax = v40'")
         + "[value.v0]\nof = 'guest'\nvalues = '0..900'\n[[clause]]\nid = 'a'\nthen = 'v0 = 1'\n";

@@ -72,7 +72,9 @@ impl Explainer<'_> {
         let note = Diagnostic::new(Code::MissingFact, format!("The answer turns on {}.", join_words(&names, "and")));
         self.verdict.diagnostics.push(note.on_lines([line]).with_fix("state what is known of this, and guess nothing"));
 
-        if let (Query::Value(_) | Query::Truth(_), true) = (query, missing.len() <= MOST_TURNED_ON) {
+        let is_itself_missing =
+            matches!((query, &missing[..]), (Query::Value(path @ Term::Path(..)), [only]) if mentions(path, only));
+        if matches!(query, Query::Value(_) | Query::Truth(_)) && missing.len() <= MOST_TURNED_ON && !is_itself_missing {
             // A condition must be enough in every world, and not only where the clauses decide.
             let is_exact = matches!(within, Formula::Constant(true));
             let sentence = if is_exact { self.turning_points(query, &asked[0], &missing)? } else { String::new() };
@@ -107,13 +109,21 @@ impl Explainer<'_> {
         let (graph, budget) = (self.graph, self.encoded.budget);
         let terms: Vec<&Term> = unknowns.iter().map(|unknown| &unknown.term).chain(asked).collect();
         let mut twins = Twins::new(graph, self.encoded.premises, budget, &terms, within)?;
-        let (all, answer) = (Vec::from_iter(0..unknowns.len()), Vec::from_iter(unknowns.len()..terms.len()));
+        let (mut settled, answer) = (Vec::from_iter(0..unknowns.len()), Vec::from_iter(unknowns.len()..terms.len()));
+        while let Some(agrees) = twins.find(&[], &settled)? {
+            settled.retain(|&index| agrees[index]);
+        }
+        let all: Vec<usize> = (0..unknowns.len()).filter(|index| !settled.contains(index)).collect();
 
         // To name a result, or the very thing that is asked, is no help while the facts behind it will do.
         let mut inputs = Vec::new();
-        for (index, unknown) in unknowns.iter().enumerate() {
+        for &index in &all {
             let others: Vec<usize> = all.iter().copied().filter(|&other| other != index).collect();
-            if graph.schema.fields.contains_key(&unknown.relation) || twins.find(&others, &[index])?.is_some() {
+            let relation = unknowns[index].relation;
+            // Where no two share a value, the others mostly leave it one, and proving so is slow.
+            let is_input = graph.schema.fields.contains_key(&relation)
+                || (!graph.relations[relation].distinct && twins.find(&others, &[index])?.is_some());
+            if is_input {
                 inputs.push(index);
             }
         }
