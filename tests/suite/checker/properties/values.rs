@@ -198,13 +198,14 @@ fn some_day(random: &mut Random, year: i64) -> Day {
 
 #[test]
 fn dates_agree_with_a_calendar() {
-    holds_for_seeds(6, &[Status::Proved, Status::Open], |random| {
+    holds_for_seeds(30, &[Status::Proved, Status::Open], |random| {
         let (year, mut lines) = (pick(random, &[1900, 1970, 2000, 2023, 2024, 2100]), String::new());
         let [first, second] = ["A", "B"].map(|subject| {
             let start = some_day(random, year);
             let days: Vec<Day> = (0..random.random_range(2..=5)).map(|days| days_on(start, days)).collect();
-            let (own, count) =
-                declared(random, subject, &days.iter().map(iso).collect::<Vec<_>>(), ["1850-01-01", "2150-12-31"]);
+            // Over centuries, Z3 can stall on adding months.
+            let (first, last) = (format!("{}-01-01", year - 5), format!("{}-12-31", year + 5));
+            let (own, count) = declared(random, subject, &days.iter().map(iso).collect::<Vec<_>>(), [&first, &last]);
             lines += &own;
             days[..count].to_vec()
         });
