@@ -227,7 +227,16 @@ impl Display for Expr {
             Kind::Name(name) => out.write_str(&quote(name)),
             Kind::Hole => out.write_str("?"),
             Kind::List(items) => write!(out, "[{}]", all(items, ", ", Level::Part)),
-            Kind::Range(low, high) => write!(out, "{}..{}", Operand(low, Level::Sum), Operand(high, Level::Sum)),
+            Kind::Range(low, high) => {
+                let end = Operand(high, Level::Sum).to_string();
+                // After a whole number, the colon of `1..9:05` would be a quantifier's.
+                let opens_with_time = end.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with(':');
+                match opens_with_time && !matches!(low.kind, Kind::Literal(literal) if literal.value.number().is_none())
+                {
+                    true => write!(out, "{}..({end})", Operand(low, Level::Sum)),
+                    false => write!(out, "{}..{end}", Operand(low, Level::Sum)),
+                }
+            }
             Kind::Each(set) => write!(out, "each {}", Operand(set, Level::Range)),
             Kind::Triple(subject, relation, object) if relation.text.starts_with("is ") => {
                 write!(out, "({subject}, is {}, {object})", quote(&relation.text["is ".len()..]))
@@ -276,7 +285,9 @@ impl Display for Expr {
                     .try_for_each(|otherwise| write!(out, " else {}", Operand(otherwise, Level::Conditional)))
             }
             // Without the inner brackets, these three would be read as one triple.
-            Kind::Call(function @ (Function::Could | Function::Must | Function::Cannot), parts) if parts.len() == 3 => {
+            Kind::Call(function @ (Function::Could | Function::Must | Function::Cannot | Function::Truth), parts)
+                if parts.len() == 3 =>
+            {
                 write!(out, "{}({}, ({}), {})", function.name(), parts[0], parts[1], parts[2])
             }
             Kind::Call(function, arguments) => {

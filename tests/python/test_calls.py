@@ -159,3 +159,20 @@ def test_validate_takes_a_file_or_triples(examples):
         found for found in triplecheck.validate(examples / "staff", triples).violations if found.severity == "error"
     ]
     assert [(found.code, found.lines) for found in errors] == [("bad-value", [2])]
+
+
+def test_verify_gives_the_right_value_for_a_wrong_claim(tmp_path):
+    (tmp_path / "pack.toml").write_text("""
+        format = 2
+        name = "bags"
+        fact.weight = { of = "bag", values = "0..150" }
+        value.fee = { of = "bag", values = "$0..$500" }
+        clause = [{ id = "4", text = "A bag over 70 lb costs $200.", if = "weight > 70", then = "fee = $200", else = "fee = $35" }]
+    """)
+    question, answer = "My trunk has a weight of 72 lb. What is its fee?", "The fee for your trunk is $35."
+    facts, claims = "s1: (trunk, weight, 72)", "a1: trunk.fee = $35"
+    written = triplecheck.verify(tmp_path, question, answer, graph=f"{facts}\n{claims}")
+    translated = triplecheck.verify(tmp_path, question, answer, scripted(f"```\n{facts}\n```", f"```\n{claims}\n```"))
+    for result in (written, translated):
+        assert (result.status, result.claims[0].clauses[0].clause) == ("rejected", "4")
+        assert "200" in result.claims[0].right_value.value

@@ -18,7 +18,7 @@ use crate::cli::solving::LoopArgs;
 use crate::english::Words;
 use crate::model::{Model, ModelError, Reply, Request};
 use crate::problem::Problem;
-use crate::reasoning::{Settings, Solution, Solver, graph_in, guide};
+use crate::reasoning::{Case, Prompts, Settings, Solution, Solver, graph_in, guide, verify_written};
 use crate::worker::CheckRunner;
 use crate::{eval, view};
 
@@ -31,6 +31,7 @@ enum Call {
     Guide { pack: Option<String> },
     GraphIn { reply: String },
     Solve { problem: Value, start: Option<String>, model: ModelChoice },
+    Verify { question: String, answer: String, graph: Option<String>, model: ModelChoice },
     Score { problem: Value, solution: Solution, expected: Value },
     GraphPage { graph: String, problem: Option<Value> },
     SolutionPage { problem: Value, solution: Solution },
@@ -97,6 +98,13 @@ impl Client {
                     Some(graph) => solver.solve_from(&problem, &graph).await?,
                     None => solver.solve(&problem).await?,
                 })
+            }
+            Call::Verify { question, answer, graph: Some(graph), .. } => {
+                let prompts = Prompts::default();
+                json!(verify_written(&Case::new(runner, &prompts, &self.packs, &question, &answer)?, &graph).await?)
+            }
+            Call::Verify { question, answer, graph: None, model } => {
+                json!(self.solver(&model).await?.verify(&question, &answer).await?)
             }
             Call::Score { problem, solution, expected } => {
                 let problem = read_problem(problem)?;
