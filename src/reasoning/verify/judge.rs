@@ -207,7 +207,8 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) 
 const ANOTHER_CASE: &str = "for another case, bring in a new name: `if (other, is_a, TYPE) and … then …`";
 
 fn depending(claim: Claim, verdict: Verdict) -> Claim {
-    let notes = verdict.diagnostics.iter().filter(|finding| finding.severity == Severity::Note);
+    let causes = [Code::MissingFact, Code::UndecidedCase, Code::ClashingClauses];
+    let notes = verdict.diagnostics.iter().filter(|finding| causes.iter().any(|&cause| finding.is(cause)));
     let notes: Vec<&str> = notes.map(|note| note.message.as_str()).collect();
     let reason = if notes.is_empty() { errors(&verdict.diagnostics) } else { notes.join("; ") };
     let Verdict { missing_facts, turning_points, clauses, .. } = verdict;
