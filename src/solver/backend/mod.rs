@@ -19,6 +19,12 @@ const GATES_A_DEAD_END: usize = 25;
 const MOST_DEAD_ENDS: usize = 50_000;
 /// How long Z3 searches before the counts are added up.
 const FIRST_Z3_TIME: Duration = Duration::from_millis(50);
+/// Z3 gets through counts of so few flags by search, and is not stopped for adding up.
+const FEW_COUNTED_FLAGS: usize = 60;
+
+fn counted_flags(circuit: &Circuit) -> usize {
+    circuit.thresholds.values().map(|count| count.flags.len()).chain(circuit.exclusive.iter().map(Vec::len)).sum()
+}
 
 #[derive(Default)]
 pub(super) struct Backend {
@@ -53,7 +59,7 @@ impl Backend {
         let by_sat = self.smt.is_none() && !self.has_integers;
         let first = if by_sat {
             self.by_sat(goals, circuit, budget)?
-        } else if circuit.thresholds.is_empty() && circuit.exclusive.is_empty() {
+        } else if counted_flags(circuit) <= FEW_COUNTED_FLAGS {
             Outcome::TooHard
         } else {
             self.by_z3_or_counting(goals, circuit, budget)?

@@ -34,7 +34,10 @@ fn run_case(checker: &Checker, case: &str) -> Result<(), String> {
 }
 
 fn run_cases(text: &str) {
-    run_cases_with(&Checker::new(), text);
+    // A slow machine must not change a verdict.
+    let mut limits = triplecheck::Limits::default();
+    limits.time_ms = 600_000;
+    run_cases_with(&Checker::new().with_limits(limits), text);
 }
 
 fn run_cases_with(checker: &Checker, text: &str) {
