@@ -2,6 +2,6 @@
 
 import os
 
-from maturin import *  # noqa: F403
+from maturin import *
 
 os.environ.setdefault("MATURIN_PEP517_ARGS", "--compatibility pypi")

@@ -111,9 +111,10 @@ impl Vocabulary {
         self.entries.get(&key(word)).filter(|entry| entry.is_noun && !entry.is_type).map(|entry| entry.name.as_str())
     }
 
-    /// Whether a name describes its bearer in the packs' words, as `Aunt2` does.
+    /// Whether a name describes its bearer in the packs' words, as `Aunt2` and `Booking` do.
     pub fn is_role(&self, name: &str) -> bool {
-        self.has_nouns && name_parts(name).into_iter().any(|part| self.relation(part).is_some())
+        self.entries.get(&key(name)).is_some_and(|entry| entry.is_type)
+            || self.has_nouns && name_parts(name).into_iter().any(|part| self.relation(part).is_some())
     }
 
     /// The nouns of a sentence from left to right, each as long as it can be.

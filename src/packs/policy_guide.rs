@@ -19,8 +19,8 @@ pub(super) fn field_lines(fields: &IndexMap<String, Spanned<FieldEntry>>) -> imp
 
 pub(super) fn guide(name: &str, file: &PackFile) -> String {
     let mut guide = format!(
-        "Begin with `use {name}`. Give each thing a name, and state just the facts that the text gives, one value each, \
-         or a bound such as `Name.fact > 3`. Leave the others out: they stay unknown. The facts:\n"
+        "Begin with `use {name}`. Call each thing by its name, or else by its type. State just the facts that the text \
+         gives, one value each, or a bound such as `Name.fact > 3`. Leave the others out: they stay unknown. The facts:\n"
     );
     field_lines(&file.facts).for_each(|line| _ = writeln!(guide, "    {line}"));
     guide += "The checker works these out by the policy's clauses. Never state them; ask, as in `ask Name.value`:\n";
