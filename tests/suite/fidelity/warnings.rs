@@ -88,3 +88,16 @@ fn a_packs_readings_give_the_direction_of_its_relations() {
     assert_eq!(check("Rice, over, Tea", "Rice, beside, Salt"), ["warning reversed-rule"]);
     assert_eq!(check("Tea, under, Rice", "Rice, beside, Salt"), ["warning relation-not-in-sentence"]);
 }
+
+#[test]
+fn a_thing_without_a_name_may_be_called_by_its_packs_type() {
+    let folder = tempfile::tempdir().unwrap();
+    let problem = folder.path().join("problem.txt");
+    std::fs::write(&problem, "I drove 90 miles. What is the rate for a mile?").unwrap();
+    let warns_of = |name: &str| {
+        let flags = ["check", "-", "--json", "--pack", "examples/travel", "--problem", problem.to_str().unwrap()];
+        let verdict = run_with_input(flags, format!("use travel\ns1: ({name}, miles, 90)\nask {name}.miles")).json();
+        findings(&verdict).iter().any(|finding| finding.starts_with("warning"))
+    };
+    assert!(!warns_of("Claim"));
+}
