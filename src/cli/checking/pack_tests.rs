@@ -2,6 +2,7 @@
 
 use crate::packs::Pack;
 use crate::packs::format::TestCase;
+use crate::values::literal::spelt;
 use crate::{Severity, Verdict};
 
 /// A test's graph may leave out `use`. It goes last, so that the lines keep their numbers.
@@ -20,6 +21,7 @@ pub(super) fn mismatch(case: &TestCase, verdict: &Verdict) -> Option<String> {
         .answer
         .as_ref()
         .filter(|wanted| wanted.to_lowercase() != answer.to_lowercase())
+        .filter(|wanted| spelt(wanted).zip(spelt(answer)).is_none_or(|(wanted, got)| wanted.value != got.value))
         .map(|wanted| format!("expected the answer {wanted}, got {answer}"));
     let missing_code = case
         .codes

@@ -93,11 +93,8 @@ fn a_packs_readings_give_the_direction_of_its_relations() {
 fn a_thing_without_a_name_may_be_called_by_its_packs_type() {
     let folder = tempfile::tempdir().unwrap();
     let problem = folder.path().join("problem.txt");
-    std::fs::write(&problem, "I drove 90 miles. What is the rate for a mile?").unwrap();
-    let warns_of = |name: &str| {
-        let flags = ["check", "-", "--json", "--pack", "examples/travel", "--problem", problem.to_str().unwrap()];
-        let verdict = run_with_input(flags, format!("use travel\ns1: ({name}, miles, 90)\nask {name}.miles")).json();
-        findings(&verdict).iter().any(|finding| finding.starts_with("warning"))
-    };
-    assert!(!warns_of("Claim"));
+    std::fs::write(&problem, "I drove 90 miles. How many miles is that?").unwrap();
+    let flags = ["check", "-", "--json", "--pack", "examples/travel", "--problem", problem.to_str().unwrap()];
+    let verdict = run_with_input(flags, "use travel\ns1: (Claim, miles, 90)\nask Claim.miles").json();
+    assert_eq!((&verdict["status"], findings(&verdict)), (&"proved".into(), vec![]));
 }

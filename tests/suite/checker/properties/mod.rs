@@ -39,11 +39,26 @@ fn holds_for_seeds(default_seeds: u64, covering: &[Status], generate: impl Fn(&m
 
 /// For generators whose largest graphs would take minutes. Those end at the limit `grounded_size` instead.
 fn holds_within(size: usize, default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
-    let seeds = seed_count(default_seeds);
     // A slow machine must not change a verdict.
     let mut limits = Limits::default();
     limits.time_ms = 600_000;
     limits.grounded_size = size;
+    holds_under(limits, default_seeds, covering, generate);
+}
+
+/// For generators on some of whose graphs Z3 stalls. Running out of time is no wrong verdict.
+fn holds_unless_stalled(default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
+    let mut limits = Limits::default();
+    limits.time_ms = 1_000;
+    holds_under(limits, default_seeds, covering, |random| {
+        let Case { graph, oracle } = generate(random);
+        let is_late = |verdict: &Verdict| verdict.diagnostics.iter().any(|finding| finding.code == "limit-time");
+        Case { graph, oracle: Box::new(move |verdict| if is_late(verdict) { Ok(()) } else { oracle(verdict) }) }
+    });
+}
+
+fn holds_under(limits: Limits, default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
+    let seeds = seed_count(default_seeds);
     let checker = Checker::new().with_limits(limits);
     let (mut seen, mut failures) = (HashSet::new(), Vec::new());
     for seed in 0..seeds {

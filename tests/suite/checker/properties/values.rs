@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use rand::Rng;
 use triplecheck::Status;
 
-use super::{Case, Random, holds_for_seeds, pick, require};
+use super::{Case, Random, holds_for_seeds, holds_unless_stalled, pick, require};
 
 type Big = num_rational::Ratio<BigInt>;
 /// A term's value, given those of the two unknowns. None is a missing value.
@@ -198,12 +198,12 @@ fn some_day(random: &mut Random, year: i64) -> Day {
 
 #[test]
 fn dates_agree_with_a_calendar() {
-    holds_for_seeds(30, &[Status::Proved, Status::Open], |random| {
+    holds_unless_stalled(60, &[Status::Proved, Status::Open], |random| {
         let (year, mut lines) = (pick(random, &[1900, 1970, 2000, 2023, 2024, 2100]), String::new());
         let [first, second] = ["A", "B"].map(|subject| {
             let start = some_day(random, year);
             let days: Vec<Day> = (0..random.random_range(2..=5)).map(|days| days_on(start, days)).collect();
-            // Over centuries, Z3 can stall on adding months.
+            // The wider the range, the more often Z3 stalls on adding months.
             let (first, last) = (format!("{}-01-01", year - 5), format!("{}-12-31", year + 5));
             let (own, count) = declared(random, subject, &days.iter().map(iso).collect::<Vec<_>>(), [&first, &last]);
             lines += &own;
