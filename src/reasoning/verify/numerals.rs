@@ -21,9 +21,17 @@ pub(super) fn left_out<'a>(sentence: &'a str, statements: &[String], clauses: &[
     numerals(sentence).filter(is_left_out).map(|(_, numeral)| numeral).collect()
 }
 
-/// Each with its offset, and without an ending such as "th" or "kg".
+/// Each with its offset, and without an ending such as "th" or "kg". A time is one numeral.
 fn numerals(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let numeric = tokens(text).into_iter().filter(|token| token.text.starts_with(|first: char| first.is_ascii_digit()));
+    let mut time_end = 0;
+    let numeric = numeric.filter(move |token| {
+        let is_minutes = token.start < time_end;
+        if let Some((Ok(_), length)) = scan_time(&text[token.start..]) {
+            time_end = token.start + length;
+        }
+        !is_minutes
+    });
     numeric.map(|token| (token.start, token.text.trim_end_matches(|last: char| !last.is_ascii_digit())))
 }
 
