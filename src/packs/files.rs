@@ -8,7 +8,7 @@ use super::pack::{FILES, Origin, PACK_FILE, PackError, PackSource};
 const FILE_BYTES: u64 = 1 << 20;
 
 fn fault(path: &Path, message: impl Into<String>) -> PackError {
-    Origin { file: path.display().to_string(), line: 0 }.error(message)
+    Origin::whole(path.display().to_string()).error(message)
 }
 
 /// The pack at `path`, or else the packs in its subfolders.

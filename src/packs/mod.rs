@@ -125,9 +125,7 @@ impl Catalog {
 
     pub(crate) fn get(&self, name: &str) -> Result<Arc<Pack>, PackError> {
         let Some(entry) = self.entries.get(&fold(name)) else {
-            return Err(Origin { file: name.to_owned(), line: 0 }
-                .error("there is no such pack")
-                .with_fix(self.suggestion(name)));
+            return Err(Origin::whole(name.to_owned()).error("there is no such pack").with_fix(self.suggestion(name)));
         };
         entry.parsed.get_or_init(|| Pack::parse(entry.source.clone()).map(Arc::new)).clone()
     }

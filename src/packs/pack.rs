@@ -42,7 +42,7 @@ impl PackSource {
     fn origin(&self, file: &str, offset: usize) -> Origin {
         let before = self.files.get(file).and_then(|text| text.as_bytes().get(..offset)).unwrap_or_default();
         let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-        Origin { file: format!("{}/{file}", self.folder.trim_end_matches('/')), line }
+        Origin { file: format!("{}/{file}", self.folder.trim_end_matches('/')), line, offset }
     }
 }
 
@@ -111,14 +111,20 @@ impl Pack {
     }
 }
 
-/// A line of a pack's file.
+/// A place in a pack's file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Origin {
     pub file: String,
     pub line: usize,
+    /// Tells apart the keys of one line.
+    offset: usize,
 }
 
 impl Origin {
+    pub fn whole(file: String) -> Self {
+        Self { file, ..Self::default() }
+    }
+
     pub fn error(&self, message: impl Into<String>) -> PackError {
         PackError { file: self.file.clone(), line: self.line, message: message.into(), fix: None }
     }

@@ -58,6 +58,15 @@ fn a_slip_in_a_clause_is_refused_with_its_line_and_a_fix() {
 }
 
 #[test]
+fn clauses_may_share_a_line() {
+    let usual = "{ id = '1', if = 'age < 12', then = 'price = 40', else = 'price = 80' }";
+    let exception = "{ id = '2', if = 'age < 2', then = 'price = 0', overrides = ['1'] }";
+    let checker = checker(&format!("{HEAD}clause = [{usual}, {exception}]"));
+    let price = |age| checker.check(&format!("use own\n(Kit, age, {age})\nask Kit.price")).answer.unwrap();
+    assert_eq!([1, 5, 30].map(price), ["0", "40", "80"]);
+}
+
+#[test]
 fn a_verdict_cites_the_clauses_that_decide_and_no_others() {
     let cited = |facts: &str| {
         let verdict = checker(LIBRARY).check(&format!("use library\n(L, borrower, Ann) and {facts}\nask L.fine"));
