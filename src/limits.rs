@@ -173,6 +173,10 @@ impl<'a> Budget<'a> {
         self.costliest.set(self.costliest.get().max((work, line)));
     }
 
+    pub fn blame_no_line(&self) {
+        self.costliest.take();
+    }
+
     pub fn costliest_line(&self) -> Option<usize> {
         Some(self.costliest.get().1).filter(|&line| line > 0)
     }

@@ -46,7 +46,7 @@ impl<'g> Outcome<'g> {
 pub(super) fn decide<'g>(encoded: &mut EncodedGraph<'g>) -> Result<Outcome<'g>, Halt> {
     announce_options(encoded)?;
     if !encoded.session.could(&[])? {
-        return Ok(Outcome::Conflict(encoded.minimiser()?.lines_against(&[])?));
+        return minimal_conflict(encoded).map(Outcome::Conflict);
     }
     if encoded.graph.is_open_world() {
         kinds::check(&mut encoded.session)?;
@@ -60,6 +60,20 @@ pub(super) fn decide<'g>(encoded: &mut EncodedGraph<'g>) -> Result<Outcome<'g>, 
         Some((assumed, assumptions)) => Outcome::Assumed(assumed, assumptions),
         None => Outcome::Open(decision),
     })
+}
+
+/// A `conflict` promises a minimal set, so a limit here leaves the verdict `unknown`. It still says that there is no world.
+fn minimal_conflict(encoded: &mut EncodedGraph) -> Result<Vec<usize>, Halt> {
+    match encoded.minimiser().and_then(|minimiser| minimiser.lines_against(&[])) {
+        Err(Halt::Limit(code, message)) => {
+            encoded.budget.blame_no_line();
+            Err(Halt::Limit(
+                code,
+                format!("the lines cannot all hold, but while seeking the fewest that clash, {message}"),
+            ))
+        }
+        lines => lines,
+    }
 }
 
 fn announce_options(encoded: &mut EncodedGraph) -> Result<(), Halt> {

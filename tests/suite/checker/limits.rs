@@ -46,6 +46,15 @@ fn a_huge_range_is_never_listed() {
 }
 
 #[test]
+fn a_conflict_that_cannot_be_narrowed_in_time_is_still_told() {
+    let graph = "([a, b], size, one of 2..3000000000)\na.size * b.size = 4611685975477714963\n1 = 2";
+    let verdict = check(graph, &["--time-limit", "2"]);
+    let message = verdict["diagnostics"][0]["message"].as_str().unwrap();
+    assert_eq!(verdict["status"], "unknown");
+    assert!(message.starts_with("the lines cannot all hold") && !message.contains("line 1"), "{verdict}");
+}
+
+#[test]
 fn a_limit_names_the_costly_line() {
     let costly = "all(a in item, b in item, c in item, d in item: a.size + b.size != c.size * d.size)";
     let verdict =
