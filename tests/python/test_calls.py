@@ -170,7 +170,7 @@ def test_verify_gives_the_right_value_for_a_wrong_claim(tmp_path):
         clause = [{ id = "4", text = "A bag over 70 lb costs $200.", if = "weight > 70", then = "fee = $200", else = "fee = $35" }]
     """)
     question, answer = "My trunk has a weight of 72 lb. What is its fee?", "The fee for your trunk is $35."
-    facts, claims = "s1: (trunk, weight, 72)", "a1: trunk.fee = $35"
+    facts, claims = "s1: (trunk, weight, 72)\ns2: nothing", "a1: trunk.fee = $35"
     written = triplecheck.verify(tmp_path, question, answer, graph=f"{facts}\n{claims}")
     translated = triplecheck.verify(tmp_path, question, answer, scripted(f"```\n{facts}\n```", f"```\n{claims}\n```"))
     for result in (written, translated):
