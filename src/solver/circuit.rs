@@ -90,7 +90,7 @@ impl Gate {
 }
 
 /// A weighted sum of flags and integers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Linear {
     pub constant: i64,
     pub flags: Vec<(i64, Lit)>,

@@ -93,7 +93,7 @@ impl Circuit {
 
     /// The left side on a scale that suits both, and the right side's ticks on it.
     pub fn aligned(&mut self, left: Scaled, right: Scaled) -> Result<(Scaled, Linear), Halt> {
-        if left.per.as_constant().is_some_and(|per| right.per.as_constant() == Some(per)) {
+        if left.per == right.per {
             return Ok((left, right.ticks));
         }
         let (one, other) = Self::factors(&left, &right)?;
