@@ -1,110 +1,37 @@
 //! One set of premises, encoded once and asked many questions.
 
+mod breaches;
+mod certain;
+mod premises;
+
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::breaches::Breach;
+pub(crate) use self::premises::Premises;
+use self::premises::survey;
+pub(super) use self::premises::{Recipe, STAND_INS};
 use super::backend::Backend;
 use super::circuit::{Assignment, Circuit, Lit};
 use super::counting::{Totals, totals};
-use super::edges::{Edges, is_over_units, unit_premises};
+use super::edges::Edges;
 use super::quantified::Prover;
-use super::units::{Bindings, Population, Survey};
+use super::units::Population;
 use super::world::{Evaluator, World};
 use super::{Environment, Gap, Grounder};
-use crate::closure::{Closure, EdgeId};
-use crate::diagnostic::{Code, Severity};
+use crate::closure::EdgeId;
+use crate::diagnostic::Code;
 use crate::graph::Graph;
-use crate::graph::ir::{Formula, Part, Query, Set, Term};
-use crate::graph::written::Referent;
+use crate::graph::ir::{Formula, Set, Term};
 use crate::limits::{Budget, Halt};
-use crate::packs::schema::Violation;
 use crate::values::{Edge, Value};
 
 /// How many worlds are kept to settle later goals without the solver.
 const WORLDS_KEPT: usize = 64;
 /// How many unnamed things an open world is first tried with.
 pub(super) const FIRST_SPARES: usize = 1;
-
-/// What a session takes for granted, and what else it must be ready to speak of.
-#[derive(Clone)]
-pub(crate) struct Premises<'a> {
-    /// The lines in force, in order. A line of the question only says that the individuals on its paths exist.
-    pub lines: Vec<usize>,
-    pub bindings: &'a Bindings,
-    /// Formulas that will be asked about, besides the question's.
-    pub topics: Vec<&'a Formula>,
-    /// Formulas that will only be asked to hold, and never to fail.
-    pub goals: Vec<&'a Formula>,
-    /// Whether the packs' violations are ruled out.
-    pub obeys_packs: bool,
-}
-
-impl<'a> Premises<'a> {
-    /// Every line of a graph.
-    pub fn all(graph: &Graph, bindings: &'a Bindings) -> Self {
-        let asked = graph.question.iter().flat_map(|question| question.parts()).map(|(line, _)| line);
-        let mut lines: Vec<usize> = graph.claims.iter().map(|claim| claim.line).chain(asked).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        Self { lines, bindings, topics: Vec::new(), goals: Vec::new(), obeys_packs: true }
-    }
-
-    pub fn only(&self, lines: &[usize]) -> Self {
-        Self { lines: lines.to_vec(), topics: self.topics.clone(), goals: self.goals.clone(), ..*self }
-    }
-
-    pub fn about(mut self, topic: &'a Formula) -> Self {
-        self.topics.push(topic);
-        self
-    }
-
-    fn has(&self, line: usize) -> bool {
-        self.lines.binary_search(&line).is_ok()
-    }
-}
-
-/// How many members of each set are taken one by one, in each attempt.
-pub(super) const STAND_INS: [usize; 5] = [1, 3, 6, 12, 24];
-
-/// What it takes to start a session again.
-pub(super) struct Recipe {
-    pub lines: Vec<usize>,
-    pub bindings: Bindings,
-    pub topics: Vec<Formula>,
-    pub obeys_packs: bool,
-    pub attempt: usize,
-    /// How many provisos the premises themselves have.
-    pub lasting: usize,
-}
-
-impl Recipe {
-    pub fn new(premises: &Premises, attempt: usize, lasting: usize) -> Self {
-        let (lines, bindings) = (premises.lines.clone(), premises.bindings.clone());
-        let topics = premises.topics.iter().chain(&premises.goals).map(|&topic| topic.clone()).collect();
-        Self { lines, bindings, topics, obeys_packs: premises.obeys_packs, attempt, lasting }
-    }
-}
-
-/// One way of matching a violation's triples.
-pub(crate) struct Breach {
-    /// An index into the schema's violations.
-    pub violation: usize,
-    pub values: Vec<Value>,
-    pub edges: Vec<Edge>,
-    holds: Lit,
-}
-
-impl Breach {
-    pub fn formula(&self, graph: &Graph) -> Formula {
-        let edges = self
-            .edges
-            .iter()
-            .map(|edge| Formula::Edge(Term::Constant(edge.subject), edge.relation, Term::Constant(edge.object)));
-        Formula::And(edges.chain([graph.violations[self.violation].clone().with_values(&self.values)]).collect())
-    }
-}
 
 /// A world, and a term's value in it.
 type Sample = (Rc<World>, Option<Value>);
@@ -235,61 +162,6 @@ impl<'g> Session<'g> {
 
     pub fn is_in_force(&self, line: usize) -> bool {
         self.premises.binary_search_by_key(&line, |&(line, _)| line).is_ok()
-    }
-
-    fn find_breaches(&mut self) -> Result<(), Halt> {
-        let Grounder { graph, budget, .. } = self.grounder;
-        for (index, violation) in graph.schema.violations.iter().enumerate() {
-            let mut matches: Vec<(Vec<Value>, Vec<EdgeId>)> = Vec::new();
-            let possible = &self.grounder.edges.possible;
-            let stated = unchosen_edges(graph, violation, possible);
-            let searched = stated.as_ref().unwrap_or(possible);
-            searched.matches(
-                (&violation.pattern.atoms, &[], violation.pattern.variables.len()),
-                graph,
-                budget,
-                &mut |found| {
-                    let edges = found.edges.iter().filter_map(|&id| possible.find(searched.edge(id)));
-                    matches.push((found.values.clone(), edges.collect()));
-                    budget.limits.check_size(4 * matches.len())
-                },
-            )?;
-            for (values, premises) in matches {
-                self.grounder.environment.set_all(&values);
-                let condition = self.grounder.formula(&graph.violations[index])?;
-                let Grounder { circuit, edges, .. } = &mut self.grounder;
-                let holds = circuit.and(premises.iter().map(|&id| edges.conditions[id]).chain([condition]));
-                if self.obeys_packs && violation.severity == Severity::Error {
-                    circuit.require(!holds);
-                }
-                if holds != Lit::FALSE {
-                    self.breaches.push(Breach {
-                        violation: index,
-                        values,
-                        edges: premises.iter().map(|&id| edges.possible.edge(id)).collect(),
-                        holds,
-                    });
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether some world avoids all of these breaches.
-    pub fn can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
-        let graph = self.graph();
-        if !graph.is_open_world() {
-            return self.circuit_can_avoid(breaches);
-        }
-        let avoided: Vec<Formula> =
-            breaches.iter().map(|&breach| self.breaches[breach].formula(graph).negated()).collect();
-        self.might(&avoided.iter().collect::<Vec<_>>())
-    }
-
-    /// The same, among the worlds that the circuit has. In an open world, that serves only to give an example.
-    pub fn circuit_can_avoid(&mut self, breaches: &[usize]) -> Result<bool, Halt> {
-        let goals: Vec<Lit> = breaches.iter().map(|&breach| !self.breaches[breach].holds).collect();
-        Ok(self.witness(&goals)?.is_some())
     }
 
     /// The totals by which these premises cannot all hold, if adding up shows that.
@@ -455,92 +327,4 @@ impl<'g> Session<'g> {
     pub fn gaps(&self) -> &[Gap] {
         &self.grounder.gaps
     }
-
-    /// The value that a name, or a path through units, certainly is.
-    pub fn identify(&self, referent: &Referent) -> Option<Value> {
-        if referent.steps.is_empty() {
-            return Some(referent.root);
-        }
-        let steps: Vec<_> = referent.steps.iter().map(|step| step.relation).collect();
-        self.grounder.population.as_ref()?.person(referent.root.thing()?, &steps).map(Value::Thing)
-    }
-
-    /// The hops and traits that the lines settle by themselves.
-    pub fn certain_hops(&self) -> Vec<Edge> {
-        self.grounder.population.as_ref().map(Population::certain_edges).unwrap_or_default()
-    }
-
-    /// What the rule engine finds certain, short of the relations over units.
-    fn stored_closure(&self) -> Closure {
-        let edges = &self.grounder.edges;
-        match &edges.certain {
-            Some(certain) => certain.clone(),
-            None if edges.conditions.iter().all(|&condition| condition == Lit::TRUE) => edges.possible.clone(),
-            None => edges.firmly_given(),
-        }
-    }
-
-    /// The edges that the rule engine alone shows to hold in every world, with their derivations.
-    pub fn closure(&self) -> Result<Closure, Halt> {
-        let (Grounder { graph, budget, .. }, mut closure) = (&self.grounder, self.stored_closure());
-        self.certain_hops().into_iter().for_each(|edge| _ = closure.insert(edge));
-        for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
-            closure.saturate(stratum, None, graph, budget)?;
-        }
-        Ok(closure)
-    }
-
-    /// The same edges, one by one. No relation over units rests on another, so none is kept once it has been visited.
-    pub fn visit_closure(self, visit: &mut dyn FnMut(Edge)) -> Result<(), Halt> {
-        let Grounder { graph, budget, .. } = self.grounder;
-        let (mut closure, hops) = (self.stored_closure(), self.certain_hops());
-        drop(self);
-        hops.into_iter().for_each(|edge| _ = closure.insert(edge));
-        let kept = closure.len();
-        closure.edges().for_each(&mut *visit);
-        for stratum in graph.schema.strata.iter().filter(|stratum| is_over_units(graph, stratum)) {
-            closure.saturate(stratum, None, graph, budget)?;
-            closure.take_from(kept).for_each(&mut *visit);
-        }
-        Ok(())
-    }
-}
-
-/// The edges that could break a relation's being single-valued, where a choice has taken care of the others.
-fn unchosen_edges(graph: &Graph, violation: &Violation, possible: &Closure) -> Option<Closure> {
-    let id = violation.pattern.atoms.first().filter(|_| violation.code == Code::SingleValued.as_str())?.relation;
-    let relation = &graph.relations[id];
-    if relation.rows.is_empty() || relation.spec.has_rules || !relation.spec.single_valued {
-        return None;
-    }
-    let mut unchosen = Closure::default();
-    for edge in possible.of_relation(id).iter().map(|&edge| possible.edge(edge)) {
-        if !relation.rows.contains_key(&edge.subject) {
-            unchosen.insert(edge);
-        }
-    }
-    Some(unchosen)
-}
-
-fn survey<'a>(graph: &'a Graph, premises: &Premises<'a>, claims: &[(usize, &Formula)], stand_ins: usize) -> Survey<'a> {
-    let mut survey = Survey::new(graph, premises.bindings, stand_ins);
-    if graph.crowds > 0 {
-        let asked = graph.question.iter().flat_map(|question| question.parts()).filter(|&(line, _)| premises.has(line));
-        let formulas =
-            claims.iter().map(|&(_, formula)| formula).chain(premises.topics.iter().chain(&premises.goals).copied());
-        survey.foresee(&formulas.map(Part::Formula).chain(asked.map(|(_, part)| part)).collect::<Vec<_>>());
-    }
-    claims.iter().for_each(|(_, formula)| survey.premise(formula));
-    if let Some(question) = &graph.question {
-        let has_target = matches!(question.query, Query::Value(_) | Query::Fillers { .. } | Query::Relation { .. });
-        for (line, part) in question.parts().into_iter().filter(|&(line, _)| premises.has(line)) {
-            if has_target && line == question.line { survey.target(part) } else { survey.mention(part) }
-        }
-    }
-    premises.topics.iter().copied().chain(&graph.violations).for_each(|topic| survey.mention(Part::Formula(topic)));
-    premises.goals.iter().for_each(|goal| survey.goal(goal, true));
-    for relation in unit_premises(graph).into_iter().filter(|&relation| graph.spec(relation).counts_unnamed()) {
-        survey.tie_everyone(graph.spec(relation).chains().iter().map(|chain| chain.len() - 1).max().unwrap_or(0));
-    }
-    survey
 }
