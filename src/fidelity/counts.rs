@@ -47,12 +47,11 @@ impl<'a> Pairing<'a> {
             } else {
                 // "Two sons, Al and Bo" may be written as edges, and a count as a formula.
                 let has_noun = |term: &&str| self.vocabulary.relation(term) == Some(said.noun);
-                let rewordings = || {
-                    lines()
-                        .filter(|line| line.mentions.terms.iter().any(has_noun) && self.counts_stated(line).is_empty())
-                };
-                let is_reworded = rewordings().next().is_some();
-                let has_amount = rewordings().any(|line| line.mentions.values().any(|value| value == said.amount));
+                let rewordings: Vec<_> = lines()
+                    .filter(|line| line.mentions.terms.iter().any(has_noun) && self.counts_stated(line).is_empty())
+                    .collect();
+                let is_reworded = !rewordings.is_empty();
+                let has_amount = rewordings.iter().any(|line| line.mentions.values().any(|value| value == said.amount));
                 let message = format!("{label} says \"{quoted}\", but none of its lines has that count");
                 let weight = match counts.iter().any(|count| count.nouns.contains(&said.noun)) {
                     false if has_amount => continue,
