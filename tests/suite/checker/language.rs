@@ -34,10 +34,7 @@ fn run_case(checker: &Checker, case: &str) -> Result<(), String> {
 }
 
 fn run_cases(text: &str) {
-    // A slow machine must not change a verdict.
-    let mut limits = triplecheck::Limits::default();
-    limits.time_ms = 600_000;
-    run_cases_with(&Checker::new().with_limits(limits), text);
+    run_cases_with(&Checker::new().with_limits(super::unhurried()), text);
 }
 
 fn run_cases_with(checker: &Checker, text: &str) {

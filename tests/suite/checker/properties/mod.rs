@@ -20,6 +20,8 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng as Random;
 use triplecheck::{Checker, Detail, Limits, Status, Verdict};
 
+use super::unhurried;
+
 /// Says what is wrong with a verdict, if anything.
 type Oracle = Box<dyn Fn(&Verdict) -> Result<(), String>>;
 
@@ -39,9 +41,7 @@ fn holds_for_seeds(default_seeds: u64, covering: &[Status], generate: impl Fn(&m
 
 /// For generators whose largest graphs would take minutes. Those end at the limit `grounded_size` instead.
 fn holds_within(size: usize, default_seeds: u64, covering: &[Status], generate: impl Fn(&mut Random) -> Case) {
-    // A slow machine must not change a verdict.
-    let mut limits = Limits::default();
-    limits.time_ms = 600_000;
+    let mut limits = unhurried();
     limits.grounded_size = size;
     holds_under(limits, default_seeds, covering, generate);
 }

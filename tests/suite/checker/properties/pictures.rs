@@ -82,9 +82,8 @@ fn marks_the_conflict(verdict: &Verdict, picture: &Picture) -> Result<(), String
 fn drawn(graph: String, judge: impl Fn(&Picture) -> Result<(), String> + 'static) -> Case {
     let source = graph.clone();
     let oracle = move |_: &Verdict| {
-        let mut limits = triplecheck::Limits::default();
-        limits.time_ms = 600_000;
-        let verdict = triplecheck::Checker::new().with_limits(limits).check_in(&source, triplecheck::Detail::Drawn);
+        let verdict =
+            triplecheck::Checker::new().with_limits(super::unhurried()).check_in(&source, triplecheck::Detail::Drawn);
         let picture = verdict.picture.as_ref().unwrap();
         marks_the_conflict(&verdict, picture).and_then(|()| judge(picture))
     };

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use triplecheck::{Checker, Detail, Limits, Packs, Status};
+use triplecheck::{Checker, Detail, Packs, Status};
 
 use super::{Random, pick};
 
@@ -207,11 +207,10 @@ fn run(checker: &Checker, seed: u64) -> Result<Status, String> {
 
 #[test]
 fn a_policy_agrees_with_a_plain_program_and_names_just_the_facts_that_matter() {
-    let (mut packs, mut limits) = (Packs::new(), Limits::default());
+    let mut packs = Packs::new();
     packs.add_text(include_str!("../../../../examples/travel/pack.toml")).unwrap();
-    limits.time_ms = 600_000;
-    let checker = Checker::new().with_packs(packs).with_limits(limits);
-    let seeds = std::env::var("PROPERTY_SEEDS").map_or(500, |seeds| seeds.parse().unwrap());
+    let checker = Checker::new().with_packs(packs).with_limits(super::unhurried());
+    let seeds = super::seed_count(500);
     let statuses: Vec<Status> =
         (0..seeds).map(|seed| run(&checker, seed).unwrap_or_else(|fault| panic!("{fault}"))).collect();
     assert!(statuses.iter().filter(|&&status| status == Status::Open).count() as u64 >= seeds / 10);
